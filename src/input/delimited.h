@@ -2,7 +2,7 @@
 #ifndef SBM_INPUT_DELIMITED_H
 #define SBM_INPUT_DELIMITED_H
 
-#include "input/layout.h"
+#include "input/sniff/layout.h"
 
 typedef struct sbm_delimited {
     sbm_text *text;

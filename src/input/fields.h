@@ -3,7 +3,7 @@
 #define SBM_INPUT_FIELDS_H
 
 #include "base/table.h"
-#include "input/text.h"
+#include "input/bytes/text.h"
 
 /* Fields past the last of these are scanned, and cannot be chosen. */
 enum { SBM_MAX_COLUMNS = 1024 };

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include "base/budget.h"
-#include "input/columns.h"
-#include "input/foreign.h"
-#include "input/formats.h"
+#include "input/formats/reader.h"
+#include "input/sniff/columns.h"
+#include "input/sniff/foreign.h"
 
 /* What a source allocates beside its windows, at its most layers. */
 #define LAYER_BYTES SBM_MIB

@@ -4,7 +4,7 @@
 #define SBM_INPUT_NUMBERS_H
 
 #include "base/cpu.h"
-#include "input/text.h"
+#include "input/bytes/text.h"
 
 #define SBM_NO_COLUMN UINT32_MAX
 

@@ -4,7 +4,7 @@
 
 #include "base/budget.h"
 #include "input/delimited.h"
-#include "input/foreign.h"
+#include "input/sniff/foreign.h"
 
 struct sbm_rows {
     sbm_text text;

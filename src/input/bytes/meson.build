@@ -1,0 +1,1 @@
+sources += files('decoder.c', 'source.c', 'text.c')

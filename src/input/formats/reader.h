@@ -1,0 +1,30 @@
+/* The readers of each format, and what they work with. */
+#ifndef SBM_INPUT_FORMATS_READER_H
+#define SBM_INPUT_FORMATS_READER_H
+
+#include "input/batch.h"
+#include "input/delimited.h"
+
+typedef struct sbm_reader {
+    sbm_text text;
+    const sbm_input_options *options;
+    sbm_input_report *report;
+    char separator;        /* of an edge list of words, whose ids may hold the other marks */
+    uint32_t moved_width;  /* of the last table with a header, if that moved the id columns */
+    char description[512]; /* of this input */
+    sbm_delimited table;   /* zeroed for each input; other formats use its row and spaces */
+    sbm_batch batch;
+} sbm_reader;
+
+typedef sbm_status sbm_format_reader(sbm_reader *reader);
+sbm_format_reader sbm_read_edge_list, sbm_read_adjacency, sbm_read_metis, sbm_read_matrix,
+    sbm_read_node_list;
+
+/* Adds to the description. */
+void sbm_describe(sbm_reader *reader, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Fails if a header declares more than the limits allow. */
+sbm_status sbm_check_declared(sbm_text *text, uint64_t nodes, uint64_t edges);
+
+#endif
