@@ -1,6 +1,6 @@
 /* Pairs are taken in batches as large as the cap allows. One scan of the saved fit finds a batch's
  * nodes, so memory follows the question, not the graph. */
-#include "sbm/predict.h"
+#include "analysis/predict.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -214,21 +214,17 @@ static sbm_status answer(predictor *predict, const char *directory, const char *
     return SBM_OK;
 }
 
-sbm_status sbm_predict(const char *directory, const char *pairs, int descriptor,
-                       const sbm_predict_options *options, const sbm_runtime *runtime,
-                       sbm_predict_summary *summary, sbm_error *error)
+sbm_status sbm_predict_pairs(sbm_job *job, const char *directory, const char *pairs, int descriptor,
+                             const sbm_predict_options *options, sbm_predict_summary *summary)
 {
-    sbm_job job;
-    *summary = (sbm_predict_summary){0};
-    SBM_TRY(sbm_job_start(&job, runtime, error));
-    predictor predict = {.job = &job, .options = options, .summary = summary};
+    predictor predict = {.job = job, .options = options, .summary = summary};
     (void)answer(&predict, directory, pairs, descriptor);
     (void)sbm_writer_close(&predict.output);
     sbm_rows_close(predict.rows);
     sbm_saved_close(&predict.saved);
-    sbm_free(&job, predict.connectivity);
-    sbm_free(&job, predict.ids.entries);
-    sbm_free(&job, predict.nodes);
-    sbm_free(&job, predict.pairs);
-    return sbm_job_status(&job);
+    sbm_free(job, predict.connectivity);
+    sbm_free(job, predict.ids.entries);
+    sbm_free(job, predict.nodes);
+    sbm_free(job, predict.pairs);
+    return sbm_job_status(job);
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/partition.h"
+#include "analysis/class_table.h"
 #include "base/budget.h"
 
 struct sbm_start {
@@ -26,16 +26,16 @@ static void add_stray(strays *found, sbm_sort_record node, uint64_t line)
 }
 
 /* Moves the table up to `node`, or to its end if that is NULL. */
-static sbm_status pass_unknown(sbm_partition *table, const sbm_sort_record *node, strays *unknown)
+static sbm_status pass_unknown(sbm_class_table *table, const sbm_sort_record *node, strays *unknown)
 {
     while (!table->ended && (!node || sbm_sort_compare(&table->node, node) < 0)) {
         add_stray(unknown, table->node, table->line);
-        SBM_TRY(sbm_partition_next(table));
+        SBM_TRY(sbm_class_table_next(table));
     }
     return SBM_OK;
 }
 
-static sbm_status check_strays(const sbm_partition *table, const strays *missing,
+static sbm_status check_strays(const sbm_class_table *table, const strays *missing,
                                const strays *unknown)
 {
     if (missing->count && unknown->count)
@@ -60,7 +60,7 @@ static sbm_status check_strays(const sbm_partition *table, const strays *missing
 }
 
 /* Blocks are numbered as the nodes meet them, so the order of the rows does not matter. */
-static sbm_status join(sbm_start *start, sbm_partition *table, sbm_names *names, uint32_t nodes)
+static sbm_status join(sbm_start *start, sbm_class_table *table, sbm_names *names, uint32_t nodes)
 {
     uint16_t numbers[SBM_MAX_BLOCKS] = {0}; /* each class's block, plus 1 */
     strays missing = {0}, unknown = {0};
@@ -79,7 +79,7 @@ static sbm_status join(sbm_start *start, sbm_partition *table, sbm_names *names,
         if (*number == 0)
             *number = (uint16_t)++start->block_count;
         sbm_write(&start->blocks, &(uint16_t){*number - 1}, sizeof(uint16_t));
-        SBM_TRY(sbm_partition_next(table));
+        SBM_TRY(sbm_class_table_next(table));
     }
     SBM_TRY(pass_unknown(table, NULL, &unknown));
     SBM_TRY(check_strays(table, &missing, &unknown));
@@ -93,13 +93,13 @@ sbm_status sbm_start_open(sbm_job *job, sbm_store *store, const char *path,
     if (!*start)
         return SBM_ERROR_MEMORY;
     (*start)->job = job;
-    sbm_partition table = {0};
+    sbm_class_table table = {0};
     sbm_names *names = NULL;
     if (sbm_writer_open_spill(job, &(*start)->blocks) == SBM_OK &&
         sbm_names_open(store, &names) == SBM_OK &&
-        sbm_partition_open(job, path, options, SBM_MAX_BLOCKS, 2, &table) == SBM_OK)
+        sbm_class_table_open(job, path, options, SBM_MAX_BLOCKS, 2, &table) == SBM_OK)
         (void)join(*start, &table, names, sbm_store_shape(store)->nodes);
-    sbm_partition_close(&table);
+    sbm_class_table_close(&table);
     sbm_names_close(names);
     if (sbm_job_status(job) != SBM_OK) {
         sbm_start_close(*start);

@@ -1,2 +1,1 @@
-sources += files('diagnostics.c', 'diagnostics_symmetry.c')
 sources += files('counting.c', 'degree_classes.c', 'length.c', 'length_merge.c', 'likelihood.c', 'mixture.c', 'partition.c')

@@ -1,8 +1,8 @@
 /* The command that repeats a fit. It has only the options that change the results. */
 #include <inttypes.h>
 
-#include "output/outcome.h"
-#include "output/phrase.h"
+#include "base/phrase.h"
+#include "output/writers.h"
 #include "sbm/text.h"
 
 #define APPEND(command, ...) sbm_append(command, SBM_COMMAND_BYTES, __VA_ARGS__)
@@ -66,9 +66,9 @@ static void append_reservoir(char *command, const char *name, uint32_t size)
         APPEND(command, " %s %u", name, size);
 }
 
-void sbm_repeat_command(const sbm_outcome *outcome, char *command)
+void sbm_repeat_command(const sbm_finished_fit *fit, char *command)
 {
-    const sbm_fit_options *options = outcome->options;
+    const sbm_fit_options *options = fit->options;
     *command = '\0';
     APPEND(command, "sbm-fit");
     if (options->max_blocks)
@@ -94,5 +94,5 @@ void sbm_repeat_command(const sbm_outcome *outcome, char *command)
     APPEND(command, "%s%s%s --seed %" PRIu64 " -o refit", options->hard ? " --hard" : "",
            options->posterior ? " --posterior" : "", options->enumerate ? " --enumerate" : "",
            options->seed);
-    append_path(command, outcome->store_path);
+    append_path(command, fit->store_path);
 }

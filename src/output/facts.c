@@ -1,5 +1,5 @@
 /* The part of fit.json that grows no faster than k, which the report holds too. */
-#include "output/outcome.h"
+#include "output/writers.h"
 
 enum { FORMAT_VERSION = 1, DESCRIPTIVE_DIGITS = 6 };
 
@@ -28,27 +28,27 @@ static void write_options(sbm_json *json, const sbm_fit_options *options)
     sbm_json_close(json, '}');
 }
 
-static void write_holdout(sbm_json *json, const sbm_outcome *outcome)
+static void write_holdout(sbm_json *json, const sbm_finished_fit *fit)
 {
     sbm_json_open(json, "holdout", '{');
-    sbm_json_real(json, "fraction", outcome->options->holdout);
-    sbm_json_real(json, "auc", outcome->holdout.auc);
-    sbm_json_real(json, "log_loss", outcome->holdout.log_loss);
-    sbm_json_count(json, "hidden_edges", outcome->holdout.hidden_edges);
-    sbm_json_real(json, "hidden_zeros", outcome->holdout.hidden_zeros);
-    sbm_json_count(json, "sampled_zeros", outcome->holdout.sampled_zeros);
+    sbm_json_real(json, "fraction", fit->options->holdout);
+    sbm_json_real(json, "auc", fit->holdout.auc);
+    sbm_json_real(json, "log_loss", fit->holdout.log_loss);
+    sbm_json_count(json, "hidden_edges", fit->holdout.hidden_edges);
+    sbm_json_real(json, "hidden_zeros", fit->holdout.hidden_zeros);
+    sbm_json_count(json, "sampled_zeros", fit->holdout.sampled_zeros);
     sbm_json_close(json, '}');
 }
 
-static void write_enumeration(sbm_json *json, const sbm_outcome *outcome)
+static void write_enumeration(sbm_json *json, const sbm_finished_fit *fit)
 {
-    const sbm_enumeration *exact = outcome->enumeration;
-    const uint32_t blocks = outcome->result->blocks;
+    const sbm_enumeration *exact = fit->enumeration;
+    const uint32_t blocks = fit->result->blocks;
     sbm_json_open(json, "enumeration", '{');
     sbm_json_count(json, "labellings", exact->labellings);
     sbm_json_real(json, "log_likelihood", exact->log_likelihood);
     sbm_json_real(json, "divergence", exact->divergence);
-    sbm_json_matrix(json, "posterior", exact->posterior, outcome->estimates.nodes, blocks);
+    sbm_json_matrix(json, "posterior", exact->posterior, fit->estimates.nodes, blocks);
     sbm_json_open(json, "maximum", '{');
     sbm_json_real(json, "log_likelihood", exact->max_log_likelihood);
     sbm_json_reals(json, "proportions", exact->proportions, blocks);
@@ -80,10 +80,10 @@ static void write_groups(sbm_json *json, const sbm_block_groups *groups, uint32_
     sbm_json_close(json, ']');
 }
 
-static void write_evidence(sbm_json *json, const sbm_outcome *outcome, sbm_check_kind kind)
+static void write_evidence(sbm_json *json, const sbm_finished_fit *fit, sbm_check_kind kind)
 {
-    const sbm_diagnostics *found = &outcome->diagnostics;
-    const uint32_t blocks = outcome->result->blocks;
+    const sbm_diagnostics *found = &fit->diagnostics;
+    const uint32_t blocks = fit->result->blocks;
     if (kind == SBM_CHECK_A1) {
         write_groups(json, &found->twins, blocks);
     } else if (kind == SBM_CHECK_A2) {
@@ -93,7 +93,7 @@ static void write_evidence(sbm_json *json, const sbm_outcome *outcome, sbm_check
     } else if (kind == SBM_CHECK_DISTINCT_DEGREES) {
         write_groups(json, &found->equal_degrees, blocks);
         sbm_json_reals(json, "expected_degrees", found->expected_degrees[0], blocks);
-        if (outcome->estimates.directed)
+        if (fit->estimates.directed)
             sbm_json_reals(json, "expected_in_degrees", found->expected_degrees[1], blocks);
     } else if (kind == SBM_CHECK_NO_SYMMETRY) {
         write_groups(json, &found->symmetric, blocks);
@@ -101,12 +101,12 @@ static void write_evidence(sbm_json *json, const sbm_outcome *outcome, sbm_check
     }
 }
 
-static void write_diagnostics(sbm_json *json, const sbm_outcome *outcome)
+static void write_diagnostics(sbm_json *json, const sbm_finished_fit *fit)
 {
     sbm_json_open(json, "diagnostics", '{');
-    sbm_json_text(json, "scope", outcome->scope);
+    sbm_json_text(json, "scope", fit->scope);
     for (sbm_check_kind kind = 0; kind < SBM_CHECKS; kind++) {
-        const sbm_check *check = &outcome->checks[kind];
+        const sbm_check *check = &fit->checks[kind];
         sbm_json_open(json, check->name, '{');
         sbm_json_text(json, "title", check->title);
         if (check->applies)
@@ -114,7 +114,7 @@ static void write_diagnostics(sbm_json *json, const sbm_outcome *outcome)
         else
             sbm_json_null(json, "holds");
         sbm_json_text(json, "statement", check->statement);
-        write_evidence(json, outcome, kind);
+        write_evidence(json, fit, kind);
         sbm_json_close(json, '}');
     }
     sbm_json_close(json, '}');
@@ -132,24 +132,24 @@ static void write_partners(sbm_json *json, const char *key, const sbm_partner *p
     sbm_json_close(json, ']');
 }
 
-static void write_blocks(sbm_json *json, const sbm_outcome *outcome)
+static void write_blocks(sbm_json *json, const sbm_finished_fit *fit)
 {
-    const uint32_t blocks = outcome->result->blocks;
+    const uint32_t blocks = fit->result->blocks;
     sbm_json_open_row(json, "unused_blocks", '[');
     for (uint32_t block = 0; block < blocks; block++)
-        if (outcome->blocks[block].members == 0)
+        if (fit->blocks[block].members == 0)
             sbm_json_count(json, NULL, block);
     sbm_json_close(json, ']');
 
     sbm_json_open(json, "block_table", '[');
-    for (const sbm_block_summary *row = outcome->blocks; row < outcome->blocks + blocks; row++) {
+    for (const sbm_block_summary *row = fit->blocks; row < fit->blocks + blocks; row++) {
         sbm_json_open_row(json, NULL, '{');
         sbm_json_count(json, "members", row->members);
         sbm_json_rounded(json, "mean_degree", row->mean_degree[0], DESCRIPTIVE_DIGITS);
         sbm_json_rounded(json, "inside", row->inside, DESCRIPTIVE_DIGITS);
         sbm_json_rounded(json, "certainty", row->certainty, DESCRIPTIVE_DIGITS);
         write_partners(json, "partners", row->partners[0]);
-        if (outcome->estimates.directed) {
+        if (fit->estimates.directed) {
             sbm_json_rounded(json, "mean_in_degree", row->mean_degree[1], DESCRIPTIVE_DIGITS);
             write_partners(json, "in_partners", row->partners[1]);
         }
@@ -158,10 +158,10 @@ static void write_blocks(sbm_json *json, const sbm_outcome *outcome)
     sbm_json_close(json, ']');
 
     sbm_json_open_row(json, "certainty", '{');
-    sbm_json_real(json, "mean", outcome->certainty);
+    sbm_json_real(json, "mean", fit->certainty);
     sbm_json_open(json, "histogram", '[');
     for (int bin = 0; bin < SBM_CERTAINTY_BINS; bin++)
-        sbm_json_count(json, NULL, outcome->certainty_bins[bin]);
+        sbm_json_count(json, NULL, fit->certainty_bins[bin]);
     sbm_json_close(json, ']');
     sbm_json_close(json, '}');
 }
@@ -195,10 +195,10 @@ static void write_history(sbm_json *json, const sbm_fit_result *result)
     sbm_json_close(json, ']');
 }
 
-void sbm_write_facts(sbm_json *json, const sbm_outcome *outcome)
+void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
 {
-    const sbm_shape *shape = sbm_store_shape(outcome->store);
-    const sbm_fit_result *result = outcome->result;
+    const sbm_shape *shape = sbm_store_shape(fit->store);
+    const sbm_fit_result *result = fit->result;
     sbm_json_text(json, "format", SBM_FIT_FORMAT);
     sbm_json_count(json, "format_version", FORMAT_VERSION);
     sbm_json_text(json, "sbm_version", sbm_version());
@@ -207,21 +207,21 @@ void sbm_write_facts(sbm_json *json, const sbm_outcome *outcome)
     sbm_json_flag(json, "directed", shape->directed);
     sbm_json_text(json, "model", sbm_model_names()[result->model]);
     sbm_json_count(json, "blocks", result->blocks);
-    sbm_json_count(json, "seed", outcome->options->seed);
+    sbm_json_count(json, "seed", fit->options->seed);
     sbm_json_real(json, "lower_bound", result->lower_bound);
     sbm_json_real(json, "icl", result->icl);
     sbm_json_real(json, "description_length", result->description_length);
     sbm_json_real(json, "entropy", result->entropy);
     sbm_json_count(json, "passes", result->passes);
     sbm_json_flag(json, "converged", result->converged);
-    sbm_json_flag(json, "at_block_limit", !outcome->checks[SBM_CHECK_BLOCK_LIMIT].holds);
-    write_options(json, outcome->options);
-    if (outcome->options->holdout > 0)
-        write_holdout(json, outcome);
-    if (outcome->enumeration)
-        write_enumeration(json, outcome);
-    write_diagnostics(json, outcome);
-    write_blocks(json, outcome);
+    sbm_json_flag(json, "at_block_limit", !fit->checks[SBM_CHECK_BLOCK_LIMIT].holds);
+    write_options(json, fit->options);
+    if (fit->options->holdout > 0)
+        write_holdout(json, fit);
+    if (fit->enumeration)
+        write_enumeration(json, fit);
+    write_diagnostics(json, fit);
+    write_blocks(json, fit);
     write_history(json, result);
     sbm_json_reals(json, "proportions", result->proportions, result->blocks);
 }

@@ -1,5 +1,5 @@
 /* fit.json. Whatever depends on more than the graph, the options and the seed goes under "run". */
-#include "output/outcome.h"
+#include "output/writers.h"
 
 enum { ERROR_DIGITS = 5, TIME_DIGITS = 4 };
 
@@ -31,22 +31,22 @@ static void write_stage(sbm_json *json, const sbm_stage_cost *stage)
     sbm_json_close(json, '}');
 }
 
-static void write_run(sbm_json *json, const sbm_outcome *outcome)
+static void write_run(sbm_json *json, const sbm_finished_fit *fit)
 {
-    const sbm_fit_result *result = outcome->result;
-    const sbm_fit_options *options = outcome->options;
+    const sbm_fit_result *result = fit->result;
+    const sbm_fit_options *options = fit->options;
     const double now = sbm_seconds();
     const uint64_t peak_memory = sbm_peak_memory();
     char command[SBM_COMMAND_BYTES];
-    sbm_repeat_command(outcome, command);
+    sbm_repeat_command(fit, command);
 
     sbm_json_open(json, "run", '{');
     sbm_json_text(json, "command", command);
-    sbm_json_text(json, "store", outcome->store_path);
-    sbm_json_text(json, "output", outcome->output_path);
-    sbm_json_rounded(json, "seconds", now - outcome->started, TIME_DIGITS);
+    sbm_json_text(json, "store", fit->store_path);
+    sbm_json_text(json, "output", fit->output_path);
+    sbm_json_rounded(json, "seconds", now - fit->started, TIME_DIGITS);
     sbm_json_count(json, "peak_memory", peak_memory);
-    sbm_json_count(json, "memory_cap", outcome->job->runtime.memory);
+    sbm_json_count(json, "memory_cap", fit->job->runtime.memory);
     sbm_json_count(json, "threads", result->threads);
     sbm_json_count(json, "ranks", options->ranks ? options->ranks->count : 1);
     sbm_json_count(json, "bytes_exchanged", result->bytes_exchanged);
@@ -54,7 +54,7 @@ static void write_run(sbm_json *json, const sbm_outcome *outcome)
     for (size_t i = 0; i < result->stage_count; i++)
         write_stage(json, &result->stages[i]);
     write_stage(json, &(sbm_stage_cost){.name = "output",
-                                        .seconds = now - outcome->fitted,
+                                        .seconds = now - fit->fitted,
                                         .peak_memory = peak_memory});
     sbm_json_close(json, ']');
     sbm_json_open_row(json, "trace_seconds", '[');
@@ -64,14 +64,14 @@ static void write_run(sbm_json *json, const sbm_outcome *outcome)
     sbm_json_close(json, '}');
 }
 
-void sbm_write_fit_json(sbm_writer *writer, const sbm_outcome *outcome)
+void sbm_write_fit_json(sbm_writer *writer, const sbm_finished_fit *fit)
 {
-    const sbm_fit_result *result = outcome->result;
+    const sbm_fit_result *result = fit->result;
     sbm_json json = {.writer = writer};
     sbm_json_open(&json, NULL, '{');
-    sbm_write_facts(&json, outcome);
+    sbm_write_facts(&json, fit);
     sbm_json_matrix(&json, "connectivity", result->connectivity, result->blocks, result->blocks);
-    write_errors(&json, &outcome->estimates);
-    write_run(&json, outcome);
+    write_errors(&json, &fit->estimates);
+    write_run(&json, fit);
     sbm_json_close(&json, '}');
 }

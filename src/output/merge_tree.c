@@ -6,8 +6,8 @@
 
 #include <math.h>
 
+#include "analysis/ranking.h"
 #include "base/budget.h"
-#include "output/ranking.h"
 
 /* The whole sum would take k³ steps. Each t counts only for the pairs that include one of its
  * LEADERS largest p[·][t], and by half unless both are. */

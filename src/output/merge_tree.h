@@ -2,7 +2,7 @@
 #ifndef SBM_OUTPUT_MERGE_TREE_H
 #define SBM_OUTPUT_MERGE_TREE_H
 
-#include "model/diagnostics.h"
+#include "analysis/diagnostics.h"
 
 /* The leaves in order describe the whole tree: a branch is a run of leaves, and it divides where
  * the likeness is least. */

@@ -1,13 +1,9 @@
 sources += files(
-    'checks.c',
     'command.c',
     'facts.c',
     'fit_json.c',
-    'fit_store.c',
-    'forecast.c',
     'json.c',
     'merge_tree.c',
-    'profile.c',
     'report.c',
     'tables.c',
 )

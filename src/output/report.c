@@ -4,7 +4,7 @@
 
 #include "base/budget.h"
 #include "output/merge_tree.h"
-#include "output/outcome.h"
+#include "output/writers.h"
 #include "sbm/text.h"
 
 static const unsigned char page[] = {
@@ -96,11 +96,11 @@ static void write_cells(sbm_json *json, const sbm_estimates *estimates)
     sbm_json_real(json, "overall_rate", edges / pairs);
 }
 
-static void write_tree(sbm_json *json, const sbm_outcome *outcome)
+static void write_tree(sbm_json *json, const sbm_finished_fit *fit)
 {
-    const uint32_t blocks = outcome->result->blocks;
-    sbm_leaf *leaves = sbm_alloc(outcome->job, blocks, sizeof *leaves, "the report's merge tree");
-    if (leaves && sbm_merge_tree(outcome->job, &outcome->estimates, leaves) == SBM_OK) {
+    const uint32_t blocks = fit->result->blocks;
+    sbm_leaf *leaves = sbm_alloc(fit->job, blocks, sizeof *leaves, "the report's merge tree");
+    if (leaves && sbm_merge_tree(fit->job, &fit->estimates, leaves) == SBM_OK) {
         sbm_json_open_row(json, "order", '[');
         for (uint32_t place = 0; place < blocks; place++)
             sbm_json_count(json, NULL, leaves[place].block);
@@ -110,7 +110,7 @@ static void write_tree(sbm_json *json, const sbm_outcome *outcome)
             sbm_json_rounded(json, NULL, leaves[place].likeness, CELL_DIGITS);
         sbm_json_close(json, ']');
     }
-    sbm_free(outcome->job, leaves);
+    sbm_free(fit->job, leaves);
 }
 
 typedef struct hub {
@@ -124,25 +124,25 @@ static int by_node(const void *a, const void *b)
 }
 
 /* Each is a block, a degree and an id. They come in node order, as the ids do. */
-static void write_hubs(sbm_json *json, const sbm_outcome *outcome)
+static void write_hubs(sbm_json *json, const sbm_finished_fit *fit)
 {
-    const uint32_t blocks = outcome->result->blocks;
+    const uint32_t blocks = fit->result->blocks;
     const uint32_t places = SBM_MIN(SBM_HUBS, MOST_HUBS / blocks);
-    hub *hubs = sbm_alloc(outcome->job, (size_t)blocks * places, sizeof *hubs, "the report's ids");
+    hub *hubs = sbm_alloc(fit->job, (size_t)blocks * places, sizeof *hubs, "the report's ids");
     if (!hubs)
         return;
     size_t count = 0;
     for (uint32_t block = 0; block < blocks; block++)
-        for (const sbm_ranked *ranked = outcome->hubs[block];
-             ranked < outcome->hubs[block] + places && ranked->weight > 0; ranked++)
+        for (const sbm_ranked *ranked = fit->hubs[block];
+             ranked < fit->hubs[block] + places && ranked->weight > 0; ranked++)
             hubs[count++] = (hub){ranked->item, block, (uint32_t)(ranked->weight - 1)};
     qsort(hubs, count, sizeof *hubs, by_node);
 
     sbm_json_open_row(json, "hubs", '[');
-    sbm_names_rewind(outcome->names);
+    sbm_names_rewind(fit->names);
     sbm_name name;
     const hub *next = hubs;
-    for (uint32_t node = 0; next < hubs + count && sbm_names_next(outcome->names, &name) == SBM_OK;
+    for (uint32_t node = 0; next < hubs + count && sbm_names_next(fit->names, &name) == SBM_OK;
          node++) {
         if (node != next->node)
             continue;
@@ -155,25 +155,25 @@ static void write_hubs(sbm_json *json, const sbm_outcome *outcome)
         next++;
     }
     sbm_json_close(json, ']');
-    sbm_free(outcome->job, hubs);
+    sbm_free(fit->job, hubs);
 }
 
-static void write_figures(sbm_writer *writer, const sbm_outcome *outcome)
+static void write_figures(sbm_writer *writer, const sbm_finished_fit *fit)
 {
     char command[SBM_COMMAND_BYTES];
-    sbm_repeat_command(outcome, command);
+    sbm_repeat_command(fit, command);
     sbm_json json = {.writer = writer};
     sbm_json_open(&json, NULL, '{');
-    sbm_write_facts(&json, outcome);
-    sbm_json_text(&json, "store", outcome->store_path);
+    sbm_write_facts(&json, fit);
+    sbm_json_text(&json, "store", fit->store_path);
     sbm_json_text(&json, "command", command);
-    write_tree(&json, outcome);
-    write_cells(&json, &outcome->estimates);
-    write_hubs(&json, outcome);
+    write_tree(&json, fit);
+    write_cells(&json, &fit->estimates);
+    write_hubs(&json, fit);
     sbm_json_close(&json, '}');
 }
 
-void sbm_write_report(sbm_writer *writer, const sbm_outcome *outcome)
+void sbm_write_report(sbm_writer *writer, const sbm_finished_fit *fit)
 {
     static const char head_end[] = "</head>";
     const unsigned char *rest = memmem(page, sizeof page, head_end, strlen(head_end));
@@ -181,7 +181,7 @@ void sbm_write_report(sbm_writer *writer, const sbm_outcome *outcome)
     sbm_write_text(writer, "<style>\n");
     sbm_write(writer, style, sizeof style);
     sbm_write_text(writer, "</style>\n<script type=\"application/json\" id=\"figures\">\n");
-    write_figures(writer, outcome);
+    write_figures(writer, fit);
     sbm_write_text(writer, "</script>\n<script type=\"module\">\n");
     sbm_write(writer, script, sizeof script);
     sbm_write_text(writer, "</script>\n");

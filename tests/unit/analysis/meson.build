@@ -1,1 +1,4 @@
-unit_tests += {'holdout': files('holdout.c')}
+unit_tests += {
+    'diagnostics': files('diagnostics.c'),
+    'holdout': files('holdout.c'),
+}

@@ -1,0 +1,139 @@
+#include "analysis/class_table.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analysis/saved_fit.h"
+#include "base/budget.h"
+#include "input/rows.h"
+
+/* Beyond this, more memory makes the sort no faster. */
+#define MOST_SORT_BYTES (256 * SBM_MIB)
+
+enum { TEXT_PER_CLASS = 32, MOST_TYPED_CLASSES = 1024 };
+
+static sbm_status open_rows(sbm_class_table *table, const char *path,
+                            const sbm_input_options *options, sbm_rows **rows)
+{
+    sbm_job *job = table->job;
+    char file[PATH_MAX];
+    struct stat facts;
+    if (strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)) {
+        SBM_TRY(sbm_path_join(job, file, path, SBM_MEMBERSHIPS_NAME));
+        if (access(file, F_OK) != 0)
+            return sbm_fail(job, SBM_ERROR_INPUT,
+                            "%s is no fit, since it has no " SBM_MEMBERSHIPS_NAME
+                            "; name a `node block` table, or the directory that sbm-fit -o wrote",
+                            path);
+        options = NULL; /* they describe the user's own tables */
+    } else {
+        (void)snprintf(file, sizeof file, "%s", path);
+    }
+    memcpy(table->name, file, strlen(file) + 1);
+    SBM_TRY(sbm_rows_open(job, table->name, SBM_TABLE_CLASSES, options, rows));
+    if (strcmp(path, "-") == 0)
+        (void)snprintf(table->name, sizeof table->name, "%s", sbm_rows_name(*rows));
+    return SBM_OK;
+}
+
+static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, uint32_t most_classes,
+                            unsigned share)
+{
+    sbm_job *job = table->job;
+    const size_t memory = sbm_budget_left(job) / share;
+    const size_t class_bytes = SBM_MIN(memory / 4, SBM_MAX_CLASSES * (size_t)64);
+    const size_t classes = SBM_MIN(class_bytes / (SBM_ENTRY_BYTES + TEXT_PER_CLASS), most_classes);
+    SBM_TRY(sbm_dictionary_create(job, classes, class_bytes - classes * SBM_ENTRY_BYTES,
+                                  "the names of the classes", &table->classes));
+    table->text = sbm_alloc(job, SBM_MAX_ID_BYTES, 1, "an id");
+    table->sorter = sbm_sorter_create(
+        job, SBM_MIN(SBM_MAX(memory - class_bytes, SBM_SORT_MIN_MEMORY), MOST_SORT_BYTES));
+    SBM_TRY(sbm_job_status(job));
+
+    for (sbm_row row;; table->rows++) {
+        SBM_TRY(sbm_rows_next(rows, &row));
+        if (!row.line)
+            return SBM_OK;
+        const uint32_t class_index = sbm_dictionary_add(&table->classes, row.ids[1]);
+        if (class_index == SBM_NO_ENTRY && table->classes.count == most_classes)
+            return sbm_fail(job, SBM_ERROR_INPUT,
+                            "%s:%" PRIu64 ": more than the limit of %u classes; the first column "
+                            "must be the node, and the second its block",
+                            table->name, row.line, most_classes);
+        if (class_index == SBM_NO_ENTRY)
+            return sbm_fail(job, SBM_ERROR_MEMORY,
+                            "%s:%" PRIu64 ": the memory cap cannot hold the names of more than %u "
+                            "classes; check the columns, or raise --memory",
+                            table->name, row.line, table->classes.count);
+        sbm_sort_record record = sbm_id_record(row.ids[0]);
+        record.value = row.line << SBM_CLASS_BITS | class_index;
+        SBM_TRY(sbm_sorter_add(table->sorter, &record));
+    }
+}
+
+/* A class is its bytes, since A and a may well be two. In a typed table they are more often one. */
+static void note_similar_classes(const sbm_class_table *table)
+{
+    const uint32_t count = SBM_MIN(table->classes.count, MOST_TYPED_CLASSES);
+    for (uint32_t later = 0; later < count; later++) {
+        const sbm_id b = sbm_dictionary_id(&table->classes, later);
+        for (uint32_t earlier = 0; b.text && earlier < later; earlier++) {
+            const sbm_id a = sbm_dictionary_id(&table->classes, earlier);
+            if (a.text && a.value == b.value && strncasecmp(a.text, b.text, a.value) == 0) {
+                sbm_note(table->job,
+                         "%s: the classes %s and %s differ only in letter case, and count as two.",
+                         table->name, SBM_SHOW(a.text, a.value), SBM_SHOW(b.text, b.value));
+                return;
+            }
+        }
+    }
+}
+
+sbm_status sbm_class_table_open(sbm_job *job, const char *path, const sbm_input_options *options,
+                                uint32_t most_classes, unsigned share, sbm_class_table *table)
+{
+    *table = (sbm_class_table){.job = job};
+    sbm_rows *rows = NULL;
+    sbm_status status = open_rows(table, path, options, &rows);
+    if (status == SBM_OK)
+        status = sort_rows(table, rows, most_classes, share);
+    sbm_rows_close(rows);
+    SBM_TRY(status);
+    if (table->rows == 0)
+        return sbm_fail(job, SBM_ERROR_INPUT, "%s has no rows; each needs a node and its block",
+                        table->name);
+    note_similar_classes(table);
+    return sbm_class_table_next(table);
+}
+
+void sbm_class_table_close(sbm_class_table *table)
+{
+    sbm_sorter_destroy(table->sorter);
+    sbm_free(table->job, table->classes.entries);
+    sbm_free(table->job, table->text);
+}
+
+sbm_status sbm_class_table_next(sbm_class_table *table)
+{
+    sbm_sort_record next;
+    table->ended = !sbm_sorter_next(table->sorter, &next);
+    if (table->ended)
+        return sbm_job_status(table->job);
+    const uint64_t line = next.value >> SBM_CLASS_BITS;
+    if (table->line && sbm_sort_compare(&next, &table->node) == 0)
+        return sbm_fail(table->job, SBM_ERROR_INPUT,
+                        "%s:%" PRIu64 ": node %s is repeated from line %" PRIu64
+                        "; give each node one row",
+                        table->name, SBM_MAX(line, table->line), sbm_show_id(next).text,
+                        SBM_MIN(line, table->line));
+    table->line = line;
+    table->class_index = next.value & (SBM_MAX_CLASSES - 1);
+    table->node = next;
+    table->node.bytes = table->text;
+    if (next.length)
+        memcpy(table->text, next.bytes, next.length);
+    return SBM_OK;
+}

@@ -1,0 +1,5 @@
+sources += files(
+    'agreement.c',
+    'cross_table.c',
+    'matching.c',
+)

@@ -1,0 +1,12 @@
+/* The probability of an edge between each of some pairs of ids, under a saved fit. */
+#ifndef SBM_ANALYSIS_PREDICT_H
+#define SBM_ANALYSIS_PREDICT_H
+
+#include "base/job.h"
+#include "sbm/predict.h"
+
+/* As sbm_predict. Adds to `summary`. */
+sbm_status sbm_predict_pairs(sbm_job *job, const char *directory, const char *pairs, int descriptor,
+                             const sbm_predict_options *options, sbm_predict_summary *summary);
+
+#endif

@@ -1,0 +1,127 @@
+#include "analysis/simulate/drawing.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/budget.h"
+#include "base/table.h"
+
+#define SIGNATURE "drawn by sbm-sim"
+
+enum { LINE_ROOM = 32, POLL_EVERY = 1 << 12 };
+
+static const sbm_output_kind edge_list = {.noun = "edge list", .signature = SIGNATURE};
+static const sbm_output_kind truth_table = {.noun = "table of blocks", .signature = SIGNATURE};
+
+static sbm_status open_file(sbm_drawing *drawing, const char *path, const sbm_output_kind *kind,
+                            sbm_drawn_file *file)
+{
+    sbm_job *job = drawing->job;
+    if (strcmp(path, "-") == 0)
+        return sbm_writer_open_descriptor(job, STDOUT_FILENO, "standard output", &file->writer);
+    SBM_TRY(sbm_staging_claim(job, path, kind, drawing->options->force, &file->staging));
+    return sbm_writer_open(job, sbm_staging_path(file->staging), &file->writer);
+}
+
+static sbm_status write_truth(sbm_drawing *drawing)
+{
+    const sbm_population *population = &drawing->population;
+    sbm_writer *writer = &drawing->truth_file.writer;
+    sbm_write_text(writer, "# The block of each node, " SIGNATURE "\n");
+    for (uint32_t id = 0; id < population->nodes; id++) {
+        if (id % POLL_EVERY == 0) {
+            SBM_TRY(sbm_job_poll(drawing->job));
+            sbm_progress(drawing->job, "writing the blocks", id, population->nodes);
+        }
+        const uint32_t cohort =
+            sbm_population_cohort_of(population, sbm_shuffle_backward(&drawing->ids, id));
+        char *text = sbm_table_number(sbm_writer_reserve(writer, LINE_ROOM), id);
+        *text++ = '\t';
+        text = sbm_table_number(text, cohort / population->classes);
+        *text++ = '\n';
+        sbm_writer_advance(writer, text);
+    }
+    return sbm_writer_flush(writer);
+}
+
+sbm_status sbm_drawing_begin(sbm_drawing *drawing)
+{
+    const sbm_simulate_options *options = drawing->options;
+    const sbm_population *population = &drawing->population;
+    if (!options->edges)
+        return sbm_fail(drawing->job, SBM_ERROR_USAGE, "name the edge list to write, with -o");
+    if (options->truth && strcmp(options->edges, options->truth) == 0)
+        return sbm_fail(drawing->job, SBM_ERROR_USAGE,
+                        "the edges and the truth cannot both go to %s", options->edges);
+    SBM_TRY(sbm_shuffle_create(drawing->job, population->nodes,
+                               sbm_drawing_key(drawing, SBM_DRAW_IDS), &drawing->ids));
+    SBM_TRY(open_file(drawing, options->edges, &edge_list, &drawing->edge_file));
+    if (options->truth) {
+        SBM_TRY(open_file(drawing, options->truth, &truth_table, &drawing->truth_file));
+        SBM_TRY(write_truth(drawing));
+    }
+    /* In SNAP's words, so that sbm-ingest takes the direction from the file. */
+    sbm_write_format(&drawing->edge_file.writer,
+                     "# %s graph, " SIGNATURE " with seed %" PRIu64 "\n",
+                     population->directed ? "Directed" : "Undirected", options->seed);
+    return SBM_OK;
+}
+
+static void write_links(sbm_drawing *drawing, uint32_t source, uint32_t *targets, size_t count)
+{
+    char prefix[LINE_ROOM] = "";
+    char *prefix_end = sbm_table_number(prefix, sbm_shuffle_forward(&drawing->ids, source));
+    *prefix_end++ = '\t';
+    for (size_t i = 0; i < count; i++)
+        targets[i] = sbm_shuffle_forward(&drawing->ids, targets[i]);
+
+    char *text = sbm_writer_reserve(&drawing->edge_file.writer, count * LINE_ROOM);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(text, prefix, LINE_ROOM / 2);
+        text = sbm_table_number(text + (prefix_end - prefix), targets[i]);
+        *text++ = '\n';
+    }
+    sbm_writer_advance(&drawing->edge_file.writer, text);
+    drawing->edges += count;
+}
+
+sbm_status sbm_drawing_link(sbm_drawing *drawing, uint32_t position, uint32_t cohort, double pull)
+{
+    if (drawing->sources++ % POLL_EVERY == 0) {
+        SBM_TRY(sbm_job_poll(drawing->job));
+        sbm_progress(drawing->job, "drawing the edges", drawing->sources,
+                     drawing->population.nodes);
+    }
+    if (pull <= 0)
+        return SBM_OK;
+    sbm_walk walk = {
+        .position = position,
+        .cohort = cohort,
+        .pull = pull,
+        .random = sbm_random_stream(sbm_drawing_key(drawing, SBM_DRAW_LINKS), position),
+    };
+    sbm_walk_start(&drawing->population, &walk);
+    uint32_t targets[SBM_WALK_BATCH];
+    while (!walk.ended)
+        write_links(drawing, position, targets,
+                    sbm_walk_next(&drawing->population, &walk, targets));
+    return sbm_job_status(drawing->job);
+}
+
+sbm_status sbm_drawing_finish(sbm_drawing *drawing, sbm_simulate_summary *summary)
+{
+    const sbm_population *population = &drawing->population;
+    *summary = (sbm_simulate_summary){population->nodes, population->blocks, drawing->edges,
+                                      population->directed};
+    (void)sbm_writer_close(&drawing->truth_file.writer);
+    (void)sbm_writer_close(&drawing->edge_file.writer);
+    sbm_staging *const stagings[] = {drawing->edge_file.staging, drawing->truth_file.staging};
+    for (size_t i = 0; i < SBM_COUNT(stagings); i++) {
+        if (stagings[i])
+            (void)sbm_staging_commit(stagings[i]);
+        sbm_staging_release(stagings[i]);
+    }
+    sbm_free(drawing->job, drawing->ids.steps);
+    sbm_population_free(drawing->job, &drawing->population);
+    return sbm_job_status(drawing->job);
+}

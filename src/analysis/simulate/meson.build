@@ -1,0 +1,7 @@
+sources += files(
+    'drawing.c',
+    'fitted.c',
+    'planted.c',
+    'population.c',
+    'shuffle.c',
+)

@@ -1,0 +1,332 @@
+/* The public call: from a store's path to a fit's directory. */
+#include <libgen.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "analysis/saved_fit.h"
+#include "analysis/start.h"
+#include "api/needs.h"
+#include "base/budget.h"
+#include "base/random.h"
+#include "base/staging.h"
+#include "output/writers.h"
+#include "pass/exchange.h"
+
+#define CHECKPOINT_SUFFIX ".checkpoint"
+
+struct sbm_fit {
+    sbm_job job;
+    sbm_fit_options options;
+    sbm_finished_fit finished;
+    sbm_needs needs;
+    sbm_fit_summary summary;
+    sbm_staging *staging; /* NULL unless this process writes the outputs */
+    sbm_start *start;
+    sbm_holdout *holdout;
+    char checkpoint[PATH_MAX + sizeof CHECKPOINT_SUFFIX];
+    char parent[PATH_MAX + sizeof CHECKPOINT_SUFFIX]; /* the directory that holds the output */
+};
+
+static const sbm_output_kind fit_directory = {
+    .noun = "fit",
+    .files = (const char *const[]){SBM_FIT_JSON_NAME, SBM_MEMBERSHIPS_NAME, SBM_POSTERIOR_NAME,
+                                   SBM_REPORT_NAME, SBM_SAVED_FIT_NAME, NULL},
+    .signature = "\"" SBM_FIT_FORMAT "\"",
+};
+
+const char *const *sbm_model_names(void)
+{
+    static const char *const names[] = {"auto", "bernoulli", "degree-corrected", NULL};
+    return names;
+}
+
+/* The fitting checks the options that it reads itself. */
+static sbm_status check_options(sbm_fit *fit)
+{
+    const sbm_fit_options *options = &fit->options;
+    if (!(options->holdout >= 0 && options->holdout < 1))
+        return sbm_fail(&fit->job, SBM_ERROR_USAGE,
+                        "--holdout must be a fraction below 1, such as 0.1, not %g",
+                        options->holdout);
+    if (options->resume && !fit->finished.output_path)
+        return sbm_fail(&fit->job, SBM_ERROR_USAGE,
+                        "--resume needs the output (-o), beside which the checkpoint lies");
+    return SBM_OK;
+}
+
+/* Before anything is written, so that the commonest failures of a rank leave nothing behind. */
+static sbm_status meet_ranks(sbm_fit *fit)
+{
+    sbm_job *job = &fit->job;
+    const sbm_ranks *ranks = fit->options.ranks;
+    if (!ranks)
+        return SBM_OK;
+    job->enough = SBM_MIN_MEMORY + ranks->memory;
+    SBM_TRY(sbm_charge(job, ranks->memory, "MPI's own memory"));
+    if (!sbm_ranks_agree(ranks, XXH3_64bits(SBM_VERSION, sizeof SBM_VERSION)))
+        return sbm_fail(job, SBM_ERROR_INPUT, "the ranks do not all run the same version of sbm");
+    if (!sbm_ranks_agree(ranks, sbm_store_shape(fit->finished.store)->identity))
+        return sbm_fail(job, SBM_ERROR_INPUT,
+                        "the ranks do not all hold the same store; copy %s to every machine again",
+                        fit->finished.store_path);
+    return SBM_OK;
+}
+
+static sbm_status name_checkpoint(sbm_fit *fit, const char *output)
+{
+    size_t length = strlen(output);
+    if (length >= PATH_MAX)
+        return sbm_fail(&fit->job, SBM_ERROR_USAGE, "the output's name is too long");
+    while (length > 1 && (output[length - 1] == '/' || !strncmp(output + length - 2, "/.", 2)))
+        length--;
+    (void)snprintf(fit->checkpoint, sizeof fit->checkpoint, "%.*s" CHECKPOINT_SUFFIX, (int)length,
+                   output);
+    char copy[sizeof fit->checkpoint];
+    (void)snprintf(fit->parent, sizeof fit->parent, "%s",
+                   dirname(memcpy(copy, fit->checkpoint, sizeof copy)));
+    return SBM_OK;
+}
+
+/* A claim refuses a file that is not ours, and clears what a run killed while saving left. */
+static sbm_status protect_checkpoint(sbm_fit *fit)
+{
+    static const sbm_output_kind kind = {.noun = "checkpoint", .signature = SBM_CHECKPOINT_MAGIC};
+    sbm_staging *claim = NULL;
+    SBM_TRY(sbm_staging_claim(&fit->job, fit->checkpoint, &kind, true, &claim));
+    sbm_staging_release(claim);
+    if (access(fit->checkpoint, F_OK) != 0 || fit->options.resume || fit->options.force)
+        return SBM_OK;
+    return sbm_fail(&fit->job, SBM_ERROR_SYSTEM,
+                    "%s holds an unfinished fit; use --resume to go on with it, or --force to "
+                    "start again",
+                    fit->checkpoint);
+}
+
+/* Claims the output, if this process writes it, and settles where temporary files go. */
+static sbm_status find_places(sbm_fit *fit)
+{
+    sbm_job *job = &fit->job;
+    const char *output = fit->finished.output_path;
+    if (output)
+        SBM_TRY(name_checkpoint(fit, output));
+    if (output && sbm_ranks_first(fit->options.ranks) && !fit->options.dry_run) {
+        SBM_TRY(sbm_staging_claim(job, output, &fit_directory, fit->options.force, &fit->staging));
+        SBM_TRY(protect_checkpoint(fit));
+    }
+    /* Another rank's machine may not have the output's directory. */
+    if (!job->runtime.temp_dir && output && access(fit->parent, W_OK) == 0)
+        job->runtime.temp_dir = fit->parent;
+    if (!job->runtime.temp_dir)
+        job->runtime.temp_dir = getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
+    return SBM_OK;
+}
+
+static sbm_status forecast(sbm_fit *fit, const sbm_fit_request *request)
+{
+    sbm_job *job = &fit->job;
+    const sbm_shape *shape = sbm_store_shape(request->store);
+    SBM_TRY(sbm_forecast_needs(job, request, sbm_names_bytes(fit->finished.names), &fit->needs));
+    fit->summary = (sbm_fit_summary){.nodes = shape->nodes,
+                                     .edges = shape->edges,
+                                     .directed = shape->directed,
+                                     .forecast = fit->needs.text};
+    if (fit->options.dry_run)
+        return SBM_OK;
+    sbm_note(job, "%s", fit->needs.text);
+    return sbm_require_room(job, &fit->needs,
+                            fit->staging ? sbm_staging_directory(fit->staging) : NULL);
+}
+
+static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
+{
+    sbm_job *job = &fit->job;
+    sbm_finished_fit *finished = &fit->finished;
+    if (fit->options.init) {
+        SBM_TRY(sbm_start_open(job, finished->store, fit->options.init, &fit->options.reading,
+                               &fit->start));
+        sbm_start_attach(fit->start, &request);
+    }
+    if (fit->options.holdout > 0) {
+        SBM_TRY(sbm_holdout_split(job, finished->store, &fit->options, &fit->holdout));
+        request.store = sbm_holdout_store(fit->holdout);
+    }
+    SBM_TRY(sbm_fit_run(job, &request, &finished->result));
+    /* No checkpoint can be made from here on, and little is left to do, so a request to stop is
+     * met by finishing. Enumeration is the exception: it is long, and its fit is quick. */
+    if (finished->output_path && !fit->options.enumerate)
+        job->runtime.should_stop = NULL;
+    if (fit->holdout)
+        SBM_TRY(sbm_holdout_score(fit->holdout, finished->result, &finished->holdout));
+    if (fit->options.enumerate)
+        SBM_TRY(sbm_enumerate(job, finished->store, finished->result, &finished->enumeration));
+    finished->fitted = sbm_seconds();
+    return SBM_OK;
+}
+
+static sbm_status summarise(sbm_fit *fit)
+{
+    sbm_finished_fit *finished = &fit->finished;
+    SBM_TRY(sbm_profile_blocks(finished));
+    SBM_TRY(sbm_run_checks(finished));
+    const sbm_fit_result *result = finished->result;
+    const sbm_enumeration *exact = finished->enumeration;
+    sbm_fit_summary *summary = &fit->summary;
+    summary->model = result->model;
+    summary->blocks = result->blocks;
+    summary->block = finished->blocks;
+    summary->proportions = result->proportions;
+    summary->connectivity = result->connectivity;
+    summary->lower_bound = result->lower_bound;
+    summary->icl = result->icl;
+    summary->description_length = result->description_length;
+    summary->certainty = finished->certainty;
+    summary->passes = result->passes;
+    summary->converged = result->converged;
+    summary->holdout_auc = fit->holdout ? finished->holdout.auc : NAN;
+    summary->holdout_log_loss = fit->holdout ? finished->holdout.log_loss : NAN;
+    summary->log_likelihood = exact ? exact->log_likelihood : NAN;
+    summary->max_log_likelihood = exact ? exact->max_log_likelihood : NAN;
+    summary->checks = finished->checks;
+    summary->check_count = SBM_CHECKS;
+    summary->scope = finished->scope;
+    return SBM_OK;
+}
+
+static sbm_status write_file(sbm_fit *fit, const char *name,
+                             void (*fill)(sbm_writer *writer, const sbm_finished_fit *finished))
+{
+    char path[PATH_MAX];
+    sbm_writer writer;
+    SBM_TRY(sbm_path_join(&fit->job, path, sbm_staging_path(fit->staging), name));
+    SBM_TRY(sbm_writer_open(&fit->job, path, &writer));
+    fill(&writer, &fit->finished);
+    return sbm_writer_close(&writer);
+}
+
+static sbm_status write_outputs(sbm_fit *fit)
+{
+    SBM_TRY(write_file(fit, SBM_MEMBERSHIPS_NAME, sbm_write_memberships));
+    if (fit->options.posterior)
+        SBM_TRY(write_file(fit, SBM_POSTERIOR_NAME, sbm_write_posterior));
+    SBM_TRY(sbm_saved_fit_write(&fit->job, sbm_staging_path(fit->staging), fit->finished.store,
+                                fit->finished.result));
+    SBM_TRY(write_file(fit, SBM_REPORT_NAME, sbm_write_report));
+    /* Last, so that its time and peak memory cover the others. */
+    SBM_TRY(write_file(fit, SBM_FIT_JSON_NAME, sbm_write_fit_json));
+    SBM_TRY(sbm_staging_commit(fit->staging));
+    (void)unlink(fit->checkpoint);
+    return SBM_OK;
+}
+
+static sbm_status run(sbm_fit *fit)
+{
+    sbm_job *job = &fit->job;
+    sbm_finished_fit *finished = &fit->finished;
+    if (!sbm_ranks_first(fit->options.ranks)) {
+        job->runtime.progress = NULL;
+        job->runtime.note = NULL;
+    }
+    SBM_TRY(check_options(fit));
+    SBM_TRY(sbm_store_open(job, finished->store_path, &finished->store));
+    SBM_TRY(meet_ranks(fit));
+    if (fit->options.enumerate)
+        SBM_TRY(sbm_enumerate_check(job, sbm_store_shape(finished->store), &fit->options));
+    SBM_TRY(find_places(fit));
+    /* Opening verifies the ids, and damage is better found before the fit than after. */
+    SBM_TRY(sbm_names_open(finished->store, &finished->names));
+
+    const sbm_fit_request request = {.options = &fit->options,
+                                     .store = finished->store,
+                                     .checkpoint = finished->output_path ? fit->checkpoint : NULL};
+    SBM_TRY(forecast(fit, &request));
+    if (fit->options.dry_run)
+        return SBM_OK;
+    SBM_TRY(estimate(fit, request));
+    SBM_TRY(summarise(fit));
+    return fit->staging ? write_outputs(fit) : SBM_OK;
+}
+
+sbm_status sbm_fit_store(const char *store, const char *output, const sbm_fit_options *options,
+                         const sbm_runtime *runtime, sbm_fit **fit, sbm_error *error)
+{
+    if (fit)
+        *fit = NULL;
+    /* It holds the budget, so it cannot be charged to it. */
+    sbm_fit *work = calloc(1, sizeof *work);
+    if (!work) {
+        *error = (sbm_error){SBM_ERROR_MEMORY, "the system has no memory for a fit"};
+        return error->status;
+    }
+    work->options = options ? *options : sbm_fit_defaults();
+    work->finished = (sbm_finished_fit){.job = &work->job,
+                                        .options = &work->options,
+                                        .store_path = store,
+                                        .output_path = output,
+                                        .started = sbm_seconds()};
+    sbm_status status = sbm_job_start(&work->job, runtime, error);
+    if (status == SBM_OK)
+        status = run(work);
+    sbm_start_close(work->start);
+    sbm_staging_release(work->staging);
+    if (status == SBM_OK && fit)
+        *fit = work;
+    else
+        sbm_fit_close(work);
+    return status;
+}
+
+void sbm_fit_close(sbm_fit *fit)
+{
+    if (!fit)
+        return;
+    sbm_job *job = &fit->job;
+    sbm_error ignored; /* the caller's may be gone */
+    job->error = &ignored;
+    sbm_finished_fit *finished = &fit->finished;
+    sbm_diagnostics_free(job, &finished->diagnostics);
+    sbm_free(job, finished->blocks);
+    sbm_free(job, finished->hubs);
+    sbm_free(job, finished->enumeration);
+    if (finished->result)
+        sbm_fit_free(finished->result);
+    sbm_holdout_free(fit->holdout);
+    sbm_names_close(finished->names);
+    sbm_store_close(finished->store);
+    free(fit);
+}
+
+const sbm_fit_summary *sbm_fit_summarise(const sbm_fit *fit)
+{
+    return &fit->summary;
+}
+
+typedef struct visit {
+    sbm_node_visitor *visitor;
+    void *user;
+    unsigned slots;
+} visit;
+
+static bool visit_node(void *user, sbm_name name, const sbm_slot *slots)
+{
+    const visit *v = user;
+    sbm_membership memberships[SBM_MAX_SLOTS];
+    unsigned count = 0;
+    for (; count < v->slots && slots[count].weight; count++)
+        memberships[count] =
+            (sbm_membership){slots[count].block, (double)slots[count].weight / SBM_ONE};
+    return v->visitor(v->user, &(sbm_visited_node){name.text, name.length, memberships, count});
+}
+
+sbm_status sbm_fit_visit(sbm_fit *fit, sbm_node_visitor *visitor, void *user, sbm_error *error)
+{
+    *error = (sbm_error){.status = SBM_OK};
+    fit->job.error = error;
+    fit->job.runtime.progress = NULL;
+    atomic_store(&fit->job.status, SBM_OK);
+    if (!fit->finished.result)
+        return sbm_fail(&fit->job, SBM_ERROR_USAGE, "a dry run has no memberships");
+    return sbm_walk_nodes(&fit->finished, visit_node,
+                          &(visit){visitor, user, fit->finished.result->slots});
+}

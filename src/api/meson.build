@@ -1,0 +1,7 @@
+sources += files(
+    'compare.c',
+    'fit.c',
+    'needs.c',
+    'predict.c',
+    'simulate.c',
+)

@@ -1,0 +1,66 @@
+#include "api/needs.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/phrase.h"
+#include "store/builder.h"
+
+/* Typical sizes, beside the ids: a row of a table, a node in the saved fit, and a pair of blocks in
+ * that and in fit.json. */
+enum { ROW_BYTES = 12, SAVED_NODE_BYTES = 20, CELL_BYTES = 20, POSTERIOR_ROWS = 2 };
+
+static uint64_t output_bytes(const sbm_fit_request *request, uint64_t id_bytes)
+{
+    const sbm_fit_options *options = request->options;
+    const uint64_t nodes = sbm_store_shape(request->store)->nodes;
+    const uint64_t rows = 1 + (options->posterior ? POSTERIOR_ROWS : 0);
+    return rows * (id_bytes + nodes * ROW_BYTES) + nodes * SAVED_NODE_BYTES +
+           (uint64_t)options->min_blocks * options->min_blocks * CELL_BYTES;
+}
+
+static uint64_t mebibytes(uint64_t bytes)
+{
+    return sbm_divide_up(bytes, SBM_MIB);
+}
+
+sbm_status sbm_forecast_needs(sbm_job *job, const sbm_fit_request *request, uint64_t id_bytes,
+                              sbm_needs *needs)
+{
+    const sbm_fit_options *options = request->options;
+    const sbm_shape *shape = sbm_store_shape(request->store);
+    sbm_fit_forecast fit;
+    SBM_TRY(sbm_fit_predict_cost(job, request, options->dry_run, &fit));
+    needs->output_bytes = output_bytes(request, id_bytes) + fit.checkpoint_bytes;
+    needs->temporary_bytes = fit.spill_bytes;
+    if (options->holdout > 0)
+        needs->temporary_bytes += sbm_store_estimate_bytes(shape->nodes, shape->edges);
+
+    (void)snprintf(needs->text, sizeof needs->text,
+                   "Expecting about %" PRIu64 "M of memory (the cap is %" PRIu64 "M), %" PRIu64
+                   "M of disk for the results and checkpoint, and %" PRIu64
+                   "M for temporary files.",
+                   mebibytes(fit.memory), mebibytes(job->runtime.memory),
+                   mebibytes(needs->output_bytes), mebibytes(needs->temporary_bytes));
+    if (options->dry_run)
+        sbm_append(needs->text, sizeof needs->text, " A pass takes about %.*f seconds.",
+                   1 + (fit.pass_seconds < 1) + 2 * (fit.pass_seconds < 0.1) +
+                       2 * (fit.pass_seconds < 0.001),
+                   fit.pass_seconds);
+    return SBM_OK;
+}
+
+sbm_status sbm_require_room(sbm_job *job, const sbm_needs *needs, const char *directory)
+{
+    const char *temp_dir = job->runtime.temp_dir;
+    struct stat output, temporary;
+    if (directory && stat(directory, &output) == 0 && stat(temp_dir, &temporary) == 0 &&
+        output.st_dev == temporary.st_dev)
+        return sbm_require_disk(job, directory, needs->output_bytes + needs->temporary_bytes,
+                                "the fit's results and temporary files");
+    SBM_TRY(sbm_require_disk(job, temp_dir, needs->temporary_bytes, "the fit's temporary files"));
+    return directory ? sbm_require_disk(job, directory, needs->output_bytes, "the fit's results")
+                     : SBM_OK;
+}

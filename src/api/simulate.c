@@ -1,0 +1,25 @@
+#include "sbm/simulate.h"
+
+#include "analysis/simulate/models.h"
+
+sbm_status sbm_simulate_planted(const sbm_planted_model *model, const sbm_simulate_options *options,
+                                const sbm_runtime *runtime, sbm_simulate_summary *summary,
+                                sbm_error *error)
+{
+    sbm_job job;
+    SBM_TRY(sbm_job_start(&job, runtime, error));
+    sbm_drawing drawing = {.job = &job, .options = options};
+    (void)sbm_draw_planted(&drawing, model);
+    return sbm_drawing_finish(&drawing, summary);
+}
+
+sbm_status sbm_simulate_fitted(const char *directory, const sbm_simulate_options *options,
+                               const sbm_runtime *runtime, sbm_simulate_summary *summary,
+                               sbm_error *error)
+{
+    sbm_job job;
+    SBM_TRY(sbm_job_start(&job, runtime, error));
+    sbm_drawing drawing = {.job = &job, .options = options};
+    (void)sbm_draw_fitted(&drawing, directory);
+    return sbm_drawing_finish(&drawing, summary);
+}

@@ -1,0 +1,28 @@
+/* The files of a fit's directory. */
+#ifndef SBM_OUTPUT_WRITERS_H
+#define SBM_OUTPUT_WRITERS_H
+
+#include "analysis/finished_fit.h"
+#include "output/json.h"
+
+#define SBM_FIT_JSON_NAME "fit.json"
+#define SBM_POSTERIOR_NAME "posterior.tsv"
+#define SBM_REPORT_NAME "report.html"
+
+/* The value of "format" in fit.json, by which --force knows a fit. */
+#define SBM_FIT_FORMAT "sbm-fit"
+
+/* command.c: the command that repeats the fit, quoted for a shell. */
+enum { SBM_COMMAND_BYTES = 12 * 1024 };
+void sbm_repeat_command(const sbm_finished_fit *fit, char *command);
+
+/* facts.c: the part of fit.json that the report holds too. */
+void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit);
+
+/* tables.c, report.c and fit_json.c. */
+void sbm_write_memberships(sbm_writer *writer, const sbm_finished_fit *fit);
+void sbm_write_posterior(sbm_writer *writer, const sbm_finished_fit *fit);
+void sbm_write_report(sbm_writer *writer, const sbm_finished_fit *fit);
+void sbm_write_fit_json(sbm_writer *writer, const sbm_finished_fit *fit);
+
+#endif
