@@ -10,7 +10,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/staging.h"
+#include "base/directory.h"
 
 /* Its owner holds this file's lock from before the file has this name. */
 #define LOCK_NAME "sbm-lock"

@@ -81,9 +81,9 @@ static sbm_status name_checkpoint(sbm_fit *fit, const char *output)
         return sbm_fail(&fit->job, SBM_ERROR_USAGE, "the output's name is too long");
     while (length > 1 && (output[length - 1] == '/' || !strncmp(output + length - 2, "/.", 2)))
         length--;
-    (void)snprintf(fit->checkpoint, sizeof fit->checkpoint, "%.*s" CHECKPOINT_SUFFIX, (int)length,
-                   output);
     char copy[sizeof fit->checkpoint];
+    (void)snprintf(copy, sizeof copy, "%.*s", (int)length, output);
+    SBM_TRY(sbm_path_beside(&fit->job, fit->checkpoint, copy, "", CHECKPOINT_SUFFIX));
     (void)snprintf(fit->parent, sizeof fit->parent, "%s",
                    dirname(memcpy(copy, fit->checkpoint, sizeof copy)));
     return SBM_OK;

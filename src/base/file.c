@@ -131,10 +131,22 @@ sbm_status sbm_file_checksum(const sbm_file *file, uint64_t bytes, uint64_t *che
     return SBM_OK;
 }
 
+static bool punch_hole(const sbm_file *file, uint64_t offset, uint64_t bytes)
+{
+    return fallocate(file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+                     (off_t)bytes) == 0;
+}
+
 void sbm_file_discard(const sbm_file *file, uint64_t offset, uint64_t bytes)
 {
-    (void)fallocate(file->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
-                    (off_t)bytes);
+    (void)punch_hole(file, offset, bytes);
+}
+
+/* A hole past the end changes nothing. */
+bool sbm_file_can_discard(const sbm_file *file)
+{
+    struct stat facts;
+    return fstat(file->descriptor, &facts) == 0 && punch_hole(file, (uint64_t)facts.st_size, 1);
 }
 
 sbm_status sbm_file_close(sbm_file *file)
@@ -155,6 +167,26 @@ sbm_status sbm_path_join(sbm_job *job, char *path, const char *directory, const 
     const char *slash = length > 0 && directory[length - 1] == '/' ? "" : "/";
     if (snprintf(path, PATH_MAX, "%s%s%s", directory, slash, name) >= PATH_MAX)
         return sbm_fail(job, SBM_ERROR_USAGE, "this path is too long: %s", directory);
+    return SBM_OK;
+}
+
+sbm_status sbm_path_beside(sbm_job *job, char *path, const char *original, const char *prefix,
+                           const char *suffix)
+{
+    const char *slash = strrchr(original, '/');
+    const char *name = slash ? slash + 1 : original;
+    const size_t room = NAME_MAX - strlen(prefix) - strlen(suffix);
+    size_t kept = strlen(name);
+    char hash[sizeof "-0123456789abcdef"] = "";
+    if (kept > room) {
+        (void)snprintf(hash, sizeof hash, "-%016" PRIx64, (uint64_t)XXH3_64bits(name, kept));
+        kept = room - strlen(hash);
+        while (kept > 0 && (name[kept] & 0xC0) == 0x80) /* within a character of UTF-8 */
+            kept--;
+    }
+    if (snprintf(path, PATH_MAX, "%.*s%s%.*s%s%s", (int)(name - original), original, prefix,
+                 (int)kept, name, hash, suffix) >= PATH_MAX)
+        return sbm_fail(job, SBM_ERROR_USAGE, "this path is too long: %s", original);
     return SBM_OK;
 }
 

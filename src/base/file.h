@@ -35,11 +35,17 @@ sbm_status sbm_file_checksum(const sbm_file *file, uint64_t bytes, uint64_t *che
 
 /* Gives the disk under a consumed part of a spill file back, where the file system can. */
 void sbm_file_discard(const sbm_file *file, uint64_t offset, uint64_t bytes);
+bool sbm_file_can_discard(const sbm_file *file);
 
 sbm_status sbm_file_close(sbm_file *file);
 
 /* `path` has room for PATH_MAX bytes. */
 sbm_status sbm_path_join(sbm_job *job, char *path, const char *directory, const char *name);
+
+/* The path beside `original` whose last part has a prefix and a suffix added. Where that would be
+ * too long a name, a hash stands for the end of the original one. */
+sbm_status sbm_path_beside(sbm_job *job, char *path, const char *original, const char *prefix,
+                           const char *suffix);
 
 /* Fails, naming both sizes, unless the disk under `directory` has `bytes` free for `what`. */
 sbm_status sbm_require_disk(sbm_job *job, const char *directory, uint64_t bytes, const char *what);

@@ -2,7 +2,8 @@
  *
  * Claim the target before the long work, write at sbm_staging_path, commit, and release in any
  * case. The work is done in a locked directory beside the target, `.NAME.sbm-partial`, and the
- * next claim clears whatever a killed run left there. */
+ * next claim clears whatever a killed run left there. That directory is its owner's alone, and an
+ * output is never more open than the one that it replaces. */
 #ifndef SBM_BASE_STAGING_H
 #define SBM_BASE_STAGING_H
 
@@ -12,10 +13,11 @@
 typedef struct sbm_output_kind {
     const char *noun; /* for messages: "store" */
     /* For a directory: fnmatch patterns, ended by NULL, of all the files that it may be given.
-     * Other entries are the user's, and move to the new directory. NULL for a single file. */
+     * Other entries are the user's, and are never touched. NULL for a single file. */
     const char *const *files;
     /* Text within the first 4 KiB of the file, or of the directory's files[0]. NULL accepts any. */
     const char *signature;
+    bool owner_only; /* for a single file that is work in progress, and no result */
 } sbm_output_kind;
 
 typedef struct sbm_staging sbm_staging;
@@ -38,8 +40,5 @@ sbm_status sbm_staging_commit(sbm_staging *staging);
 
 /* Removes whatever was not committed. Takes NULL. */
 void sbm_staging_release(sbm_staging *staging);
-
-/* Removes a file, or a directory with all that it holds, without following links. */
-void sbm_remove_tree(const char *path);
 
 #endif

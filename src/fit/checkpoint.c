@@ -11,8 +11,8 @@
 
 #define BUFFER_BYTES (64 * SBM_KIB)
 
-static const sbm_output_kind checkpoint_kind = {.noun = "checkpoint",
-                                                .signature = SBM_CHECKPOINT_MAGIC};
+static const sbm_output_kind checkpoint_kind = {
+    .noun = "checkpoint", .signature = SBM_CHECKPOINT_MAGIC, .owner_only = true};
 
 /* The file is this header, the parts that `transfer_parts` lists, and an XXH3 of all that. */
 typedef struct header {

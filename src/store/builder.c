@@ -8,7 +8,8 @@
 
 static const char *const FILES[] = {SBM_MANIFEST_FILE, SBM_INDEX_FILE, SBM_NAMES_FILE,
                                     "shard-[0-9]*[0-9].mdb", NULL};
-const sbm_output_kind SBM_STORE_OUTPUT = {"store", FILES, SBM_STORE_SIGNATURE};
+const sbm_output_kind SBM_STORE_OUTPUT = {
+    .noun = "store", .files = FILES, .signature = SBM_STORE_SIGNATURE};
 
 struct sbm_builder {
     sbm_job *job;

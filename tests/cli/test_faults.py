@@ -28,16 +28,16 @@ def check_ending(kind, outcome):
     return outcome.status == 0
 
 
-def survive_faults(sbm, kind, program, old_arguments, new_arguments, read):
-    """Replaces an output that also holds a user's files. `read` gives what must not vary."""
+def survive_faults(sbm, kind, program, old_arguments, new_arguments, read, notes=NOTES):
+    """Replaces an output that also holds a user's `notes`. `read` gives what must not vary."""
     home, saved = sbm.folder / "home", sbm.folder / "saved"
     target = home / "out"
     sbm.run(program, "-o", saved, *old_arguments)
     sbm.run(program, "-o", sbm.folder / "wanted", *new_arguments)
     old, new = read(saved), read(sbm.folder / "wanted")
     assert old != new
-    (saved / "plots").mkdir()
-    for name, data in NOTES.items():
+    for name, data in notes.items():
+        (saved / name).parent.mkdir(exist_ok=True)
         (saved / name).write_bytes(data)
 
     shutil.copytree(saved, target)
@@ -45,11 +45,13 @@ def survive_faults(sbm, kind, program, old_arguments, new_arguments, read):
     for outcome in faults.each_fault(kind, sbm.command(program, *arguments)):
         finished = check_ending(kind, outcome)
         assert read(target) in ([new] if finished else [old, new] if kind == "kill" else [old])
+        assert notes.items() <= faults.contents(target).items()
         if os.listdir(home) != ["out"]:
             sbm.run(program, *arguments)
             assert read(target) == new
         assert os.listdir(home) == ["out"]
-        assert NOTES.items() <= faults.contents(target).items()
+        assert notes.items() <= faults.contents(target).items()
+        assert not any(path.is_symlink() for path in target.iterdir())
         shutil.rmtree(home)
         shutil.copytree(saved, target)
 
@@ -58,10 +60,31 @@ def read_store(path):
     return {name: data for name, data in faults.contents(path).items() if name not in NOTES}
 
 
+@pytest.mark.parametrize("notes", [NOTES, {}], ids=["with notes", "alone"])
 @pytest.mark.parametrize("kind", KINDS)
-def test_replacing_a_store(sbm, kind):
+def test_replacing_a_store(sbm, kind, notes):
     old, new = sbm.write_edges(ring(9)), sbm.write_edges(ring(40))
-    survive_faults(sbm, kind, "ingest", [old], [new], read_store)
+    survive_faults(sbm, kind, "ingest", [old], [new], read_store, notes)
+
+
+@pytest.mark.parametrize(
+    "traits, notes", [("no-exchange", {}), ("no-exchange no-links", {"notes.txt": b"mine"})]
+)
+def test_a_poor_file_system_mixes_nothing_and_the_next_run_mends_the_rest(sbm, traits, notes):
+    saved, source = sbm.ingest(ring(9)), sbm.write_edges(ring(40))
+    versions = [faults.contents(saved), faults.contents(sbm.ingest(source))]
+    for name, data in notes.items():
+        (saved / name).write_bytes(data)
+    target = shutil.copytree(saved, sbm.folder / "out")
+    line = sbm.command("ingest", "-q", "--force", "-o", target, source)
+    for _ in faults.each_fault("kill", line, traits):
+        assert notes.items() <= faults.contents(target).items()
+        assert any(read_store(target).items() <= files.items() for files in versions)
+        refusal = sbm.run("ingest", "-o", target, source, status=1, env=faults.machine(traits))
+        assert "--force" in refusal.stderr and read_store(target) in versions
+        shutil.rmtree(target)
+        shutil.copytree(saved, target)
+    assert faults.contents(target) == {**versions[1], **notes}
 
 
 def read_fit(path):
@@ -77,6 +100,11 @@ def read_fit(path):
 def test_replacing_a_fit(sbm, kind):
     store = sbm.ingest((a, b) for a in range(16) for b in range(a // 8 * 8, a))
     survive_faults(sbm, kind, "fit", ["-k", 1, store], ["--posterior", store], read_fit)
+
+
+def test_a_file_that_the_new_fit_lacks_goes_with_the_rest(sbm):
+    store = sbm.ingest(ring(6))
+    survive_faults(sbm, "kill", "fit", ["--posterior", "-k", 2, store], ["-k", 1, store], read_fit)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,7 +1,7 @@
 /* A library to preload, which makes the Nth event of one kind go wrong.
  *
  *     SBM_FAULT=allocation:N   the allocation or mapping fails
- *     SBM_FAULT=write:N        the write, flush, rename or new directory fails for lack of space
+ *     SBM_FAULT=write:N        the write, flush, rename, link or directory fails for lack of space
  *     SBM_FAULT=kill:N         SIGKILL comes before that change to a file, deletions included
  *     SBM_FAULT=interrupt:N    SIGINT comes there
  *     SBM_FAULT=space:N        every disk claims to have N bytes free
@@ -94,6 +94,10 @@ REPLACE(pwrite64, WRITING(a, SYS_pwrite64, a, b, c, d))
 REPLACE(fsync, WRITING(a, SYS_fsync, a))
 REPLACE(mkdir, WRITING(-1, SYS_mkdirat, AT_FDCWD, a, b))
 REPLACE(rename, WRITING(-1, SYS_renameat2, AT_FDCWD, a, AT_FDCWD, b, 0))
+REPLACE(mkdirat, WRITING(-1, SYS_mkdirat, a, b, c))
+REPLACE(linkat, WRITING(-1, SYS_linkat, a, b, c, d, e))
+REPLACE(symlinkat, WRITING(-1, SYS_symlinkat, a, b, c))
+REPLACE(renameat, WRITING(-1, SYS_renameat2, a, b, c, d, 0))
 REPLACE(renameat2, WRITING(-1, SYS_renameat2, a, b, c, d, e))
 
 REPLACE(unlink, DELETING(AT_FDCWD, a, 0))

@@ -1,4 +1,4 @@
-"""Running a program while faults.c makes one event after another go wrong."""
+"""Running a program while faults.c makes events go wrong, or machines.c mimics a machine."""
 import os
 from pathlib import Path
 from typing import Any, Iterator, Sequence
@@ -6,14 +6,22 @@ from typing import Any, Iterator, Sequence
 from tests.support import programs
 
 LIBRARY = programs.BUILD / "tests" / "unit" / "store" / "libfaults.so"
+MACHINES = LIBRARY.with_name("libmachines.so")
 MARK = "[fault]\n"
 
 
-def environment(kind: str, number: int) -> dict[str, str]:
-    return {"LD_PRELOAD": str(LIBRARY), "SBM_FAULT": f"{kind}:{number}"}
+def machine(traits: str) -> dict[str, str]:
+    return {"LD_PRELOAD": str(MACHINES), "SBM_MACHINE": traits}
 
 
-def each_fault(kind: str, line: Sequence[str], **options: Any) -> Iterator[programs.Outcome]:
+def environment(kind: str, number: int, traits: str = "") -> dict[str, str]:
+    libraries = f"{MACHINES} {LIBRARY}" if traits else str(LIBRARY)
+    return {**machine(traits), "LD_PRELOAD": libraries, "SBM_FAULT": f"{kind}:{number}"}
+
+
+def each_fault(
+    kind: str, line: Sequence[str], traits: str = "", **options: Any
+) -> Iterator[programs.Outcome]:
     """Fails the first event of that kind, then the second, until a run has no more of them.
 
     Past the first hundred, ever more events are skipped, unless SBM_EVERY_FAULT is set.
@@ -21,7 +29,8 @@ def each_fault(kind: str, line: Sequence[str], **options: Any) -> Iterator[progr
     number = 0
     while True:
         number += 1 if number < 100 or os.environ.get("SBM_EVERY_FAULT") else number // 40
-        outcome = programs.execute(line, status=None, env=environment(kind, number), **options)
+        variables = environment(kind, number, traits)
+        outcome = programs.execute(line, status=None, env=variables, **options)
         if MARK not in outcome.stderr:
             assert outcome.status == 0 and number > 1, outcome.stderr
             return

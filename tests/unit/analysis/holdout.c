@@ -9,6 +9,7 @@
 
 #include "analysis/holdout_pairs.h"
 #include "base/budget.h"
+#include "base/directory.h"
 #include "base/random.h"
 #include "store/builder.h"
 #include "store/codec.h"

@@ -11,9 +11,9 @@
 #include <cmocka.h>
 
 #include "base/budget.h"
+#include "base/directory.h"
 #include "base/file.h"
 #include "base/random.h"
-#include "base/staging.h"
 
 typedef struct scratch {
     sbm_job job;
