@@ -93,7 +93,8 @@ whole input, and stops if a disk is clearly too small. It checks again when all 
 read, which for a pipe is the first chance. The forecast counts only the text ids
 seen so far, and takes every edge to be new.
 
-The temporaries take 8 to 16 bytes for each edge in the input. Plain numbers cost
+The temporaries take 8 to 16 bytes for each edge in the input, and up to 8 more on
+a file system that cannot punch holes in files, such as NFS 3. Plain numbers cost
 a quarter of a byte of memory for each value up to the largest, and may take up to
 a quarter of the cap. Other ids, larger or very sparse numbers, and all the ids
 of a bipartite graph go in a table, at about 24 bytes plus their length.

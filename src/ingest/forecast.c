@@ -11,6 +11,7 @@
 
 typedef struct needs {
     uint64_t memory, temporary, store;
+    uint64_t passing; /* the part of `temporary` that is gone before the store is written */
 } needs;
 
 /* Beside its text, an id from the table takes this much in the two sorts. */
@@ -48,10 +49,15 @@ static needs estimate(const sbm_collector *collector, double scale)
     const uint64_t id_disk =
         scaled(collector->id_bytes + ID_DISK_BYTES * collector->id_count, scale);
     const uint64_t names = collector->nodes ? 0 : 8 * numbers + others * (id_bytes / (ids + 1));
+    /* The pairs give way to the buckets as they are read, but only where files can have holes. */
+    const uint64_t reading = PAIR_BYTES * pairs + id_disk;
+    const uint64_t buckets = 2 * pairs * sbm_bucket_key_bytes(plan.shift);
+    const uint64_t kept = sbm_file_can_discard(&collector->pairs.file) ? 0 : PAIR_BYTES * pairs;
+    const uint64_t temporary = SBM_MAX(reading, buckets + kept);
     return (needs){
         .memory = job->runtime.memory - free + SBM_MIN(free, working),
-        .temporary =
-            SBM_MAX(PAIR_BYTES * pairs + id_disk, 2 * pairs * sbm_bucket_key_bytes(plan.shift)),
+        .temporary = temporary,
+        .passing = temporary - SBM_MAX(reading, buckets),
         .store = sbm_store_estimate_bytes(nodes, pairs) + names,
     };
 }
@@ -71,9 +77,10 @@ static sbm_status require_disks(const sbm_collector *collector, const char *dire
     sbm_job *job = collector->job;
     const uint64_t written = PAIR_BYTES * collector->pair_count + collector->id_bytes;
     const uint64_t temporary = needed.temporary - SBM_MIN(needed.temporary, written);
+    const uint64_t added = needed.store / 2 - SBM_MIN(needed.store / 2, needed.passing);
     struct stat a, b;
     if (stat(directory, &a) == 0 && stat(job->runtime.temp_dir, &b) == 0 && a.st_dev == b.st_dev)
-        return sbm_require_disk(job, directory, temporary + needed.store / 2,
+        return sbm_require_disk(job, directory, temporary + added,
                                 "the store and the temporaries, which --temp can move");
     SBM_TRY(sbm_require_disk(job, job->runtime.temp_dir, temporary, "the temporaries (--temp)"));
     return sbm_require_disk(job, directory, needed.store / 2, "the store");
@@ -90,9 +97,10 @@ sbm_status sbm_forecast_from_part(const sbm_collector *collector, const char *di
 void sbm_forecast_rate(const sbm_collector *collector)
 {
     sbm_note(collector->job,
-             "Forecast: at most %" PRIu64 "M of memory; on disk, for each million edges, about 10M "
+             "Forecast: at most %" PRIu64 "M of memory; on disk, for each million edges, about %dM "
              "of temporaries and 7M for the store.",
-             collector->job->runtime.memory / SBM_MIB);
+             collector->job->runtime.memory / SBM_MIB,
+             10 + (sbm_file_can_discard(&collector->pairs.file) ? 0 : PAIR_BYTES));
 }
 
 sbm_status sbm_forecast_rest(const sbm_collector *collector, const char *directory, bool announce)

@@ -1,6 +1,7 @@
 """Full disks, failed allocations and signals at every point: an output is whole or absent."""
 import json
 import os
+import re
 import shutil
 import signal
 
@@ -149,3 +150,22 @@ def test_a_small_disk_is_noticed_before_the_input_ends(sbm):
     outcome = sbm.run("ingest", "-o", "s", source, status=1, env=faults.environment("space", 9**7))
     assert "Forecast" in outcome.stderr and "not enough disk space" in outcome.stderr
     assert os.listdir(sbm.folder) == ["long.txt"]
+
+
+def test_without_holes_the_forecast_adds_the_pairs_to_the_buckets(sbm):
+    """A million pairs of two 4-byte tokens are 7.6M, which holes give back as the buckets grow."""
+    source = sbm.write_edges((node % 1000, node // 1000 + 1000) for node in range(1_000_000))
+
+    def ingest(free, traits, status):
+        variables = faults.environment("space", free << 20, traits)
+        line = ("ingest", "-o", sbm.fresh_path(), source)
+        return sbm.run(*line, status=status, env=variables).stderr
+
+    def temporaries(traits):
+        return int(re.search(r"(\d+)M of temporaries", ingest(1000, traits, 0)).group(1))
+
+    buckets = 2 * 1_000_000 * 3  # a key of at most 22 bits for each end
+    assert temporaries("") == 8
+    assert temporaries("no-holes") >= (8_000_000 + buckets) / 2**20
+    ingest(4, "", 0)
+    assert "not enough disk space" in ingest(4, "no-holes", 1)
