@@ -62,6 +62,19 @@ void sbm_run_save_after_failure(sbm_run *run)
                        saved ? ", with --resume to go on from the checkpoint" : "");
 }
 
+static sbm_status check_ranks(const sbm_run *run, bool finished)
+{
+    const sbm_graph *graph = run->work->graph;
+    if (!run->options->ranks || !graph->store)
+        return SBM_OK;
+    sbm_finding last = {0};
+    if (run->steps)
+        last = ((const sbm_finding *)run->journal.items)[run->steps - 1];
+    last.seconds = 0;
+    return sbm_ranks_in_step(graph->job, run->options->ranks,
+                             XXH3_64bits_withSeed(&last, sizeof last, 2 * run->steps + finished));
+}
+
 static sbm_status save_if_due(sbm_run *run, double seconds)
 {
     sbm_job *job = run->work->graph->job;
@@ -83,6 +96,7 @@ sbm_status sbm_run_finish(sbm_run *run)
 {
     enum { WORTH_SAVING_SECONDS = 30 };
     SBM_TRY(sbm_job_status(run->work->graph->job));
+    SBM_TRY(check_ranks(run, true));
     if (!run->checkpoint)
         return SBM_OK;
     return save_if_due(run, SBM_MIN(run->options->checkpoint_seconds, WORTH_SAVING_SECONDS));
@@ -91,6 +105,7 @@ sbm_status sbm_run_finish(sbm_run *run)
 static sbm_status take_step(sbm_run *run, sbm_step *step)
 {
     sbm_graph *graph = run->work->graph;
+    SBM_TRY(check_ranks(run, false));
     if (run->checkpoint)
         SBM_TRY(save_if_due(run, run->options->checkpoint_seconds));
     else if (graph->store)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/random.h"
+
 /* A change travels as the node's place in the batch, then its SBM_CHANGE columns. */
 static size_t record_bytes(const sbm_pass *pass)
 {
@@ -30,6 +32,30 @@ void sbm_exchange_close(sbm_exchange *exchange)
     sbm_free(exchange->graph->job, exchange->bounds);
     sbm_free(exchange->graph->job, exchange->bytes);
     sbm_free(exchange->graph->job, exchange->records);
+}
+
+static sbm_status hash_column(const sbm_column *column, uint64_t *hash)
+{
+    char values[32 * SBM_KIB];
+    const uint32_t nodes = column->graph->shape.nodes, step = sizeof values / column->width;
+    for (uint64_t first = 0; first < nodes; first += step) {
+        const uint32_t count = SBM_MIN(step, nodes - first);
+        SBM_TRY(sbm_column_read(column, first, count, values));
+        *hash = sbm_hash(*hash, XXH3_64bits(values, count * column->width));
+    }
+    return SBM_OK;
+}
+
+sbm_status sbm_exchange_check(sbm_exchange *exchange, const sbm_pass *pass)
+{
+    const sbm_graph *graph = exchange->graph;
+    uint64_t hash = sbm_hash(graph->passes, pass->sum_count);
+    for (unsigned c = 0; c < SBM_PASS_COLUMNS; c++) {
+        hash = sbm_hash(hash, pass->columns[c].use);
+        if (pass->columns[c].column)
+            SBM_TRY(hash_column(pass->columns[c].column, &hash));
+    }
+    return sbm_ranks_in_step(graph->job, graph->ranks, hash);
 }
 
 static uint32_t piece_offset(const sbm_graph *graph, const sbm_chunk *batch, uint32_t piece)
@@ -174,4 +200,20 @@ bool sbm_ranks_agree(const sbm_ranks *ranks, uint64_t value)
     int64_t first = (int64_t)value;
     sbm_ranks_broadcast(ranks, &first, 1);
     return !sbm_ranks_any(ranks, first != (int64_t)value);
+}
+
+/* One sum of one word, so that ranks that have come to different checks still meet. */
+sbm_status sbm_ranks_in_step(sbm_job *job, const sbm_ranks *ranks, uint64_t hash)
+{
+    if (!ranks)
+        return SBM_OK;
+    const int64_t mine = (int64_t)(hash % (INT64_MAX / ranks->count));
+    int64_t total = mine;
+    sum(ranks, &total, 1);
+    if (total == mine * ranks->count)
+        return SBM_OK;
+    return sbm_fail(job, SBM_ERROR_SYSTEM,
+                    "the ranks' arithmetic differs, so they have reached different results; run "
+                    "them with the same build of sbm and of the C library, on one kind of "
+                    "processor");
 }

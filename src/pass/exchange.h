@@ -15,6 +15,9 @@ typedef struct sbm_exchange {
 sbm_status sbm_exchange_open(sbm_graph *graph, const sbm_pass *pass, sbm_exchange *exchange);
 void sbm_exchange_close(sbm_exchange *exchange);
 
+/* Comes before a pass, and fails unless every rank is about to make the same one. */
+sbm_status sbm_exchange_check(sbm_exchange *exchange, const sbm_pass *pass);
+
 /* Shares the batch's pieces out by their edges. */
 void sbm_exchange_divide(sbm_exchange *exchange, const sbm_chunk *batch);
 /* Fills in what the other ranks wrote and changed. */
@@ -24,6 +27,10 @@ void sbm_exchange_sums(sbm_graph *graph, int64_t *sums, size_t count);
 /* For use between passes. `ranks` may be NULL. */
 bool sbm_ranks_any(const sbm_ranks *ranks, bool mine);
 bool sbm_ranks_agree(const sbm_ranks *ranks, uint64_t value);
+/* Each rank repeats the work that is not shared, and a mathematics library that rounds otherwise
+ * can lead it elsewhere. So this comes first after any such work, with a hash of what it found. It
+ * fails on every rank unless all have the same. */
+sbm_status sbm_ranks_in_step(sbm_job *job, const sbm_ranks *ranks, uint64_t hash);
 /* Gives every rank what the first one has in `data`. */
 void sbm_ranks_broadcast(const sbm_ranks *ranks, int64_t *data, size_t count);
 

@@ -238,6 +238,8 @@ static sbm_status run(sbm_graph *graph, sbm_pass *pass, bool sweep)
     sbm_driver driver = {.graph = graph, .pass = pass, .sweep = sweep};
     pass->changed = 0;
     sbm_status status = sbm_driver_prepare(&driver);
+    if (status == SBM_OK && driver.exchange.graph)
+        status = sbm_exchange_check(&driver.exchange, pass);
     graph->in_pass = true;
     for (unsigned c = 0; status == SBM_OK && c < SBM_PASS_COLUMNS; c++)
         graph->writes += (pass->columns[c].use & (SBM_WRITE | SBM_CHANGE)) != 0;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import programs
+from tests.support import faults, programs
 from tests.support.long_fits import (
     await_checkpoints,
     checkpoint_of,
@@ -131,6 +131,16 @@ def test_a_failure_within_a_pass_ends_the_job(sbm, store):
     line = [*command(*FIT, store), ":", "-n", "2", *command(*FIT, copy)]
     [message] = messages(launch(sbm, 1, line, status=1).stderr)
     assert re.match("rank [12]: .*shard-", message) and not (sbm.folder / "fit").exists()
+
+
+@needs_mpi
+@pytest.mark.parametrize("shared, first", [(True, 1), (True, 50_000), (False, 1)])
+def test_ranks_whose_arithmetic_differs_stop(sbm, store, shared, first):
+    line = command(*FIT, "--threads", 1, store if shared else sbm.ingest(TRIANGLES))
+    other = ["env", *(f"{name}={text}" for name, text in faults.machine(f"log={first}").items())]
+    outcome = launch(sbm, 1, [*line, ":", "-n", "1", *other, *line], status=1)
+    [message] = messages(outcome.stderr)
+    assert "arithmetic differs" in message and not (sbm.folder / "fit").exists()
 
 
 def process_of_rank(launcher, rank):
