@@ -9,6 +9,7 @@
 
 #include "base/budget.h"
 #include "base/cpu.h"
+#include "base/format.h"
 
 sbm_status sbm_job_start(sbm_job *job, const sbm_runtime *runtime, sbm_error *error)
 {
@@ -34,7 +35,7 @@ static void record(sbm_job *job, sbm_status status, const char *cause, const cha
         return;
     char *message = job->error->message;
     job->error->status = status;
-    (void)vsnprintf(message, sizeof job->error->message, format, arguments);
+    (void)sbm_vformat(message, sizeof job->error->message, format, arguments);
     const size_t length = strlen(message);
     if (cause)
         (void)snprintf(message + length, sizeof job->error->message - length, ": %s", cause);
@@ -78,7 +79,7 @@ void sbm_note(const sbm_job *job, const char *format, ...)
     char line[1024];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
+    (void)sbm_vformat(line, sizeof line, format, arguments);
     va_end(arguments);
     job->runtime.note(job->runtime.user, line);
 }

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/format.h"
+
 /* What does not fit in `capacity` is dropped. */
 __attribute__((format(printf, 3, 4))) static inline void sbm_append(char *text, size_t capacity,
                                                                     const char *format, ...)
@@ -13,7 +15,7 @@ __attribute__((format(printf, 3, 4))) static inline void sbm_append(char *text, 
     const size_t used = strlen(text);
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text + used, capacity - used, format, arguments);
+    (void)sbm_vformat(text + used, capacity - used, format, arguments);
     va_end(arguments);
 }
 

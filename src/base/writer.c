@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/budget.h"
+#include "base/format.h"
 
 static sbm_status add_buffer(sbm_writer *writer)
 {
@@ -76,7 +77,7 @@ void sbm_write_format(sbm_writer *writer, const char *format, ...)
         va_list arguments;
         va_start(arguments, format);
         const size_t length =
-            (size_t)vsnprintf(writer->buffer + writer->used, room, format, arguments);
+            (size_t)sbm_vformat(writer->buffer + writer->used, room, format, arguments);
         va_end(arguments);
         if (length < room) {
             writer->used += length;

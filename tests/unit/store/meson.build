@@ -9,3 +9,18 @@ foreach name : ['faults', 'machines']
         override_options: ['b_sanitize=none'],
     )
 endforeach
+
+localedef = find_program('localedef', required: false)
+if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
+    german = custom_target(
+        output: 'de_DE',
+        command: [localedef, '--inputfile=de_DE', '--charmap=ISO-8859-1', '@OUTPUT@'],
+        build_by_default: true,
+    )
+    test(
+        'locale',
+        executable('test-locale', 'locale.c', dependencies: [sbm_internal_dep, cmocka]),
+        depends: german,
+        env: {'LOCPATH': meson.current_build_dir()},
+    )
+endif
