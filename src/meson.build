@@ -8,7 +8,7 @@ libraries = [
 # Each folder adds its files. Kernels are built once per instruction set: see base/cpu.h.
 sources = []
 kernel_sources = []
-foreach folder : ['base', 'store', 'input', 'ingest', 'blocks', 'model', 'pass', 'fit', 'analysis', 'output', 'api']
+foreach folder : ['base', 'store', 'input', 'ingest', 'graph', 'pass', 'blocks', 'model', 'search', 'estimate', 'fit', 'analysis', 'output', 'api']
     subdir(folder)
 endforeach
 

@@ -1,1 +1,1 @@
-sources += files('tree.c')
+sources += files('degree_classes.c', 'partition.c', 'tree.c')

@@ -26,7 +26,7 @@ typedef struct header {
 
 /* Saving and loading go through the same list of parts, in one direction or the other. */
 typedef struct stream {
-    sbm_run *run;
+    sbm_journal *journal;
     sbm_job *job;
     bool saving;
     sbm_file file;
@@ -37,7 +37,7 @@ typedef struct stream {
 
 static sbm_status transfer_buffer(stream *io, size_t bytes)
 {
-    const sbm_ranks *ranks = io->run->options->ranks;
+    const sbm_ranks *ranks = io->journal->options->ranks;
     if (io->saving) {
         XXH3_64bits_update(&io->hash, io->buffer, bytes);
         SBM_TRY(sbm_file_write(&io->file, io->offset, io->buffer, bytes));
@@ -80,52 +80,53 @@ static sbm_status transfer_column(stream *io, sbm_column *column)
 
 static sbm_status transfer_parts(stream *io)
 {
-    sbm_workspace *work = io->run->work;
-    sbm_embedding *embedding = &work->embedding;
-    sbm_soft_totals *totals = &work->estimator.totals;
-    SBM_TRY(transfer(io, io->run->journal.items, io->run->journal.count * sizeof(sbm_finding)));
-    SBM_TRY(transfer_column(io, &work->labelling.labels));
-    SBM_TRY(transfer_column(io, &work->kept));
+    sbm_block_state *state = io->journal->state;
+    sbm_embedding *embedding = &state->embedding;
+    sbm_soft_totals *totals = &state->estimator.totals;
+    SBM_TRY(
+        transfer(io, io->journal->entries.items, io->journal->entries.count * sizeof(sbm_finding)));
+    SBM_TRY(transfer_column(io, &state->labelling.labels));
+    SBM_TRY(transfer_column(io, &state->kept));
     if (embedding->blocks) {
         SBM_TRY(transfer(io, embedding->scales, embedding->blocks * sizeof(sbm_block_scale)));
         SBM_TRY(transfer_column(io, &embedding->vectors[0]));
         SBM_TRY(transfer_column(io, &embedding->vectors[1]));
     }
-    if (work->estimator.graph) {
+    if (state->estimator.graph) {
         const size_t entries = (size_t)totals->blocks * totals->stride;
         SBM_TRY(transfer(io, totals->links, entries * sizeof *totals->links));
         SBM_TRY(transfer(io, totals->pairs, entries * sizeof *totals->pairs));
-        SBM_TRY(transfer_column(io, &work->estimator.slots));
+        SBM_TRY(transfer_column(io, &state->estimator.slots));
     }
     return SBM_OK;
 }
 
-static header header_of(const sbm_run *run)
+static header header_of(const sbm_journal *journal)
 {
-    const sbm_workspace *work = run->work;
+    const sbm_block_state *state = journal->state;
     return (header){
         .signature = SBM_CHECKPOINT_MAGIC,
         .version = XXH3_64bits(SBM_VERSION, sizeof SBM_VERSION),
-        .store = work->graph->shape.identity,
-        .options = sbm_run_settings_hash(run),
-        .steps = run->journal.count,
-        .passes = work->graph->passes,
-        .model = work->labelling.totals.model,
-        .blocks = work->labelling.blocks,
-        .counted = work->labelling.counted,
-        .kept_blocks = work->kept_blocks,
-        .embedded_blocks = work->embedding.vectors[1].graph ? work->embedding.blocks : 0,
-        .embed_mode = work->embedding.mode,
-        .current_vectors = work->embedding.current,
-        .slot_count = work->estimator.graph ? work->estimator.slot_count : 0,
+        .store = state->graph->shape.identity,
+        .options = sbm_journal_settings_hash(journal),
+        .steps = journal->entries.count,
+        .passes = state->graph->passes,
+        .model = state->labelling.totals.model,
+        .blocks = state->labelling.blocks,
+        .counted = state->labelling.counted,
+        .kept_blocks = state->kept_blocks,
+        .embedded_blocks = state->embedding.vectors[1].graph ? state->embedding.blocks : 0,
+        .embed_mode = state->embedding.mode,
+        .current_vectors = state->embedding.current,
+        .slot_count = state->estimator.graph ? state->estimator.slot_count : 0,
     };
 }
 
 static sbm_status write_checkpoint(stream *io, sbm_staging *staging)
 {
-    header head = header_of(io->run);
+    header head = header_of(io->journal);
     if (!head.embedded_blocks)
-        sbm_embedding_close(io->run->work->graph, &io->run->work->embedding);
+        sbm_embedding_close(io->journal->state->graph, &io->journal->state->embedding);
     SBM_TRY(sbm_file_open(io->job, sbm_staging_path(staging), O_WRONLY | O_CREAT, &io->file));
     XXH3_64bits_reset(&io->hash);
     SBM_TRY(transfer(io, &head, sizeof head));
@@ -136,13 +137,13 @@ static sbm_status write_checkpoint(stream *io, sbm_staging *staging)
     return sbm_staging_commit(staging);
 }
 
-sbm_status sbm_checkpoint_save(sbm_run *run)
+sbm_status sbm_checkpoint_save(sbm_journal *journal)
 {
-    if (!sbm_ranks_first(run->options->ranks))
+    if (!sbm_ranks_first(journal->options->ranks))
         return SBM_OK;
-    stream io = {.run = run, .job = run->work->graph->job, .saving = true};
+    stream io = {.journal = journal, .job = journal->state->graph->job, .saving = true};
     sbm_staging *staging = NULL;
-    SBM_TRY(sbm_staging_claim(io.job, run->checkpoint, &checkpoint_kind, true, &staging));
+    SBM_TRY(sbm_staging_claim(io.job, journal->checkpoint, &checkpoint_kind, true, &staging));
     const sbm_status status = write_checkpoint(&io, staging);
     (void)sbm_file_close(&io.file);
     sbm_staging_release(staging);
@@ -151,7 +152,7 @@ sbm_status sbm_checkpoint_save(sbm_run *run)
 
 static sbm_status open_verified(stream *io)
 {
-    const char *path = io->run->checkpoint;
+    const char *path = io->journal->checkpoint;
     uint64_t size = 0;
     uint64_t checksum = 0;
     SBM_TRY(sbm_file_open(io->job, path, O_RDONLY, &io->file));
@@ -174,7 +175,7 @@ static sbm_status open_verified(stream *io)
 
 static sbm_status check_header(const stream *io, const header *found)
 {
-    const header wanted = header_of(io->run);
+    const header wanted = header_of(io->journal);
     const char *differs = NULL;
     if (found->version != wanted.version)
         differs = "by another version of sbm";
@@ -188,54 +189,56 @@ static sbm_status check_header(const stream *io, const header *found)
     return sbm_fail(io->job, SBM_ERROR_INPUT,
                     "the checkpoint %s was made %s; repeat that command, or remove the checkpoint "
                     "to start again",
-                    io->run->checkpoint, differs);
+                    io->journal->checkpoint, differs);
 }
 
-/* Gives the workspace the parts that the header lists, to be filled. */
-static sbm_status make_room(sbm_run *run, const header *head)
+/* Gives the block state the parts that the header lists, to be filled. */
+static sbm_status make_room(sbm_journal *journal, const header *head)
 {
-    sbm_workspace *work = run->work;
+    sbm_block_state *state = journal->state;
     for (uint64_t step = 0; step < head->steps; step++)
-        if (!sbm_list_add(work->graph->job, &run->journal, sizeof(sbm_finding)))
+        if (!sbm_array_add(state->graph->job, &journal->entries, sizeof(sbm_finding)))
             return SBM_ERROR_MEMORY;
-    work->labelling.totals.model = (sbm_model_kind)head->model;
-    sbm_labelling_rewritten(&work->labelling, head->blocks);
-    work->kept_blocks = head->kept_blocks;
+    state->labelling.totals.model = (sbm_model_kind)head->model;
+    sbm_labelling_rewritten(&state->labelling, head->blocks);
+    state->kept_blocks = head->kept_blocks;
     if (head->embedded_blocks)
-        SBM_TRY(sbm_embedding_open(work->graph, head->embedded_blocks, &work->embedding));
-    work->embedding.mode = (sbm_embed_mode)head->embed_mode;
-    work->embedding.current = head->current_vectors;
-    return head->slot_count ? sbm_workspace_open_estimator(work, head->slot_count) : SBM_OK;
+        SBM_TRY(sbm_embedding_open(state->graph, head->embedded_blocks, &state->embedding));
+    state->embedding.mode = (sbm_embed_mode)head->embed_mode;
+    state->embedding.current = head->current_vectors;
+    return head->slot_count ? sbm_block_state_open_estimator(state, head->slot_count) : SBM_OK;
 }
 
 static sbm_status read_checkpoint(stream *io)
 {
-    sbm_workspace *work = io->run->work;
+    sbm_block_state *state = io->journal->state;
     header head;
-    if (sbm_ranks_first(io->run->options->ranks))
+    if (sbm_ranks_first(io->journal->options->ranks))
         SBM_TRY(open_verified(io));
     SBM_TRY(transfer(io, &head, sizeof head));
     SBM_TRY(check_header(io, &head));
-    SBM_TRY(make_room(io->run, &head));
+    SBM_TRY(make_room(io->journal, &head));
     SBM_TRY(transfer_parts(io));
     if (head.counted)
-        SBM_TRY(sbm_labelling_count(&work->labelling));
+        SBM_TRY(sbm_labelling_count(&state->labelling));
     if (head.slot_count) {
-        SBM_TRY(sbm_estimator_measure(&work->estimator, false));
-        work->estimator.bound = sbm_maximise(&work->estimator.totals, &work->estimator.tables);
+        SBM_TRY(sbm_estimator_measure(&state->estimator, false));
+        state->estimator.bound = sbm_maximise(&state->estimator.totals, &state->estimator.tables);
     }
-    work->graph->passes = work->graph->stage_start = head.passes;
-    sbm_note(io->job, "resuming after pass %u, from %s", work->graph->passes, io->run->checkpoint);
+    state->graph->passes = state->graph->stage_start = head.passes;
+    sbm_note(io->job, "resuming after pass %u, from %s", state->graph->passes,
+             io->journal->checkpoint);
     return SBM_OK;
 }
 
-sbm_status sbm_checkpoint_load(sbm_run *run)
+sbm_status sbm_checkpoint_load(sbm_journal *journal)
 {
-    const sbm_ranks *ranks = run->options->ranks;
-    stream io = {.run = run, .job = run->work->graph->job};
-    const bool there = access(run->checkpoint, F_OK) == 0 || errno != ENOENT;
+    const sbm_ranks *ranks = journal->options->ranks;
+    stream io = {.journal = journal, .job = journal->state->graph->job};
+    const bool there = access(journal->checkpoint, F_OK) == 0 || errno != ENOENT;
     if (!sbm_ranks_any(ranks, sbm_ranks_first(ranks) && there)) {
-        sbm_note(io.job, "there is no checkpoint at %s, so the fit starts afresh", run->checkpoint);
+        sbm_note(io.job, "there is no checkpoint at %s, so the fit starts afresh",
+                 journal->checkpoint);
         return SBM_OK;
     }
     const sbm_status status = read_checkpoint(&io);

@@ -22,25 +22,27 @@ enum {
  * softer let them drift; at 0.3, faint blocks melt away altogether. */
 #define SOFTENING 0.12F
 
-static void record(sbm_run *run, sbm_update_settings settings, const sbm_finding *finding)
+static void record(sbm_journal *journal, sbm_update_settings settings, const sbm_finding *finding)
 {
-    sbm_trace_row *row = sbm_list_add(run->work->graph->job, &run->trace, sizeof *row);
+    sbm_trace_row *row = sbm_array_add(journal->state->graph->job, &journal->trace, sizeof *row);
     if (row)
         *row = (sbm_trace_row){settings.cases ? settings.cases : SBM_RESERVOIR_ALL,
                                settings.controls ? settings.controls : SBM_RESERVOIR_ALL,
                                finding->changed, finding->score, finding->seconds};
 }
 
-static sbm_finding start(sbm_run *run, unsigned slot_count)
+static sbm_finding start(sbm_journal *journal, unsigned slot_count)
 {
-    return sbm_run_step(run, (sbm_step){sbm_do_start_estimator, .slot_count = slot_count});
+    return sbm_journal_step(journal,
+                            (sbm_fit_step){sbm_do_start_estimator, .slot_count = slot_count});
 }
 
-static sbm_finding update(sbm_run *run, sbm_update_settings settings, bool traced)
+static sbm_finding update(sbm_journal *journal, sbm_update_settings settings, bool traced)
 {
-    const sbm_finding finding = sbm_run_step(run, (sbm_step){sbm_do_update, .update = settings});
+    const sbm_finding finding =
+        sbm_journal_step(journal, (sbm_fit_step){sbm_do_update, .update = settings});
     if (traced)
-        record(run, settings, &finding);
+        record(journal, settings, &finding);
     return finding;
 }
 
@@ -51,14 +53,14 @@ static double negligible_gain(const sbm_shape *shape)
     return 1e-3 * shape->nodes * SBM_MIN(work * work, 1);
 }
 
-static bool update_exactly(sbm_run *run, double *bound, bool traced)
+static bool update_exactly(sbm_journal *journal, double *bound, bool traced)
 {
-    const double negligible = negligible_gain(&run->work->graph->shape);
+    const double negligible = negligible_gain(&journal->state->graph->shape);
     sbm_update_settings settings = {0};
     double last_gain = 0;
-    for (unsigned pass = 0; pass < MAX_PASSES && sbm_run_ok(run); pass++) {
-        const sbm_finding finding = update(run, settings, traced);
-        if (finding.signal != 0) {
+    for (unsigned pass = 0; pass < MAX_PASSES && sbm_journal_ok(journal); pass++) {
+        const sbm_finding finding = update(journal, settings, traced);
+        if (finding.undone) {
             if (++settings.restraint > MAX_RESTRAINT)
                 return true;
             continue;
@@ -74,9 +76,9 @@ static bool update_exactly(sbm_run *run, double *bound, bool traced)
     return false;
 }
 
-static bool update_growing(sbm_run *run, double bound)
+static bool update_growing(sbm_journal *journal, double bound)
 {
-    const sbm_shape *shape = &run->work->graph->shape;
+    const sbm_shape *shape = &journal->state->graph->shape;
     for (uint32_t size = 1; size <= GROWTH; size *= GROWTH) {
         const uint32_t cases = size * FIRST_CASES;
         const uint32_t controls = size * FIRST_CONTROLS;
@@ -84,12 +86,12 @@ static bool update_growing(sbm_run *run, double bound)
                                               .controls = controls < shape->nodes ? controls : 0};
         if (!settings.cases && !settings.controls)
             break;
-        const sbm_finding finding = update(run, settings, true);
+        const sbm_finding finding = update(journal, settings, true);
         bound = finding.score;
         if (finding.changed < shape->nodes / 256)
             break;
     }
-    return update_exactly(run, &bound, true);
+    return update_exactly(journal, &bound, true);
 }
 
 static double distance(const sbm_finding *a, const sbm_finding *b)
@@ -103,13 +105,13 @@ static double distance(const sbm_finding *a, const sbm_finding *b)
 /* Parameters that drift go about LAG times as far in LAG passes as in one; with only sampling noise
  * they go no further. Reservoirs that hold nearly everything have no noise to go by, and stop as
  * exact passes do. */
-static bool update_plainly(sbm_run *run, sbm_update_settings settings)
+static bool update_plainly(sbm_journal *journal, sbm_update_settings settings)
 {
-    const double negligible = negligible_gain(&run->work->graph->shape);
+    const double negligible = negligible_gain(&journal->state->graph->shape);
     sbm_finding past[LAG + 1];
-    for (unsigned pass = 0; pass < MAX_PLAIN_PASSES && sbm_run_ok(run); pass++) {
+    for (unsigned pass = 0; pass < MAX_PLAIN_PASSES && sbm_journal_ok(journal); pass++) {
         memmove(past + 1, past, LAG * sizeof *past);
-        past[0] = update(run, settings, true);
+        past[0] = update(journal, settings, true);
         if (pass < LAG)
             continue;
         double noise = 0;
@@ -125,20 +127,21 @@ static bool update_plainly(sbm_run *run, sbm_update_settings settings)
 }
 
 /* The trace of a hard fit has the description length, negated so that it rises too. */
-static bool settle_labels(sbm_run *run, uint32_t min_blocks)
+static bool settle_labels(sbm_journal *journal, uint32_t min_blocks)
 {
-    const sbm_graph *graph = run->work->graph;
-    sbm_finding finding = sbm_run_step(run, (sbm_step){sbm_do_fill, .fewest = min_blocks});
+    const sbm_graph *graph = journal->state->graph;
+    sbm_finding finding =
+        sbm_journal_step(journal, (sbm_fit_step){sbm_do_fill, .fewest = min_blocks});
     const unsigned affordable = (1 << 18) / (graph->shape.edges + graph->shape.nodes);
     const sbm_move_settings settings = {
         .tries = SBM_MAX(affordable, 3),
-        .min_blocks = finding.blocks == run->options->max_blocks ? finding.blocks : min_blocks};
-    for (unsigned pass = 0; pass < MAX_PASSES && sbm_run_ok(run); pass++) {
+        .min_blocks = finding.blocks == journal->options->max_blocks ? finding.blocks : min_blocks};
+    for (unsigned pass = 0; pass < MAX_PASSES && sbm_journal_ok(journal); pass++) {
         const double before = finding.score;
-        finding = sbm_run_step(run, (sbm_step){sbm_do_move, .move = settings});
+        finding = sbm_journal_step(journal, (sbm_fit_step){sbm_do_move, .move = settings});
         sbm_finding negated = finding;
         negated.score = -finding.score;
-        record(run, (sbm_update_settings){0}, &negated);
+        record(journal, (sbm_update_settings){0}, &negated);
         if (finding.changed == 0 ||
             (!graph->small && before - finding.score < negligible_gain(&graph->shape)))
             return true;
@@ -151,54 +154,55 @@ static uint32_t fixed_size(uint32_t size)
     return size == SBM_RESERVOIR_ALL ? 0 : size;
 }
 
-static bool estimate(sbm_run *run, uint32_t min_blocks)
+static bool estimate(sbm_journal *journal, uint32_t min_blocks)
 {
-    const sbm_fit_options *options = run->options;
+    const sbm_fit_options *options = journal->options;
     const sbm_update_settings plain = {fixed_size(options->cases), fixed_size(options->controls),
                                        .plain = true};
     const bool sampled = plain.cases || plain.controls;
     bool converged = false;
     if (sampled) {
-        start(run, options->hard ? 1 : SBM_MAX_SLOTS);
-        converged = update_plainly(run, plain);
-        sbm_run_step(run,
-                     (sbm_step){.action = options->hard ? sbm_do_stop_estimator : sbm_do_recount});
+        start(journal, options->hard ? 1 : SBM_MAX_SLOTS);
+        converged = update_plainly(journal, plain);
+        sbm_journal_step(journal, (sbm_fit_step){.action = options->hard ? sbm_do_stop_estimator
+                                                                         : sbm_do_recount});
     } else if (options->hard) {
-        converged = settle_labels(run, min_blocks);
+        converged = settle_labels(journal, min_blocks);
     } else {
-        double bound = start(run, SBM_MAX_SLOTS).score;
-        converged = options->cases || options->controls ? update_exactly(run, &bound, true)
-                                                        : update_growing(run, bound);
+        double bound = start(journal, SBM_MAX_SLOTS).score;
+        converged = options->cases || options->controls ? update_exactly(journal, &bound, true)
+                                                        : update_growing(journal, bound);
     }
     if (options->hard) {
-        sbm_run_step(run, (sbm_step){sbm_do_fill, .fewest = min_blocks});
-        start(run, 1);
+        sbm_journal_step(journal, (sbm_fit_step){sbm_do_fill, .fewest = min_blocks});
+        start(journal, 1);
     }
     return converged;
 }
 
 /* Where k is free and below its limit, a block that ends as no node's likeliest is dropped, and the
  * estimate redone. */
-bool sbm_converge(sbm_run *run, uint32_t min_blocks)
+bool sbm_converge(sbm_journal *journal, uint32_t min_blocks)
 {
     for (;;) {
-        const bool converged = estimate(run, min_blocks);
-        const sbm_finding unused = sbm_run_step(run, (sbm_step){.action = sbm_do_count_unused});
+        const bool converged = estimate(journal, min_blocks);
+        const sbm_finding unused =
+            sbm_journal_step(journal, (sbm_fit_step){.action = sbm_do_count_unused});
         if (unused.changed == 0 || unused.blocks - unused.changed < min_blocks ||
-            unused.blocks == run->options->max_blocks)
+            unused.blocks == journal->options->max_blocks)
             return converged;
-        sbm_run_step(run, (sbm_step){.action = sbm_do_stop_estimator});
-        run->trace.count = 0;
+        sbm_journal_step(journal, (sbm_fit_step){.action = sbm_do_stop_estimator});
+        journal->trace.count = 0;
     }
 }
 
-double sbm_soft_score(sbm_run *run)
+double sbm_soft_score(sbm_journal *journal)
 {
-    const sbm_finding first = start(run, SBM_MAX_SLOTS);
+    const sbm_finding first = start(journal, SBM_MAX_SLOTS);
     double bound = first.score;
     for (unsigned pass = 0; pass < MELTING_PASSES && first.blocks > 1; pass++)
-        bound = update(run, (sbm_update_settings){.softening = SOFTENING}, false).score;
-    update_exactly(run, &bound, false);
-    sbm_run_step(run, (sbm_step){.action = sbm_do_stop_estimator});
-    return first.signal - bound;
+        bound = update(journal, (sbm_update_settings){.softening = SOFTENING}, false).score;
+    update_exactly(journal, &bound, false);
+    sbm_journal_step(journal, (sbm_fit_step){.action = sbm_do_stop_estimator});
+    return first.penalty - bound;
 }

@@ -2,14 +2,14 @@
 #ifndef SBM_FIT_CONVERGE_H
 #define SBM_FIT_CONVERGE_H
 
-#include "fit/run.h"
+#include "fit/journal.h"
 
 /* Estimates as the options say, with a trace, and leaves the estimator open with exact totals.
  * False if it ran out of passes first. */
-bool sbm_converge(sbm_run *run, uint32_t min_blocks);
+bool sbm_converge(sbm_journal *journal, uint32_t min_blocks);
 
 /* Exact variational EM, to compare partitions whose memberships are uncertain. Returns the
  * parameters' penalty less the bound, and leaves each node in its likeliest block. */
-double sbm_soft_score(sbm_run *run);
+double sbm_soft_score(sbm_journal *journal);
 
 #endif

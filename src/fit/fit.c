@@ -3,8 +3,8 @@
 #include "base/random.h"
 #include "fit/checkpoint.h"
 #include "fit/converge.h"
+#include "fit/flat/search.h"
 #include "fit/result.h"
-#include "fit/search.h"
 #include "pass/exchange.h"
 
 sbm_fit_options sbm_fit_defaults(void)
@@ -60,17 +60,18 @@ sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
     return SBM_OK;
 }
 
-static sbm_status read_start(sbm_run *run, const sbm_fit_request *request)
+static sbm_status read_start(sbm_journal *journal, const sbm_fit_request *request)
 {
     enum { STEP = 4096 };
-    sbm_labelling *labelling = &run->work->labelling;
+    sbm_labelling *labelling = &journal->state->labelling;
     const uint32_t nodes = labelling->graph->shape.nodes;
     for (uint64_t first = 0; first < nodes; first += STEP) {
         uint16_t blocks[STEP];
         const uint32_t count = SBM_MIN(STEP, nodes - first);
         SBM_TRY(request->start(request->start_user, first, count, blocks));
         SBM_TRY(sbm_column_write(&labelling->labels, first, count, blocks));
-        run->start_hash = XXH3_64bits_withSeed(blocks, count * sizeof *blocks, run->start_hash);
+        journal->start_hash =
+            XXH3_64bits_withSeed(blocks, count * sizeof *blocks, journal->start_hash);
     }
     sbm_labelling_rewritten(labelling, request->start_blocks);
     return SBM_OK;
@@ -80,49 +81,49 @@ static sbm_status read_start(sbm_run *run, const sbm_fit_request *request)
  */
 static size_t enough_memory(const sbm_fit_state *state)
 {
-    const size_t least = SBM_MIN_MEMORY +
-                         (state->options.ranks ? state->options.ranks->memory : 0) +
-                         sbm_workspace_table_bytes(&state->work, state->options.max_blocks);
+    const size_t least =
+        SBM_MIN_MEMORY + (state->options.ranks ? state->options.ranks->memory : 0) +
+        sbm_block_state_table_bytes(&state->block_state, state->options.max_blocks);
     return state->job->runtime.threads > 1 ? least + least / 2 : least;
 }
 
 static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_fit_state *state)
 {
     const sbm_fit_options *options = &state->options;
-    sbm_run *run = &state->run;
+    sbm_journal *journal = &state->journal;
     SBM_TRY(sbm_fit_settle_options(job, request, &state->options));
     SBM_TRY(sbm_graph_open(job, request->store, options->ranks, &state->graph));
-    *run = (sbm_run){.work = &state->work,
-                     .options = options,
-                     .checkpoint = request->checkpoint,
-                     .saved_at = sbm_seconds(),
-                     .stage_began = sbm_seconds()};
+    *journal = (sbm_journal){.state = &state->block_state,
+                             .options = options,
+                             .checkpoint = request->checkpoint,
+                             .saved_at = sbm_seconds(),
+                             .stage_began = sbm_seconds()};
     sbm_graph_begin_stage(&state->graph, "read", 1);
-    SBM_TRY(sbm_workspace_open(&state->graph,
-                               options->model ? options->model : SBM_MODEL_DEGREE_CORRECTED,
-                               1 - options->holdout, &state->work));
+    SBM_TRY(sbm_block_state_open(&state->graph,
+                                 options->model ? options->model : SBM_MODEL_DEGREE_CORRECTED,
+                                 1 - options->holdout, &state->block_state));
     job->enough = enough_memory(state);
     if (request->start)
-        SBM_TRY(read_start(run, request));
-    if (!sbm_ranks_agree(options->ranks, sbm_run_settings_hash(run)))
+        SBM_TRY(read_start(journal, request));
+    if (!sbm_ranks_agree(options->ranks, sbm_journal_settings_hash(journal)))
         return sbm_fail(job, SBM_ERROR_INPUT,
                         "the ranks do not all have the same options and table for --init");
-    return options->resume && run->checkpoint ? sbm_checkpoint_load(run) : SBM_OK;
+    return options->resume && journal->checkpoint ? sbm_checkpoint_load(journal) : SBM_OK;
 }
 
 static sbm_status fit(sbm_job *job, const sbm_fit_request *request, sbm_fit_state *state)
 {
     const sbm_fit_options *options = &state->options;
-    sbm_run *run = &state->run;
+    sbm_journal *journal = &state->journal;
     SBM_TRY(open_state(job, request, state));
     if (request->start)
-        sbm_choose_model(run);
+        sbm_choose_model(journal);
     else
-        sbm_search(run);
-    sbm_run_stage(run, "estimate", 6);
-    state->result.converged = sbm_converge(run, options->min_blocks);
-    sbm_run_stage(run, "score", 1);
-    SBM_TRY(sbm_run_finish(run));
+        sbm_search(journal);
+    sbm_journal_stage(journal, "estimate", 6);
+    state->result.converged = sbm_converge(journal, options->min_blocks);
+    sbm_journal_stage(journal, "score", 1);
+    SBM_TRY(sbm_journal_finish(journal));
     return sbm_fit_conclude(state);
 }
 
@@ -148,9 +149,9 @@ void sbm_fit_free(sbm_fit_result *result)
         return;
     sbm_fit_state *state = result->state;
     sbm_free(state->job, result->proportions);
-    if (state->work.graph)
-        sbm_run_close(&state->run);
-    sbm_workspace_close(&state->work);
+    if (state->block_state.graph)
+        sbm_journal_close(&state->journal);
+    sbm_block_state_close(&state->block_state);
     sbm_column_close(&state->labels);
     sbm_column_close(&state->slots);
     sbm_graph_close(&state->graph);

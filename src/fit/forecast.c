@@ -1,7 +1,7 @@
 /* What a fit will need, before it starts. */
 #include "fit/result.h"
 
-#include "fit/workbench.h"
+#include "model/scorer.h"
 
 /* Until the search has run, the tables are sized for this many blocks. */
 enum { USUAL_BLOCKS = 128, TIMED_BLOCKS = 32, TIMED_ENTRIES = 1 << 22 };
@@ -9,23 +9,23 @@ enum { USUAL_BLOCKS = 128, TIMED_BLOCKS = 32, TIMED_ENTRIES = 1 << 22 };
 typedef struct probe {
     const uint16_t *labels;
     uint32_t mask;
-    sbm_workbench *bench;
+    sbm_scorer *scorer;
     const float *table;
     uint64_t work;
 } probe;
 
 /* The work of a pass on made-up labels. */
-static sbm_status score_rows(void *stage, const sbm_rows *rows)
+static sbm_status score_rows(void *stage, const sbm_graph_rows *rows)
 {
     probe *self = stage;
-    sbm_tally *tally = &self->bench->tally[0];
+    sbm_tally *tally = &self->scorer->tally[0];
     const uint32_t *ids = rows->ids;
-    for (const sbm_row *row = rows->rows; row < rows->rows + rows->row_count; row++) {
+    for (const sbm_graph_row *row = rows->rows; row < rows->rows + rows->row_count; row++) {
         for (const uint32_t *end = ids + row->length[0] + row->length[1]; ids < end; ids++)
             sbm_tally_add(tally, self->labels[*ids & self->mask], 1);
         const sbm_term *end =
-            sbm_tally_terms(self->bench->terms, tally, self->table, TIMED_BLOCKS, 1);
-        sbm_score(self->table, self->bench->terms, end, TIMED_BLOCKS, self->bench->scores);
+            sbm_tally_terms(self->scorer->terms, tally, self->table, TIMED_BLOCKS, 1);
+        sbm_score(self->table, self->scorer->terms, end, TIMED_BLOCKS, self->scorer->scores);
         sbm_tally_clear(tally);
     }
     self->work += rows->id_count + rows->row_count;
@@ -42,9 +42,9 @@ static sbm_status time_pieces(const sbm_graph *plan, sbm_feed *feed, probe *self
     for (uint64_t part = 0; part < 8; part++) {
         const uint32_t begin = shape->nodes * part / 8;
         const sbm_piece piece = {0, begin, SBM_MIN(begin + nodes, shape->nodes)};
-        SBM_TRY(sbm_feed_read(feed, 0, piece, (sbm_rows_sink){score_rows, self}));
+        SBM_TRY(sbm_feed_read(feed, 0, piece, (sbm_row_sink){score_rows, self}));
         const double began = sbm_seconds();
-        SBM_TRY(sbm_feed_read(feed, 0, piece, (sbm_rows_sink){score_rows, self}));
+        SBM_TRY(sbm_feed_read(feed, 0, piece, (sbm_row_sink){score_rows, self}));
         spent += sbm_seconds() - began;
     }
     *seconds = 2 * spent * (double)all / (double)self->work / (plan->small ? 1 : plan->workers);
@@ -59,12 +59,12 @@ static sbm_status time_pass(sbm_store *store, const sbm_graph *plan, double *sec
     while (count < plan->shape.nodes && 8 * count < sbm_budget_left(job))
         count *= 2;
     uint16_t *labels = sbm_alloc(job, count, sizeof *labels, "the forecast");
-    void *scratch = sbm_alloc(job, 1, sbm_workbench_bytes(TIMED_BLOCKS), "the forecast");
+    void *scratch = sbm_alloc(job, 1, sbm_scorer_bytes(TIMED_BLOCKS), "the forecast");
     sbm_feed *feed = sbm_feed_from_store(job, store, 1, 1);
     if (labels && scratch && feed) {
         for (uint64_t i = 0; i < count; i++)
             labels[i] = i % (TIMED_BLOCKS / 2);
-        probe self = {labels, count - 1, sbm_workbench_in(scratch, TIMED_BLOCKS), table, 0};
+        probe self = {labels, count - 1, sbm_scorer_in(scratch, TIMED_BLOCKS), table, 0};
         (void)time_pieces(plan, feed, &self, seconds);
     }
     sbm_feed_close(feed);

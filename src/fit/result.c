@@ -31,14 +31,14 @@ static int larger_first(const void *left, const void *right)
 
 static sbm_status copy_parameters(sbm_fit_state *state, ranked *order)
 {
-    const sbm_soft_totals *totals = &state->work.estimator.totals;
+    const sbm_soft_totals *totals = &state->block_state.estimator.totals;
     sbm_fit_result *result = &state->result;
     const size_t k = totals->blocks;
     for (uint32_t u = 0; u < k; u++)
         order[u].block = u;
     sbm_pass sweep = {.visit = count_members,
                       .context = order,
-                      .columns = {{&state->work.labelling.labels, SBM_READ}},
+                      .columns = {{&state->block_state.labelling.labels, SBM_READ}},
                       .in_order = true};
     SBM_TRY(sbm_sweep_run(&state->graph, &sweep));
     qsort(order, k, sizeof *order, larger_first);
@@ -66,7 +66,7 @@ static sbm_status copy_parameters(sbm_fit_state *state, ranked *order)
 
 static sbm_status take_estimate(sbm_fit_state *state)
 {
-    sbm_estimator *estimator = &state->work.estimator;
+    sbm_estimator *estimator = &state->block_state.estimator;
     sbm_fit_result *result = &state->result;
     result->model = estimator->totals.model;
     result->blocks = estimator->totals.blocks;
@@ -78,36 +78,36 @@ static sbm_status take_estimate(sbm_fit_state *state)
     if (order)
         (void)copy_parameters(state, order);
     sbm_free(state->job, order);
-    sbm_run_save_after_failure(&state->run);
+    sbm_journal_save_after_failure(&state->journal);
     SBM_TRY(sbm_job_status(state->job));
 
     sbm_column_move(&state->slots, &estimator->slots);
-    sbm_column_move(&state->labels, &state->work.kept);
+    sbm_column_move(&state->labels, &state->block_state.kept);
     SBM_TRY(sbm_column_copy(&state->labels, estimator->labels));
-    return sbm_do_stop_estimator(&state->work, NULL, NULL);
+    return sbm_do_stop_estimator(&state->block_state, NULL, NULL);
 }
 
 sbm_status sbm_fit_conclude(sbm_fit_state *state)
 {
     sbm_fit_result *result = &state->result;
-    sbm_labelling *labelling = &state->work.labelling;
+    sbm_labelling *labelling = &state->block_state.labelling;
     const sbm_fit_options *options = &state->options;
-    sbm_run *run = &state->run;
+    sbm_journal *journal = &state->journal;
     SBM_TRY(take_estimate(state));
     SBM_TRY(sbm_labelling_count(labelling));
     SBM_TRY(sbm_exact_length(&labelling->totals, &result->description_length));
     sbm_partition_release(&labelling->totals);
-    sbm_run_stage(run, NULL, 0);
+    sbm_journal_stage(journal, NULL, 0);
 
     result->at_block_limit = result->blocks == options->max_blocks &&
                              options->min_blocks < options->max_blocks &&
                              options->max_blocks < state->graph.shape.nodes;
-    result->trace = run->trace.items;
-    result->trace_rows = run->trace.count;
-    result->candidates = run->candidates.items;
-    result->candidate_count = run->candidates.count;
-    result->stages = run->stages.items;
-    result->stage_count = run->stages.count;
+    result->trace = journal->trace.items;
+    result->trace_rows = journal->trace.count;
+    result->candidates = journal->candidates.items;
+    result->candidate_count = journal->candidates.count;
+    result->stages = journal->stages.items;
+    result->stage_count = journal->stages.count;
     result->passes = state->graph.passes;
     result->threads = state->graph.workers;
     result->bytes_exchanged = state->graph.bytes_exchanged;

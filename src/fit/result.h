@@ -3,14 +3,14 @@
 #define SBM_FIT_RESULT_H
 
 #include "fit/fit.h"
-#include "fit/run.h"
+#include "fit/journal.h"
 
 typedef struct sbm_fit_state {
     sbm_job *job;
     sbm_fit_options options; /* with the range of blocks filled in */
     sbm_graph graph;
-    sbm_workspace work;
-    sbm_run run;
+    sbm_block_state block_state;
+    sbm_journal journal;
 
     sbm_fit_result result;
     sbm_column labels, slots;      /* as the estimator left them */

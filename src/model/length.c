@@ -35,21 +35,21 @@ static double all_crowding(const sbm_partition *partition)
     const int64_t *size = partition->size;
     double sum = 0;
     for (uint32_t r = 0; r < partition->blocks; r++) {
-        sum += inner_crowding(partition, size[r], sbm_links(partition, r, r));
+        sum += inner_crowding(partition, size[r], sbm_partition_links(partition, r, r));
         for (uint32_t t = partition->sides == 2 ? 0 : r; t < partition->blocks; t++)
             if (t != r)
-                sum += crowding(partition, size[r], size[t], sbm_links(partition, r, t));
+                sum += crowding(partition, size[r], size[t], sbm_partition_links(partition, r, t));
     }
     return sum;
 }
 
 static double link_terms(const sbm_partition *partition, uint32_t r)
 {
-    double sum = inner_factorial(partition, sbm_links(partition, r, r));
+    double sum = inner_factorial(partition, sbm_partition_links(partition, r, r));
     for (uint32_t t = r + 1; t < partition->blocks; t++)
-        sum += factorial(partition, sbm_links(partition, r, t));
+        sum += factorial(partition, sbm_partition_links(partition, r, t));
     for (uint32_t t = 0; partition->sides == 2 && t < r; t++)
-        sum += factorial(partition, sbm_links(partition, r, t));
+        sum += factorial(partition, sbm_partition_links(partition, r, t));
     return -sum;
 }
 

@@ -3,7 +3,8 @@
 #ifndef SBM_MODEL_LENGTH_H
 #define SBM_MODEL_LENGTH_H
 
-#include "model/partition.h"
+#include "blocks/partition.h"
+#include "model/counting.h"
 
 /* Fills in `cost`, which the functions below rely on, for the partition's model. */
 void sbm_price_blocks(sbm_partition *partition);

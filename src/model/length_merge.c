@@ -42,7 +42,7 @@ sbm_status sbm_supports_open(const sbm_partition *partition, sbm_supports *suppo
         for (uint32_t first = 0; first < partition->blocks; first += 64) {
             uint64_t word = 0;
             for (uint32_t t = first; t < SBM_MIN(first + 64, partition->blocks); t++)
-                word |= (uint64_t)(sbm_links(partition, r, t) != 0) << t % 64;
+                word |= (uint64_t)(sbm_partition_links(partition, r, t) != 0) << t % 64;
             support_of(supports, r, 0)[first / 64] = word;
             for (; sides == 2 && word; word &= word - 1)
                 set_bit(support_of(supports, first + __builtin_ctzll(word), 1), r, true);

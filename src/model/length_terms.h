@@ -76,9 +76,12 @@ typedef struct corner {
 
 static inline corner corner_of(const sbm_partition *partition, uint32_t r, uint32_t s)
 {
-    return (corner){sbm_links(partition, r, r), sbm_links(partition, s, s),
-                    sbm_links(partition, r, s), sbm_links(partition, s, r),
-                    partition->size[r],         partition->size[s]};
+    return (corner){sbm_partition_links(partition, r, r),
+                    sbm_partition_links(partition, s, s),
+                    sbm_partition_links(partition, r, s),
+                    sbm_partition_links(partition, s, r),
+                    partition->size[r],
+                    partition->size[s]};
 }
 
 SBM_INLINE double corner_cost(const sbm_partition *partition, corner at)

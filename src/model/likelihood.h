@@ -10,8 +10,8 @@
 #ifndef SBM_MODEL_LIKELIHOOD_H
 #define SBM_MODEL_LIKELIHOOD_H
 
+#include "blocks/tally.h"
 #include "model/membership.h"
-#include "model/tally.h"
 #include "sbm/fit.h"
 
 /* Sums are in units of 1/SBM_ONE for each τ in them. Matrices are over ordered pairs. */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/counting.h"
+
 enum { KINDS = 3, ITERATIONS = 8 };
 
 /* The least gain in a block that shows a mixture. */

@@ -2,7 +2,7 @@
 #ifndef SBM_MODEL_MIXTURE_H
 #define SBM_MODEL_MIXTURE_H
 
-#include "model/partition.h"
+#include "blocks/partition.h"
 
 /* The Bernoulli model gives a block Poisson degrees, so it must cut blocks that mix several kinds,
  * such as a core and its periphery. This estimates what such cuts would save it, in nats: the gain

@@ -3,7 +3,7 @@
 #define SBM_MODEL_SCORE_H
 
 #include "base/simd.h"
-#include "model/tally.h"
+#include "blocks/tally.h"
 
 /* The score of a block that does not exist, or may not be chosen. */
 #define SBM_NEVER (-1e30F)

@@ -13,8 +13,8 @@ struct sbm_gatherer {
     sbm_job *job;
     const sbm_pass *pass;
     sbm_chunk *chunk;
-    sbm_rows_sink next;
-    sbm_rows rows;
+    sbm_row_sink next;
+    sbm_graph_rows rows;
     uint32_t stripes;
     uint32_t *stripe_ends;
     uint32_t *order; /* places in `rows.ids`, by stripe; afterwards 0, 1, 2... for the kernel */
@@ -37,7 +37,7 @@ sbm_gatherer *sbm_gatherer_create(const sbm_graph *graph, const sbm_pass *pass, 
         return NULL;
     *made = (sbm_gatherer){.job = job, .pass = pass};
     made->stripes = (graph->shape.nodes >> STRIPE_BITS) + 1;
-    size_t per_id = 2 * sizeof(uint32_t) + sizeof(sbm_row) / IDS_PER_ROW;
+    size_t per_id = 2 * sizeof(uint32_t) + sizeof(sbm_graph_row) / IDS_PER_ROW;
     size_t widest = 0;
     for (unsigned c = 0; c < SBM_PASS_COLUMNS; c++) {
         per_id += near_width(pass, c);
@@ -50,7 +50,7 @@ sbm_gatherer *sbm_gatherer_create(const sbm_graph *graph, const sbm_pass *pass, 
     uint64_t ids = SBM_MIN((bytes - SBM_MIN(bytes, fixed)) / per_id, per_batch);
     ids = SBM_MIN(SBM_MAX(ids, least_ids), UINT32_MAX / 2);
 
-    (void)sbm_rows_alloc(job, ids / IDS_PER_ROW, ids, &made->rows);
+    (void)sbm_graph_rows_alloc(job, ids / IDS_PER_ROW, ids, &made->rows);
     made->stripe_ends = sbm_alloc(job, made->stripes, sizeof(uint32_t), what);
     made->order = sbm_alloc(job, ids + SBM_LOOKAHEAD, sizeof(uint32_t), what);
     made->stripe = sbm_alloc(job, widest, 1 << STRIPE_BITS, what);
@@ -78,7 +78,7 @@ void sbm_gatherer_destroy(sbm_gatherer *gatherer)
 
 static void sort_by_stripe(sbm_gatherer *gatherer)
 {
-    const sbm_rows *rows = &gatherer->rows;
+    const sbm_graph_rows *rows = &gatherer->rows;
     uint32_t *ends = gatherer->stripe_ends;
     memset(ends, 0, gatherer->stripes * sizeof *ends);
     for (uint32_t i = 0; i < rows->id_count; i++)
@@ -140,21 +140,21 @@ sbm_status sbm_gatherer_flush(sbm_gatherer *gatherer)
     for (uint32_t i = 0; i < gatherer->rows.id_count; i++)
         gatherer->order[i] = i;
     gatherer->chunk->index = gatherer->order;
-    return sbm_rows_flush(&gatherer->rows, gatherer->next);
+    return sbm_graph_rows_flush(&gatherer->rows, gatherer->next);
 }
 
-static sbm_status collect(void *stage, const sbm_rows *rows)
+static sbm_status collect(void *stage, const sbm_graph_rows *rows)
 {
     sbm_gatherer *gatherer = stage;
-    if (!sbm_rows_fit(&gatherer->rows, rows->row_count, rows->id_count))
+    if (!sbm_graph_rows_fit(&gatherer->rows, rows->row_count, rows->id_count))
         SBM_TRY(sbm_gatherer_flush(gatherer));
-    sbm_rows_append(&gatherer->rows, rows);
+    sbm_graph_rows_append(&gatherer->rows, rows);
     return SBM_OK;
 }
 
-sbm_rows_sink sbm_gatherer_before(sbm_gatherer *gatherer, sbm_chunk *chunk, sbm_rows_sink next)
+sbm_row_sink sbm_gatherer_before(sbm_gatherer *gatherer, sbm_chunk *chunk, sbm_row_sink next)
 {
     gatherer->chunk = chunk;
     gatherer->next = next;
-    return (sbm_rows_sink){collect, gatherer};
+    return (sbm_row_sink){collect, gatherer};
 }

@@ -15,7 +15,7 @@ void sbm_gatherer_destroy(sbm_gatherer *gatherer);
 
 /* Puts the gatherer in front of `next`. Each time, it first points the `index` and `near` of
  * `chunk` at its copy. */
-sbm_rows_sink sbm_gatherer_before(sbm_gatherer *gatherer, sbm_chunk *chunk, sbm_rows_sink next);
+sbm_row_sink sbm_gatherer_before(sbm_gatherer *gatherer, sbm_chunk *chunk, sbm_row_sink next);
 sbm_status sbm_gatherer_flush(sbm_gatherer *gatherer);
 
 #endif

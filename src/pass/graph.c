@@ -40,7 +40,7 @@ static bool reclaim(void *owner)
 
 size_t sbm_graph_cache_bytes(const sbm_graph *graph)
 {
-    const size_t all = sbm_rows_bytes(graph->shape.nodes, 2 * graph->shape.edges);
+    const size_t all = sbm_graph_rows_bytes(graph->shape.nodes, 2 * graph->shape.edges);
     const size_t mine = graph->ranks ? all / graph->ranks->count * 9 / 8 : all;
     return mine + mine / 32 + 64 * SBM_KIB;
 }
@@ -74,10 +74,11 @@ sbm_status sbm_graph_open(sbm_job *job, sbm_store *store, const sbm_ranks *ranks
     return sbm_column_open(graph, sizeof(sbm_degrees), &graph->degrees);
 }
 
-sbm_status sbm_graph_open_rows(sbm_job *job, const sbm_rows *rows, bool directed, sbm_graph *graph)
+sbm_status sbm_graph_open_rows(sbm_job *job, const sbm_graph_rows *rows, bool directed,
+                               sbm_graph *graph)
 {
     sbm_shape shape = {.nodes = rows->row_count, .edges = rows->id_count / 2, .directed = directed};
-    for (const sbm_row *row = rows->rows; row < rows->rows + rows->row_count; row++)
+    for (const sbm_graph_row *row = rows->rows; row < rows->rows + rows->row_count; row++)
         shape.max_degree = SBM_MAX(shape.max_degree, row->length[0] + row->length[1]);
     sbm_graph_plan(job, &shape, graph);
     graph->batch_nodes = graph->piece_nodes = shape.nodes;
@@ -111,7 +112,7 @@ static void add_lengths(void *context, const sbm_chunk *chunk)
 {
     (void)context;
     sbm_degrees *degrees = chunk->own[0];
-    for (const sbm_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
+    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
         degrees[row->node - chunk->first][0] += row->length[0];
         degrees[row->node - chunk->first][1] += row->length[1];
     }

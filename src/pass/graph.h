@@ -6,8 +6,8 @@
 #define SBM_PASS_GRAPH_H
 
 #include "base/pool.h"
+#include "graph/feed.h"
 #include "pass/column.h"
-#include "pass/feed.h"
 #include "sbm/fit.h"
 
 typedef uint32_t sbm_degrees[2]; /* out and in; the degree and 0 if undirected */
@@ -46,7 +46,8 @@ void sbm_graph_plan(sbm_job *job, const sbm_shape *shape, sbm_graph *graph);
  * closed, it gives memory back to the job's other allocations. */
 sbm_status sbm_graph_open(sbm_job *job, sbm_store *store, const sbm_ranks *ranks, sbm_graph *graph);
 /* A small graph, whose rows stay the caller's. Its columns never spill, and it is never sampled. */
-sbm_status sbm_graph_open_rows(sbm_job *job, const sbm_rows *rows, bool directed, sbm_graph *graph);
+sbm_status sbm_graph_open_rows(sbm_job *job, const sbm_graph_rows *rows, bool directed,
+                               sbm_graph *graph);
 /* Frees the threads, the cursors and the cache. The columns stay. */
 void sbm_graph_end_passes(sbm_graph *graph);
 void sbm_graph_close(sbm_graph *graph);

@@ -2,7 +2,6 @@ sources += files(
     'column.c',
     'driver.c',
     'exchange.c',
-    'feed.c',
     'gather.c',
     'graph.c',
     'pass.c',

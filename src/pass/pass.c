@@ -6,13 +6,13 @@
 
 /* Kernels score a node against its neighbours' old state. Where a neighbour in the same batch
  * changes too, the block totals need a correction, so keep the edges where that may happen. */
-static void keep_batch_edges(sbm_worker *worker, const sbm_rows *rows)
+static void keep_batch_edges(sbm_worker *worker, const sbm_graph_rows *rows)
 {
     const sbm_chunk *chunk = &worker->chunk;
     const uint32_t nodes = chunk->end - chunk->first;
     const uint32_t *ids = rows->ids;
     uint32_t count = worker->kept_count;
-    for (const sbm_row *row = rows->rows; row < rows->rows + rows->row_count; row++) {
+    for (const sbm_graph_row *row = rows->rows; row < rows->rows + rows->row_count; row++) {
         const uint32_t source = row->node - chunk->first;
         if (chunk->changed[source] || row->flags & SBM_ROW_CONTINUES) {
             if (count + row->length[0] >= SBM_KEPT_EDGES) {
@@ -30,7 +30,7 @@ static void keep_batch_edges(sbm_worker *worker, const sbm_rows *rows)
     worker->kept_count = count;
 }
 
-static sbm_status visit_rows(void *stage, const sbm_rows *rows)
+static sbm_status visit_rows(void *stage, const sbm_graph_rows *rows)
 {
     sbm_worker *worker = stage;
     worker->chunk.rows = rows->rows;
@@ -44,7 +44,7 @@ static sbm_status visit_rows(void *stage, const sbm_rows *rows)
 }
 
 static sbm_status visit_piece(const sbm_driver *driver, unsigned w, uint32_t in_batch,
-                              sbm_rows_sink sink)
+                              sbm_row_sink sink)
 {
     const sbm_graph *graph = driver->graph;
     const uint32_t begin = driver->batch.begin + in_batch * graph->piece_nodes;
@@ -71,7 +71,7 @@ static void work(void *context, unsigned w)
     worker->chunk = driver->batch;
     worker->chunk.scratch = worker->scratch;
     worker->chunk.sums = worker->own_sums ? worker->own_sums : driver->pass->sums;
-    sbm_rows_sink sink = {visit_rows, worker};
+    sbm_row_sink sink = {visit_rows, worker};
     if (worker->gatherer)
         sink = sbm_gatherer_before(worker->gatherer, &worker->chunk, sink);
     if (worker->sampler)

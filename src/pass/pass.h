@@ -17,7 +17,7 @@ enum {
 
 /* What one call of a kernel sees. */
 typedef struct sbm_chunk {
-    const sbm_row *rows; /* in a pass */
+    const sbm_graph_row *rows; /* in a pass */
     uint32_t row_count;
     uint32_t begin, end; /* in a sweep: the nodes */
 

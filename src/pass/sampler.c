@@ -17,8 +17,8 @@ struct sbm_sampler {
     const sbm_graph *graph;
     sbm_sampling sampling;
     const sbm_chunk *batch;
-    sbm_rows_sink next;
-    sbm_rows out;
+    sbm_row_sink next;
+    sbm_graph_rows out;
     bool within_node;
     side sides[2];
     uint64_t scratch[];
@@ -39,7 +39,7 @@ sbm_sampler *sbm_sampler_create(const sbm_graph *graph, sbm_sampling sampling,
         sampler->sides[s].cases = (uint32_t *)(sampler->scratch + words) + s * draws;
         sampler->sides[s].controls = sampler->sides[s].cases + sampling.cases;
     }
-    if (sbm_rows_alloc(graph->job, SBM_ROWS_ROWS, sbm_sampler_ids(sampling), &sampler->out) ==
+    if (sbm_graph_rows_alloc(graph->job, SBM_ROWS_ROWS, sbm_sampler_ids(sampling), &sampler->out) ==
         SBM_OK)
         return sampler;
     sbm_sampler_destroy(sampler);
@@ -97,12 +97,12 @@ static void settle_controls(side *list, uint32_t node, uint32_t passed, uint32_t
     }
 }
 
-static void add_cases(sbm_sampler *sampler, const sbm_row *row, const uint32_t *ids)
+static void add_cases(sbm_sampler *sampler, const sbm_graph_row *row, const uint32_t *ids)
 {
-    sbm_rows *out = &sampler->out;
-    sbm_row *added = &out->rows[out->row_count++];
-    *added = (sbm_row){.node = row->node,
-                       .flags = sampler->sampling.controls ? SBM_ROW_CONTINUES : row->flags};
+    sbm_graph_rows *out = &sampler->out;
+    sbm_graph_row *added = &out->rows[out->row_count++];
+    *added = (sbm_graph_row){.node = row->node,
+                             .flags = sampler->sampling.controls ? SBM_ROW_CONTINUES : row->flags};
     for (unsigned s = 0; s < sampler->graph->sides; ids += row->length[s++]) {
         side *list = &sampler->sides[s];
         added->length[s] = take_cases(list, ids, row->length[s], out->ids + out->id_count);
@@ -116,9 +116,9 @@ static void add_cases(sbm_sampler *sampler, const sbm_row *row, const uint32_t *
 
 static void add_controls(sbm_sampler *sampler, uint32_t node)
 {
-    sbm_rows *out = &sampler->out;
-    sbm_row *added = &out->rows[out->row_count++];
-    *added = (sbm_row){.node = node, .flags = SBM_ROW_CONTROLS};
+    sbm_graph_rows *out = &sampler->out;
+    sbm_graph_row *added = &out->rows[out->row_count++];
+    *added = (sbm_graph_row){.node = node, .flags = SBM_ROW_CONTROLS};
     for (unsigned s = 0; s < sampler->graph->sides; s++) {
         side *list = &sampler->sides[s];
         settle_controls(list, node, list->seen, UINT32_MAX);
@@ -128,14 +128,14 @@ static void add_controls(sbm_sampler *sampler, uint32_t node)
     }
 }
 
-static sbm_status sample(void *stage, const sbm_rows *rows)
+static sbm_status sample(void *stage, const sbm_graph_rows *rows)
 {
     sbm_sampler *sampler = stage;
     const uint32_t *ids = rows->ids;
-    for (const sbm_row *row = rows->rows; row < rows->rows + rows->row_count; row++) {
+    for (const sbm_graph_row *row = rows->rows; row < rows->rows + rows->row_count; row++) {
         const uint32_t length = row->length[0] + row->length[1];
-        if (!sbm_rows_fit(&sampler->out, 2, length + 2 * sampler->sampling.controls))
-            SBM_TRY(sbm_rows_flush(&sampler->out, sampler->next));
+        if (!sbm_graph_rows_fit(&sampler->out, 2, length + 2 * sampler->sampling.controls))
+            SBM_TRY(sbm_graph_rows_flush(&sampler->out, sampler->next));
         if (!sampler->within_node)
             draw(sampler, row->node);
         add_cases(sampler, row, ids);
@@ -144,11 +144,11 @@ static sbm_status sample(void *stage, const sbm_rows *rows)
             add_controls(sampler, row->node);
         ids += length;
     }
-    return sbm_rows_flush(&sampler->out, sampler->next);
+    return sbm_graph_rows_flush(&sampler->out, sampler->next);
 }
 
-sbm_rows_sink sbm_sampler_before(sbm_sampler *sampler, sbm_rows_sink next)
+sbm_row_sink sbm_sampler_before(sbm_sampler *sampler, sbm_row_sink next)
 {
     sampler->next = next;
-    return (sbm_rows_sink){sample, sampler};
+    return (sbm_row_sink){sample, sampler};
 }

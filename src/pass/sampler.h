@@ -19,6 +19,6 @@ sbm_sampler *sbm_sampler_create(const sbm_graph *graph, sbm_sampling sampling,
 void sbm_sampler_destroy(sbm_sampler *sampler);
 
 /* Puts the sampler in front of `next`. It holds nothing back between calls. */
-sbm_rows_sink sbm_sampler_before(sbm_sampler *sampler, sbm_rows_sink next);
+sbm_row_sink sbm_sampler_before(sbm_sampler *sampler, sbm_row_sink next);
 
 #endif

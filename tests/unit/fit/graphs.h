@@ -3,7 +3,7 @@
 #define SBM_TESTS_GRAPHS_H
 
 #include "../store/scratch.h"
-#include "fit/workspace.h"
+#include "fit/block_state.h"
 
 /* Node i is in block i × blocks / nodes, so the ids follow the blocks. */
 typedef struct recipe {

@@ -2,7 +2,7 @@
  * each limit is five standard deviations. */
 #include <math.h>
 
-#include "fit/actions.h"
+#include "fit/steps.h"
 #include "graphs.h"
 #include "pass/reservoir.h"
 #include "pass/sampler.h"
@@ -67,11 +67,11 @@ typedef struct watch {
     uint32_t rows;
 } watch;
 
-static sbm_status count_draws(void *stage, const sbm_rows *rows)
+static sbm_status count_draws(void *stage, const sbm_graph_rows *rows)
 {
     watch *self = stage;
     const uint32_t *ids = rows->ids;
-    for (const sbm_row *row = rows->rows; row < rows->rows + rows->row_count; row++) {
+    for (const sbm_graph_row *row = rows->rows; row < rows->rows + rows->row_count; row++) {
         const size_t kind = row->flags & SBM_ROW_CONTROLS ? 2 : 0;
         self->rows++;
         for (unsigned side = 0; side < 2; side++)
@@ -112,7 +112,7 @@ static uint32_t check_sampler(const test_graph *drawn, sbm_graph *graph, uint32_
     sbm_feed *feed = sbm_feed_from_store(graph->job, drawn->store, 1, 1);
     for (sampling.key = 0; sampling.key < ROUNDS; sampling.key++) {
         sbm_sampler *sampler = sbm_sampler_create(graph, sampling, &batch);
-        const sbm_rows_sink sink = sbm_sampler_before(sampler, (sbm_rows_sink){count_draws, &seen});
+        const sbm_row_sink sink = sbm_sampler_before(sampler, (sbm_row_sink){count_draws, &seen});
         assert_ok(sbm_feed_read(feed, 0, (sbm_piece){0, node, node + 1}, sink));
         sbm_sampler_destroy(sampler);
     }
@@ -182,20 +182,20 @@ static void the_sampled_totals_are_unbiased(void **state)
         const recipe from = {CLIQUE_NODES, CLIQUES, 200, 95, kind & 2, false};
         test_graph drawn = draw_graph(*state, from);
         sbm_graph graph;
-        sbm_workspace work;
+        sbm_block_state work;
         sbm_finding finding;
         open_graph(*state, &drawn, 4, 1, &graph);
-        assert_ok(sbm_workspace_open(
+        assert_ok(sbm_block_state_open(
             &graph, kind & 1 ? SBM_MODEL_BERNOULLI : SBM_MODEL_DEGREE_CORRECTED, 1, &work));
         for (uint32_t node = 0; node < from.nodes; node++)
             assert_ok(sbm_column_write(&work.labelling.labels, node, 1,
                                        &(uint16_t){planted_block(&from, node)}));
         sbm_labelling_rewritten(&work.labelling, CLIQUES);
-        assert_ok(sbm_do_start_estimator(&work, &(sbm_step){.slot_count = 1}, &finding));
+        assert_ok(sbm_do_start_estimator(&work, &(sbm_fit_step){.slot_count = 1}, &finding));
 
         mean edges[CELLS] = {{0}};
         mean pairs[CELLS] = {{0}};
-        for (sbm_step step = {.update = {30, 60, .plain = true}}; step.key < 200; step.key++) {
+        for (sbm_fit_step step = {.update = {30, 60, .plain = true}}; step.key < 200; step.key++) {
             assert_ok(sbm_do_update(&work, &step, &finding));
             assert_int_equal(finding.changed, 0);
             for (uint32_t i = 0; i < CELLS; i++) {
@@ -210,7 +210,7 @@ static void the_sampled_totals_are_unbiased(void **state)
             assert_unbiased(edges[i], truth[0][i]);
             assert_unbiased(pairs[i], truth[1][i]);
         }
-        sbm_workspace_close(&work);
+        sbm_block_state_close(&work);
         sbm_graph_close(&graph);
         free_graph(&drawn);
     }

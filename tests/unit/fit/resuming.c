@@ -3,7 +3,7 @@
 
 #include "fit/checkpoint.h"
 #include "fit/converge.h"
-#include "fit/search.h"
+#include "fit/flat/search.h"
 #include "graphs.h"
 
 static bool after_a_step(void *user)
@@ -13,17 +13,17 @@ static bool after_a_step(void *user)
 }
 
 /* Of all that the steps found, but for their times, and of the labels that they left. */
-static uint64_t hash_run(sbm_run *run)
+static uint64_t hash_journal(sbm_journal *journal)
 {
-    const sbm_graph *graph = run->work->graph;
-    sbm_finding *findings = run->journal.items;
-    for (size_t step = 0; step < run->journal.count; step++)
+    const sbm_graph *graph = journal->state->graph;
+    sbm_finding *findings = journal->entries.items;
+    for (size_t step = 0; step < journal->entries.count; step++)
         findings[step].seconds = 0;
     uint64_t hash =
-        XXH3_64bits_withSeed(findings, run->journal.count * sizeof *findings, graph->passes);
+        XXH3_64bits_withSeed(findings, journal->entries.count * sizeof *findings, graph->passes);
     for (uint32_t node = 0; node < graph->shape.nodes; node++) {
         uint16_t label = 0;
-        assert_ok(sbm_column_read(&run->work->labelling.labels, node, 1, &label));
+        assert_ok(sbm_column_read(&journal->state->labelling.labels, node, 1, &label));
         hash = sbm_hash(hash, label);
     }
     return hash;
@@ -34,26 +34,26 @@ static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
                       const sbm_fit_options *options, const char *checkpoint)
 {
     sbm_graph graph;
-    sbm_workspace work;
-    sbm_run run = {.work = &work, .options = options, .checkpoint = checkpoint};
+    sbm_block_state work;
+    sbm_journal journal = {.state = &work, .options = options, .checkpoint = checkpoint};
     open_graph(place, drawn, batches, 1, &graph);
-    assert_ok(sbm_workspace_open(
+    assert_ok(sbm_block_state_open(
         &graph, options->model ? options->model : SBM_MODEL_DEGREE_CORRECTED, 1, &work));
     unsigned polls = 0;
     if (checkpoint) {
-        assert_ok(sbm_checkpoint_load(&run));
+        assert_ok(sbm_checkpoint_load(&journal));
         place->job.runtime.should_stop = after_a_step;
         place->job.runtime.user = &polls;
     }
-    run.saved_at = sbm_seconds();
-    sbm_search(&run);
-    (void)sbm_converge(&run, options->min_blocks);
+    journal.saved_at = sbm_seconds();
+    sbm_search(&journal);
+    (void)sbm_converge(&journal, options->min_blocks);
     place->job.runtime.should_stop = NULL;
     const sbm_status status = atomic_exchange(&place->job.status, SBM_OK);
     assert_true(status == SBM_OK || status == SBM_ERROR_INTERRUPTED);
-    const uint64_t hash = status == SBM_OK ? hash_run(&run) : 0;
-    sbm_run_close(&run);
-    sbm_workspace_close(&work);
+    const uint64_t hash = status == SBM_OK ? hash_journal(&journal) : 0;
+    sbm_journal_close(&journal);
+    sbm_block_state_close(&work);
     sbm_graph_close(&graph);
     return hash;
 }

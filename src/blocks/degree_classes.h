@@ -1,0 +1,56 @@
+/* Numbers the different degrees of a graph, out-degrees and in-degrees apart. A graph with m edges
+ * has at most about 2√m of them. */
+#ifndef SBM_BLOCKS_DEGREE_CLASSES_H
+#define SBM_BLOCKS_DEGREE_CLASSES_H
+
+#include "base/job.h"
+
+typedef struct sbm_degree_class {
+    uint32_t degree;
+    uint32_t side;
+} sbm_degree_class;
+
+typedef struct sbm_degree_classes {
+    sbm_job *job;
+    uint32_t count;
+    sbm_degree_class *list;
+    uint32_t mask;
+    uint32_t *slots; /* a hash table of class + 1, in which a small degree is its own hash */
+} sbm_degree_classes;
+
+sbm_status sbm_degree_classes_open(sbm_job *job, uint64_t edges, uint32_t max_degree,
+                                   sbm_degree_classes *classes);
+void sbm_degree_classes_close(sbm_degree_classes *classes);
+
+static inline uint32_t *sbm_degree_slot(const sbm_degree_classes *classes, unsigned side,
+                                        uint32_t degree)
+{
+    const uint32_t step = degree * 2654435761U >> 12 | 1;
+    for (uint32_t at = 2 * degree + side;; at += step) {
+        uint32_t *slot = &classes->slots[at & classes->mask];
+        if (!*slot)
+            return slot;
+        const sbm_degree_class *found = &classes->list[*slot - 1];
+        if (found->degree == degree && found->side == side)
+            return slot;
+    }
+}
+
+static inline void sbm_degree_classes_add(sbm_degree_classes *classes, unsigned side,
+                                          uint32_t degree)
+{
+    uint32_t *slot = sbm_degree_slot(classes, side, degree);
+    if (!*slot) {
+        classes->list[classes->count] = (sbm_degree_class){degree, side};
+        *slot = ++classes->count;
+    }
+}
+
+/* The degree must have been added. */
+static inline uint32_t sbm_class_of(const sbm_degree_classes *classes, unsigned side,
+                                    uint32_t degree)
+{
+    return *sbm_degree_slot(classes, side, degree) - 1;
+}
+
+#endif

@@ -1,0 +1,110 @@
+#include "blocks/partition.h"
+
+#include <string.h>
+
+#include "base/budget.h"
+
+enum { VECTORS = 4 }; /* size, ends and cost */
+
+size_t sbm_partition_bytes(const sbm_partition *partition, uint32_t blocks)
+{
+    const size_t stride = sbm_stride(blocks);
+    return stride *
+           ((VECTORS + stride) * sizeof(int64_t) + partition->classes->count * sizeof(uint32_t));
+}
+
+sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks)
+{
+    const uint32_t stride = sbm_stride(blocks);
+    if (stride > partition->room) {
+        sbm_partition_release(partition);
+        partition->size =
+            sbm_alloc(partition->job, 1, sbm_partition_bytes(partition, blocks), "the k×k tables");
+        if (!partition->size)
+            return SBM_ERROR_MEMORY;
+        partition->room = stride;
+    } else {
+        memset(partition->size, 0, sbm_partition_bytes(partition, blocks));
+    }
+    partition->blocks = blocks;
+    partition->stride = stride;
+    partition->occupied = 0;
+    partition->ends[0] = partition->size + stride;
+    partition->ends[1] = partition->ends[0] + stride;
+    partition->cost = (double *)(partition->ends[1] + stride);
+    partition->links = partition->size + (size_t)VECTORS * stride;
+    partition->by_degree = (uint32_t *)(partition->links + (size_t)stride * stride);
+    return SBM_OK;
+}
+
+void sbm_partition_release(sbm_partition *partition)
+{
+    sbm_free(partition->job, partition->size);
+    partition->size = NULL;
+    partition->room = 0;
+}
+
+void sbm_partition_clear_nodes(sbm_partition *partition)
+{
+    const size_t stride = partition->stride;
+    memset(partition->size, 0, VECTORS * stride * sizeof(int64_t));
+    memset(partition->by_degree, 0, partition->classes->count * stride * sizeof(uint32_t));
+    partition->occupied = 0;
+}
+
+static void pour(int64_t *to, int64_t *from)
+{
+    if (*from) {
+        *to += *from;
+        *from = 0;
+    }
+}
+
+void sbm_partition_join(sbm_partition *partition, uint32_t to, uint32_t from)
+{
+    const size_t stride = partition->stride;
+    int64_t *links = partition->links;
+    for (uint32_t t = 0; t < partition->blocks; t++)
+        pour(&links[to * stride + t], &links[from * stride + t]);
+    for (uint32_t t = 0; t < partition->blocks; t++)
+        pour(&links[t * stride + to], &links[t * stride + from]);
+    for (size_t c = 0; c < partition->classes->count; c++) {
+        partition->by_degree[c * stride + to] += partition->by_degree[c * stride + from];
+        partition->by_degree[c * stride + from] = 0;
+    }
+    pour(&partition->size[to], &partition->size[from]);
+    pour(&partition->ends[0][to], &partition->ends[0][from]);
+    pour(&partition->ends[1][to], &partition->ends[1][from]);
+    partition->occupied--;
+}
+
+/* Every entry moves towards the start, so this works in place. */
+void sbm_partition_compact(sbm_partition *partition, uint16_t *renumbered)
+{
+    uint16_t kept[SBM_MAX_SEARCH_BLOCKS];
+    uint32_t blocks = 0;
+    for (uint32_t r = 0; r < partition->blocks; r++) {
+        renumbered[r] = (uint16_t)blocks;
+        if (partition->size[r])
+            kept[blocks++] = (uint16_t)r;
+    }
+    const size_t old = partition->stride;
+    const size_t stride = sbm_stride(blocks);
+    for (size_t r = 0; r < blocks; r++) {
+        partition->size[r] = partition->size[kept[r]];
+        partition->ends[0][r] = partition->ends[0][kept[r]];
+        partition->ends[1][r] = partition->ends[1][kept[r]];
+        partition->cost[r] = partition->cost[kept[r]];
+        for (size_t t = 0; t < stride; t++)
+            partition->links[r * stride + t] =
+                t < blocks ? partition->links[kept[r] * old + kept[t]] : 0;
+    }
+    for (size_t r = blocks; r < partition->blocks; r++)
+        partition->size[r] = partition->ends[0][r] = partition->ends[1][r] = 0;
+    for (size_t c = 0; c < partition->classes->count; c++)
+        for (size_t t = 0; t < stride; t++)
+            partition->by_degree[c * stride + t] =
+                t < blocks ? partition->by_degree[c * old + kept[t]] : 0;
+    partition->blocks = blocks;
+    partition->stride = (uint32_t)stride;
+}

@@ -1,0 +1,89 @@
+/* The totals of a hard partition: all that its description length depends on. */
+#ifndef SBM_BLOCKS_PARTITION_H
+#define SBM_BLOCKS_PARTITION_H
+
+#include "blocks/degree_classes.h"
+#include "blocks/tally.h"
+#include "sbm/fit.h"
+
+/* The search overshoots before it merges. */
+#define SBM_MAX_SEARCH_BLOCKS (2 * SBM_MAX_BLOCKS)
+
+typedef struct sbm_partition {
+    sbm_job *job;
+    const struct sbm_counting *counting;
+    const sbm_degree_classes *classes;
+    uint32_t nodes;
+    uint64_t edges;
+    unsigned sides;
+    sbm_model_kind model;
+    bool degrees_apart; /* for merges only: the degrees have no say */
+
+    uint32_t blocks, stride;
+    uint32_t occupied;   /* blocks that are not empty */
+    uint32_t room;       /* the stride that the arrays could hold */
+    int64_t *size;       /* n_r */
+    int64_t *ends[2];    /* e_r, out and in */
+    int64_t *links;      /* e_rs over ordered pairs: an undirected edge within r counts twice */
+    uint32_t *by_degree; /* η, a row of blocks per degree class */
+    double *cost;        /* each block's own terms, as of sbm_price_blocks or a change since */
+} sbm_partition;
+
+/* A node, as far as the totals are concerned. */
+typedef struct sbm_node {
+    uint32_t degree[2];
+    uint32_t class[2];
+} sbm_node;
+
+static inline sbm_node sbm_describe_node(const sbm_partition *partition, const uint32_t degree[2])
+{
+    sbm_node node = {{degree[0], degree[1]}, {sbm_class_of(partition->classes, 0, degree[0]), 0}};
+    if (partition->sides == 2)
+        node.class[1] = sbm_class_of(partition->classes, 1, degree[1]);
+    return node;
+}
+
+static inline int64_t sbm_partition_links(const sbm_partition *partition, uint32_t from,
+                                          uint32_t to)
+{
+    return partition->links[(size_t)from * partition->stride + to];
+}
+
+/* The edges from r to t, or for side 1 from t to r. */
+static inline int64_t sbm_side_links(const sbm_partition *partition, unsigned side, uint32_t r,
+                                     uint32_t t)
+{
+    return side ? sbm_partition_links(partition, t, r) : sbm_partition_links(partition, r, t);
+}
+
+/* Adds nodes of one degree class to a block, or takes them out. A directed node has a class on each
+ * side, and needs a call for each. The edges are counted apart. */
+static inline void sbm_partition_place(sbm_partition *partition, uint32_t class, uint32_t block,
+                                       int64_t nodes)
+{
+    const sbm_degree_class kind = partition->classes->list[class];
+    partition->ends[kind.side][block] += nodes * kind.degree;
+    partition->by_degree[(size_t) class * partition->stride + block] += nodes;
+    if (kind.side == 0) {
+        partition->occupied -= partition->size[block] > 0;
+        partition->size[block] += nodes;
+        partition->occupied += partition->size[block] > 0;
+    }
+}
+
+size_t sbm_partition_bytes(const sbm_partition *partition, uint32_t blocks);
+
+/* Gives it `blocks` empty blocks. */
+sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks);
+void sbm_partition_release(sbm_partition *partition);
+
+/* Takes out every node, and leaves the links. */
+void sbm_partition_clear_nodes(sbm_partition *partition);
+
+/* Moves all of `from` into `to`. */
+void sbm_partition_join(sbm_partition *partition, uint32_t to, uint32_t from);
+
+/* Drops the empty blocks, and gives each other one's new number in `renumbered`. */
+void sbm_partition_compact(sbm_partition *partition, uint16_t *renumbered);
+
+#endif

@@ -1,0 +1,2 @@
+sources += files('estimator.c')
+kernel_sources += files('update.c')

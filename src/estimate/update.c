@@ -1,0 +1,207 @@
+#include "estimate/update.h"
+
+#include "estimate/update_kernel.h"
+
+/* A fall in the bound of less than this share of it is rounding. */
+#define ROUNDING 1e-10
+
+typedef struct undo_record {
+    uint32_t node;
+    uint16_t label;
+    sbm_slot slots[SBM_MAX_SLOTS];
+} undo_record;
+
+static size_t undo_bytes(const sbm_estimator *estimator)
+{
+    return offsetof(undo_record, slots) + estimator->slots.width;
+}
+
+static void change_of(const updater *self, const sbm_chunk *batch, uint32_t i, difference *change)
+{
+    const sbm_memberships old = memberships_in(self, batch->own, i);
+    const sbm_memberships chosen = memberships_in(self, batch->next, i);
+    subtract(&chosen, &old, change);
+}
+
+/* Each end added its change times the other's old memberships, which leaves the changes' product.
+ */
+static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target)
+{
+    const updater *self = context;
+    difference from;
+    difference to;
+    change_of(self, batch, source, &from);
+    change_of(self, batch, target, &to);
+    for (unsigned u = 0; u < from.count; u++)
+        for (unsigned v = 0; v < to.count; v++)
+            batch->sums[(size_t)from.parts[u].block * self->estimator->totals.stride +
+                        to.parts[v].block] += (int64_t)from.parts[u].weight * to.parts[v].weight;
+}
+
+static void commit(void *context, const sbm_chunk *batch, uint32_t i)
+{
+    const updater *self = context;
+    sbm_estimator *estimator = self->estimator;
+    difference change;
+    change_of(self, batch, i, &change);
+    shift_base(self, batch->degrees[i], &change);
+    if (!estimator->undo.buffer)
+        return;
+    const size_t width = estimator->slots.width;
+    undo_record record;
+    record.node = batch->first + i;
+    record.label = ((const uint16_t *)batch->own[SBM_LABELS])[i];
+    memcpy(record.slots, (const char *)batch->own[SBM_SLOTS] + i * width, width);
+    sbm_write(&estimator->undo, &record, undo_bytes(estimator));
+}
+
+static sbm_status undo(sbm_estimator *estimator)
+{
+    SBM_TRY(sbm_writer_flush(&estimator->undo));
+    const size_t bytes = undo_bytes(estimator);
+    for (uint64_t at = 0; at < sbm_writer_position(&estimator->undo); at += bytes) {
+        undo_record record;
+        SBM_TRY(sbm_file_read(&estimator->undo.file, at, &record, bytes));
+        SBM_TRY(sbm_column_write(estimator->labels, record.node, 1, &record.label));
+        SBM_TRY(sbm_column_write(&estimator->slots, record.node, 1, record.slots));
+    }
+    return SBM_OK;
+}
+
+static sbm_status set_base(const updater *self)
+{
+    sbm_estimator *estimator = self->estimator;
+    const sbm_soft_totals *totals = &estimator->totals;
+    const size_t stride = totals->stride;
+    void *scratch = sbm_alloc(estimator->graph->job, 1, sbm_scorer_bytes(totals->blocks), "a pass");
+    if (!scratch)
+        return SBM_ERROR_MEMORY;
+    const sbm_scorer *scorer = sbm_scorer_in(scratch, totals->blocks);
+    for (size_t side = 0; side < totals->sides; side++)
+        for (size_t v = 0; v < totals->blocks; v++)
+            scorer->weights[side * stride + v] = (double)totals->weight[side][v] / SBM_ONE;
+    if (self->settings.controls && !self->own_controls)
+        (void)sbm_estimator_weigh_controls(estimator, self->settings.controls, self->settings.key,
+                                           scorer->weights);
+    for (size_t side = 0; side < totals->sides; side++) {
+        const double *weights = scorer->weights + (totals->sides - 1 - side) * stride;
+        for (size_t v = 0; v < totals->blocks; v++)
+            scorer->terms[v] =
+                (sbm_term){estimator->tables.pair[side] + v * stride, (float)weights[v]};
+        sbm_score(scorer->scores, scorer->terms, scorer->terms + totals->blocks, stride,
+                  estimator->base[side]);
+    }
+    sbm_free(estimator->graph->job, scratch);
+    return sbm_job_status(estimator->graph->job);
+}
+
+/* The sums are the estimator's own links, and after them its pairs, as integers for the time. */
+static sbm_pass pass_of(updater *self)
+{
+    sbm_estimator *estimator = self->estimator;
+    const sbm_soft_totals *totals = &estimator->totals;
+    const unsigned use = SBM_NEAR | (self->recounting ? 0 : SBM_CHANGE);
+    sbm_pass pass = {
+        .visit = update_nodes,
+        .context = self,
+        .columns =
+            {[SBM_LABELS] = {estimator->labels, use}, [SBM_SLOTS] = {&estimator->slots, use}},
+        .scratch_bytes = sbm_scorer_bytes(totals->blocks),
+        .sums = totals->links,
+        .sum_count = (self->own_controls ? 2 : 1) * counters_at(totals) + totals->stride,
+        .sampling = {self->settings.cases, self->own_controls ? self->settings.controls : 0,
+                     self->settings.key},
+        .in_order = self->in_order,
+        .interact = self->settings.plain ? NULL : correct_edge,
+        .commit = commit,
+    };
+    if (self->own_controls && totals->model != SBM_MODEL_BERNOULLI) {
+        pass.columns[SBM_DEGREES].column = &estimator->graph->degrees;
+        pass.columns[SBM_DEGREES].use = SBM_NEAR;
+    }
+    return pass;
+}
+
+static sbm_status sum_afresh(updater *self, uint64_t *changed)
+{
+    sbm_estimator *estimator = self->estimator;
+    sbm_soft_totals *totals = &estimator->totals;
+    const double weight = totals->model == SBM_MODEL_BERNOULLI
+                              ? totals->nodes
+                              : 2 * (double)estimator->graph->shape.edges + 1;
+    self->pair_unit = weight * weight * 0x1p-52;
+    sbm_pass pass = pass_of(self);
+    memset(pass.sums, 0, pass.sum_count * sizeof(int64_t));
+    SBM_TRY(sbm_pass_run(estimator->graph, &pass));
+    *changed = pass.changed;
+    for (size_t i = 0; i < counters_at(totals); i++) {
+        totals->links[i] /= 2;
+        if (self->own_controls) {
+            int64_t pairs = 0;
+            memcpy(&pairs, &totals->pairs[i], sizeof pairs);
+            totals->pairs[i] = (double)pairs * self->pair_unit / 2;
+        }
+    }
+    SBM_TRY(sbm_estimator_measure(estimator, !self->own_controls));
+    estimator->bound = sbm_maximise(totals, &estimator->tables);
+    return SBM_OK;
+}
+
+static sbm_status recount(sbm_estimator *estimator)
+{
+    updater self = {.estimator = estimator, .settings = {.plain = true}, .recounting = true};
+    uint64_t changed = 0;
+    return sum_afresh(&self, &changed);
+}
+
+static sbm_status follow_changes(updater *self, sbm_update_result *result)
+{
+    sbm_estimator *estimator = self->estimator;
+    int64_t *inexact = &estimator->totals.links[counters_at(&estimator->totals) + INEXACT_CHANGES];
+    const double before = estimator->bound;
+    sbm_pass pass = pass_of(self);
+    *inexact = 0;
+    SBM_TRY(sbm_pass_run(estimator->graph, &pass));
+    result->changed = pass.changed;
+    if (pass.incomplete && !*inexact)
+        estimator->graph->passes--; /* whether this happens depends on the threads */
+    SBM_TRY(pass.incomplete || *inexact ? recount(estimator) : sbm_estimator_maximise(estimator));
+    if (!estimator->undo.buffer || estimator->bound >= before - ROUNDING * fabs(before))
+        return SBM_OK;
+    *result = (sbm_update_result){.undone = true};
+    SBM_TRY(undo(estimator));
+    return recount(estimator);
+}
+
+static sbm_status update(sbm_estimator *estimator, sbm_update_settings settings,
+                         sbm_update_result *result)
+{
+    const sbm_graph *graph = estimator->graph;
+    /* A dropped block costs the bound about its weight. The larger the graph, the less that is of
+     * the whole, and the more it saves to have a node certain, and settled. */
+    const bool tiny = graph->shape.edges < 1 << 12;
+    updater self = {.estimator = estimator,
+                    .settings = settings,
+                    .in_order = graph->small,
+                    .own_controls = settings.plain && settings.controls,
+                    .reach = tiny ? 9.F : 6.F,
+                    .least_gain = tiny ? 2e-7F : 1e-4F};
+    *result = (sbm_update_result){0};
+    /* The tables lie end to end, and the M step fills them again. */
+    for (float *at = estimator->tables.prior;
+         settings.softening > 0 && at < (float *)estimator->negentropy; at++)
+        *at *= 1 - settings.softening;
+    SBM_TRY(set_base(&self));
+    if (settings.plain)
+        return sum_afresh(&self, &result->changed);
+    /* Nodes that change one at a time cannot lower the bound, and a sampled pass is allowed to. */
+    if (!self.in_order && !settings.cases && !settings.controls && settings.softening == 0)
+        (void)sbm_writer_open_spill(graph->job, &estimator->undo);
+    if (sbm_job_status(graph->job) == SBM_OK)
+        (void)follow_changes(&self, result);
+    (void)sbm_writer_close(&estimator->undo);
+    estimator->undo = (sbm_writer){0};
+    return sbm_job_status(graph->job);
+}
+
+const sbm_update_kernels SBM_KERNEL(sbm_update) = {update, recount};

@@ -1,0 +1,295 @@
+/* What a pass of variational EM does for one node. Only update.c includes this. */
+#ifndef SBM_ESTIMATE_UPDATE_KERNEL_H
+#define SBM_ESTIMATE_UPDATE_KERNEL_H
+
+#include "base/random.h"
+#include "estimate/membership_choice.h"
+#include "estimate/update.h"
+#include "model/scorer.h"
+
+typedef struct updater {
+    sbm_estimator *estimator;
+    sbm_update_settings settings;
+    bool in_order;
+    bool recounting;   /* no node changes */
+    bool own_controls; /* each node has a row of controls */
+    float reach;       /* a block that scores this far below the best is dropped */
+    float least_gain;  /* a node that would gain less stays as it is */
+    double pair_unit;  /* of the estimated pairs, among the pass's sums */
+} updater;
+
+/* Where the pass's sums go on after the links: a row of counters, then the estimated pairs. */
+enum { INEXACT_CHANGES };
+
+SBM_INLINE size_t counters_at(const sbm_soft_totals *totals)
+{
+    return (size_t)totals->blocks * totals->stride;
+}
+
+SBM_INLINE sbm_memberships memberships_in(const updater *self, void *const *columns, size_t i)
+{
+    sbm_memberships found;
+    found.count = sbm_read_slots(columns[SBM_LABELS], columns[SBM_SLOTS],
+                                 self->estimator->slot_count, i, found.slots);
+    return found;
+}
+
+SBM_INLINE void tally_memberships(sbm_tally *tally, bool marking, const sbm_chunk *chunk,
+                                  unsigned slot_count, const uint32_t *index, uint32_t length)
+{
+    const uint16_t *labels = chunk->near[SBM_LABELS];
+    sbm_tally local = *tally;
+    for (const uint32_t *end = index + length; index < end; index++) {
+        __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
+        const uint32_t label = labels[*index];
+        if (__builtin_expect(label < SBM_UNSURE, 1)) {
+            sbm_tally_put(&local, marking, label, SBM_ONE);
+            continue;
+        }
+        const sbm_slot *slot =
+            (const sbm_slot *)chunk->near[SBM_SLOTS] + (size_t)*index * slot_count;
+        for (const sbm_slot *last = slot + slot_count; slot < last && slot->weight; slot++)
+            sbm_tally_put(&local, marking, slot->block, slot->weight);
+    }
+    tally->count = local.count;
+    tally->marks = local.marks;
+}
+
+/* How many of a node's 1s, or 0s, each one in its reservoir stands for. */
+SBM_INLINE double sampling_weight(uint32_t population, uint32_t size)
+{
+    return size && population > size ? (double)population / size : 1;
+}
+
+/* Adds a row of either reservoir to c[v], the estimate of Σ_{j≠i} w_j τ[j][v]. */
+static void weigh_row(const updater *self, const sbm_chunk *chunk, const sbm_graph_row *row,
+                      const uint32_t *index, double *weights)
+{
+    const sbm_soft_totals *totals = &self->estimator->totals;
+    const sbm_degrees *degrees = chunk->near[SBM_DEGREES];
+    for (unsigned side = 0; side < totals->sides; side++, weights += totals->stride) {
+        const uint32_t degree = chunk->degrees[row->node - chunk->first][side];
+        const double scale =
+            row->flags & SBM_ROW_CONTROLS
+                ? sampling_weight(totals->nodes - 1 - degree, self->settings.controls)
+                : sampling_weight(degree, self->settings.cases);
+        for (const uint32_t *end = index + row->length[side]; index < end; index++) {
+            const double weight =
+                scale / SBM_ONE * (degrees ? degrees[*index][totals->sides - 1 - side] : 1);
+            const sbm_memberships other = memberships_in(self, (void *const *)chunk->near, *index);
+            for (unsigned s = 0; s < other.count; s++)
+                weights[other.slots[s].block] += weight * other.slots[s].weight;
+        }
+    }
+}
+
+/* Scales the tallies up to the whole list. False if they were of the whole list already. */
+SBM_INLINE bool scale_tallies(const updater *self, sbm_scorer *scorer, const uint32_t *degrees)
+{
+    bool scaled = false;
+    for (unsigned side = 0; self->settings.cases && side < 2; side++) {
+        if (degrees[side] <= self->settings.cases)
+            continue;
+        const double scale = sampling_weight(degrees[side], self->settings.cases);
+        sbm_tally *tally = &scorer->tally[side];
+        sbm_tally_list(tally);
+        for (const uint32_t *v = tally->blocks; v < tally->blocks + tally->count; v++)
+            tally->weight[*v] = (int64_t)((double)tally->weight[*v] * scale + 0.5);
+        scaled = true;
+    }
+    return scaled;
+}
+
+/* See model/likelihood.h. Without its own controls, c[v] is the weight of v less the node's. */
+SBM_INLINE void score_node(const updater *self, sbm_scorer *scorer, const uint32_t *degrees,
+                           const sbm_memberships *old)
+{
+    const sbm_estimator *estimator = self->estimator;
+    const sbm_soft_totals *totals = &estimator->totals;
+    const size_t stride = totals->stride;
+    sbm_term *end = scorer->terms;
+    for (unsigned side = 0; side < totals->sides; side++) {
+        const float *pair = estimator->tables.pair[side];
+        const float weight = (float)sbm_node_weight(totals, degrees, side);
+        end = sbm_tally_terms(end, &scorer->tally[side], estimator->tables.link[side], stride,
+                              1.F / SBM_ONE);
+        if (self->own_controls) {
+            for (size_t v = 0; v < totals->blocks; v++) {
+                *end = (sbm_term){pair + v * stride,
+                                  weight * (float)scorer->weights[side * stride + v]};
+                end += end->weight != 0;
+            }
+            continue;
+        }
+        const float itself =
+            weight * (float)sbm_node_weight(totals, degrees, totals->sides - 1 - side) / SBM_ONE;
+        *end++ = (sbm_term){estimator->base[side], weight};
+        for (const sbm_slot *v = old->slots; v < old->slots + old->count; v++)
+            *end++ = (sbm_term){pair + v->block * stride, -itself * (float)v->weight};
+    }
+    sbm_score(estimator->tables.prior, scorer->terms, end, stride, scorer->scores);
+}
+
+/* True if `chosen` is worth changing to. Rounding can make it worse than what the node has. */
+SBM_INLINE bool choose(const updater *self, const float *scores, const sbm_memberships *old,
+                       sbm_memberships *chosen)
+{
+    const sbm_estimator *estimator = self->estimator;
+    chosen->count = sbm_best_blocks(scores, estimator->totals.stride, self->reach,
+                                    estimator->slot_count, chosen->slots);
+    if (chosen->count + old->count == 2 && chosen->slots[0].block == old->slots[0].block)
+        return false;
+    sbm_weigh_blocks(scores, chosen);
+    const float top = scores[chosen->slots[0].block];
+    return sbm_worth(scores, top, estimator->negentropy, chosen) >
+           sbm_worth(scores, top, estimator->negentropy, old) + self->least_gain;
+}
+
+/* New less old, with a signed weight for each block that differs. */
+typedef struct difference {
+    struct {
+        uint32_t block;
+        int32_t weight;
+    } parts[2 * SBM_MAX_SLOTS];
+    unsigned count;
+} difference;
+
+SBM_INLINE void subtract(const sbm_memberships *chosen, const sbm_memberships *old,
+                         difference *change)
+{
+    for (unsigned s = 0; s < chosen->count; s++) {
+        change->parts[s].block = chosen->slots[s].block;
+        change->parts[s].weight = chosen->slots[s].weight;
+    }
+    change->count = chosen->count;
+    for (const sbm_slot *slot = old->slots; slot < old->slots + old->count; slot++) {
+        change->parts[change->count].block = slot->block;
+        change->parts[change->count].weight = 0;
+        unsigned at = 0;
+        while (change->parts[at].block != slot->block)
+            at++;
+        change->parts[at].weight -= slot->weight;
+        change->count += at == change->count;
+    }
+}
+
+/* Later nodes must see the blocks' new weights, or they would all crowd into the same block. */
+SBM_INLINE void shift_base(const updater *self, const uint32_t *degrees, const difference *change)
+{
+    const sbm_estimator *estimator = self->estimator;
+    const sbm_soft_totals *totals = &estimator->totals;
+    for (unsigned side = 0; side < totals->sides; side++) {
+        const float weight =
+            (float)sbm_node_weight(totals, degrees, totals->sides - 1 - side) / SBM_ONE;
+        sbm_term terms[2 * SBM_MAX_SLOTS];
+        for (unsigned s = 0; s < change->count; s++)
+            terms[s] = (sbm_term){estimator->tables.pair[side] +
+                                      (size_t)change->parts[s].block * totals->stride,
+                                  weight * (float)change->parts[s].weight};
+        sbm_score(estimator->base[side], terms, terms + change->count, totals->stride,
+                  estimator->base[side]);
+    }
+}
+
+SBM_INLINE void write_memberships(const updater *self, const sbm_chunk *chunk, uint32_t i,
+                                  const sbm_memberships *chosen)
+{
+    const unsigned slot_count = self->estimator->slot_count;
+    sbm_slot *slots = (sbm_slot *)chunk->next[SBM_SLOTS] + (size_t)i * slot_count;
+    ((uint16_t *)chunk->next[SBM_LABELS])[i] =
+        chosen->slots[0].block | (chosen->count > 1 ? SBM_UNSURE : 0);
+    for (unsigned s = 0; s < slot_count; s++)
+        slots[s] = s < chosen->count ? chosen->slots[s] : (sbm_slot){0, 0};
+    chunk->changed[i] = 1;
+}
+
+/* Adds all that the node saw to fresh totals. Each pair comes in twice, once from each end. */
+static void add_afresh(const updater *self, sbm_scorer *scorer, const sbm_chunk *chunk,
+                       const uint32_t *degrees, const sbm_memberships *now)
+{
+    const sbm_soft_totals *totals = &self->estimator->totals;
+    const size_t stride = totals->stride;
+    const size_t in = totals->sides - 1;
+    int64_t *pairs = chunk->sums + counters_at(totals) + stride;
+    sbm_tally_list(&scorer->tally[0]);
+    sbm_tally_list(&scorer->tally[in]);
+    for (const sbm_slot *u = now->slots; u < now->slots + now->count; u++) {
+        sbm_add_links(chunk->sums, stride, u->block, u->weight, &scorer->tally[0],
+                      &scorer->tally[in]);
+        const double share = (double)u->weight / SBM_ONE / self->pair_unit;
+        const double out_share = share * sbm_node_weight(totals, degrees, 0);
+        const double in_share = share * sbm_node_weight(totals, degrees, in);
+        for (size_t v = 0; self->own_controls && v < totals->blocks; v++) {
+            pairs[u->block * stride + v] += (int64_t)(out_share * scorer->weights[v]);
+            pairs[v * stride + u->block] += (int64_t)(in_share * scorer->weights[in * stride + v]);
+        }
+    }
+}
+
+SBM_INLINE bool may_change(const updater *self, uint32_t node)
+{
+    const unsigned restraint = self->settings.restraint;
+    return !self->recounting &&
+           (!restraint || sbm_hash(self->settings.key, node) >> (64 - restraint) == 0);
+}
+
+SBM_INLINE void update_node(const updater *self, sbm_scorer *scorer, const sbm_chunk *chunk,
+                            uint32_t node)
+{
+    const sbm_soft_totals *totals = &self->estimator->totals;
+    const uint32_t i = node - chunk->first;
+    const uint32_t *degrees = chunk->degrees[i];
+    const bool sampled = scale_tallies(self, scorer, degrees);
+    sbm_memberships old;
+    sbm_memberships chosen;
+    old.count = sbm_read_slots(chunk->own[SBM_LABELS], chunk->own[SBM_SLOTS],
+                               self->estimator->slot_count, i, old.slots);
+    bool changes = may_change(self, node);
+    if (changes) {
+        score_node(self, scorer, degrees, &old);
+        changes = choose(self, scorer->scores, &old, &chosen);
+    }
+    if (self->settings.plain)
+        add_afresh(self, scorer, chunk, degrees, changes ? &chosen : &old);
+    if (!changes)
+        return;
+
+    difference change;
+    subtract(&chosen, &old, &change);
+    for (unsigned s = 0; !self->settings.plain && s < change.count; s++)
+        sbm_add_links(chunk->sums, totals->stride, change.parts[s].block, change.parts[s].weight,
+                      &scorer->tally[0], &scorer->tally[totals->sides - 1]);
+    chunk->sums[counters_at(totals) + INEXACT_CHANGES] += sampled;
+    if (self->in_order)
+        shift_base(self, degrees, &change);
+    write_memberships(self, chunk, i, &chosen);
+}
+
+static void update_nodes(void *context, const sbm_chunk *chunk)
+{
+    const updater *self = context;
+    const sbm_estimator *estimator = self->estimator;
+    sbm_scorer *scorer = sbm_scorer_in(chunk->scratch, estimator->totals.blocks);
+    const uint32_t *index = chunk->index;
+    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
+        if (self->own_controls)
+            weigh_row(self, chunk, row, index, scorer->weights);
+        for (unsigned side = 0; side < estimator->totals.sides; index += row->length[side++]) {
+            sbm_tally *tally = &scorer->tally[side];
+            const uint32_t length = row->flags & SBM_ROW_CONTROLS ? 0 : row->length[side];
+            if (estimator->totals.blocks <= SBM_MARKED_BLOCKS)
+                tally_memberships(tally, true, chunk, estimator->slot_count, index, length);
+            else
+                tally_memberships(tally, false, chunk, estimator->slot_count, index, length);
+        }
+        if (row->flags & SBM_ROW_CONTINUES)
+            continue;
+        update_node(self, scorer, chunk, row->node);
+        sbm_tally_clear(&scorer->tally[0]);
+        sbm_tally_clear(&scorer->tally[1]);
+        if (self->own_controls)
+            memset(scorer->weights, 0, 2 * sizeof(double) * estimator->totals.stride);
+    }
+}
+
+#endif

@@ -1,0 +1,63 @@
+#include "fit/block_state.h"
+
+sbm_status sbm_block_state_open(sbm_graph *graph, sbm_model_kind model, double visible,
+                                sbm_block_state *state)
+{
+    *state = (sbm_block_state){.graph = graph, .visible = visible, .kept_blocks = 1};
+    SBM_TRY(sbm_labelling_open(graph, model, &state->labelling));
+    return sbm_column_open(graph, sizeof(uint16_t), &state->kept);
+}
+
+void sbm_block_state_close(sbm_block_state *state)
+{
+    if (!state->graph)
+        return;
+    sbm_estimator_close(&state->estimator);
+    sbm_embedding_close(state->graph, &state->embedding);
+    sbm_column_close(&state->kept);
+    sbm_labelling_close(&state->labelling);
+    state->graph = NULL;
+}
+
+sbm_status sbm_block_state_open_estimator(sbm_block_state *state, unsigned slot_count)
+{
+    const sbm_soft_totals shape = {.model = state->labelling.totals.model,
+                                   .visible = state->visible,
+                                   .blocks = state->labelling.blocks};
+    return sbm_estimator_open(state->graph, &state->labelling.labels, shape, slot_count,
+                              &state->estimator);
+}
+
+size_t sbm_block_state_table_bytes(const sbm_block_state *state, uint32_t blocks)
+{
+    const sbm_graph *graph = state->graph;
+    const sbm_partition *totals = &state->labelling.totals;
+    const size_t pieces = sbm_stride(SBM_MIN(2 * blocks, graph->shape.nodes));
+    const size_t copies = graph->small ? 0 : 1 + (graph->ranks != NULL);
+    const size_t searching =
+        sbm_partition_bytes(totals, pieces) + pieces * pieces * (copies * sizeof(int64_t) + 1) +
+        pieces * (graph->sides * pieces + totals->classes->count) * sizeof(float);
+    const size_t estimating = sbm_estimator_table_bytes(blocks, graph->sides) +
+                              sbm_partition_bytes(totals, blocks) + sbm_result_table_bytes(blocks);
+    return SBM_MAX(searching, estimating);
+}
+
+sbm_status sbm_embedding_open(sbm_graph *graph, uint32_t blocks, sbm_embedding *embedding)
+{
+    sbm_free(graph->job, embedding->scales);
+    embedding->scales =
+        sbm_alloc(graph->job, blocks, sizeof(sbm_block_scale), "the nodes' vectors");
+    embedding->blocks = embedding->scales ? blocks : 0;
+    for (unsigned i = 0; i < 2; i++)
+        if (!embedding->vectors[i].graph)
+            SBM_TRY(sbm_column_open(graph, sizeof(sbm_vector), &embedding->vectors[i]));
+    return sbm_job_status(graph->job);
+}
+
+void sbm_embedding_close(sbm_graph *graph, sbm_embedding *embedding)
+{
+    sbm_free(graph->job, embedding->scales);
+    sbm_column_close(&embedding->vectors[0]);
+    sbm_column_close(&embedding->vectors[1]);
+    *embedding = (sbm_embedding){0};
+}

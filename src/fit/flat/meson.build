@@ -1,0 +1,1 @@
+sources += files('core.c', 'faint.c', 'search.c', 'searcher.c')

@@ -1,0 +1,204 @@
+#include "fit/flat/searcher.h"
+
+#include "fit/fit.h"
+#include "search/groups.h"
+
+enum {
+    EMBEDDING_PASSES = 6,
+    PROFILE_PASSES = 8,
+    MOST_RISING_PASSES = 32,
+    GROUP_WAYS = 4,
+    MOST_TURNS = 8
+};
+
+/* An embedding that grows this much faster than noise would has found something. */
+#define FAINT_GROWTH 1.15
+#define CLEAR_GROWTH 1.3
+
+void sbm_search_note(const sbm_searcher *self, bool soft, double score)
+{
+    const uint32_t blocks = self->now.blocks;
+    if (!soft && self->model == SBM_MODEL_DEGREE_CORRECTED)
+        score -= self->credit;
+    sbm_array *list = &self->journal->candidates;
+    sbm_candidate *entries = list->items;
+    for (size_t i = 0; i < list->count; i++) {
+        if (entries[i].blocks == blocks && entries[i].model == self->model &&
+            entries[i].soft == soft) {
+            entries[i].score = SBM_MIN(entries[i].score, score);
+            return;
+        }
+    }
+    sbm_candidate *added = sbm_array_add(self->graph->job, list, sizeof *added);
+    if (added)
+        *added = (sbm_candidate){self->model, blocks, soft, score};
+}
+
+void sbm_search_change(sbm_searcher *self, sbm_fit_step step)
+{
+    self->now = sbm_journal_step(self->journal, step);
+    self->at_best = false;
+    sbm_search_note(self, false, self->now.score);
+}
+
+void sbm_search_keep(sbm_searcher *self)
+{
+    sbm_journal_step(self->journal, (sbm_fit_step){.action = sbm_do_keep});
+    self->best = self->now;
+    self->at_best = true;
+}
+
+double sbm_search_keep_if_better(sbm_searcher *self)
+{
+    const double gain = self->best.score - self->now.score;
+    if (gain >= 0)
+        sbm_search_keep(self);
+    return gain;
+}
+
+void sbm_search_revert(sbm_searcher *self)
+{
+    if (!self->at_best)
+        sbm_search_change(self, (sbm_fit_step){.action = sbm_do_revert});
+    self->at_best = true;
+}
+
+/* A search that has reached its limit stays there, so that the result shows it. */
+static uint32_t fewest_after_moves(const sbm_searcher *self)
+{
+    return self->now.blocks == self->most ? self->most : self->fewest;
+}
+
+void sbm_search_move(sbm_searcher *self, unsigned passes, double hot, double cold)
+{
+    for (unsigned pass = 0; pass < passes; pass++) {
+        const double temperature = hot + (cold - hot) * pass / SBM_MAX(passes - 1, 1);
+        const sbm_move_settings settings = {
+            .temperature = (float)temperature, .tries = 1, .min_blocks = fewest_after_moves(self)};
+        sbm_search_change(self, (sbm_fit_step){sbm_do_move, .move = settings});
+        if (self->now.changed <= self->graph->shape.nodes / 1000)
+            break;
+    }
+}
+
+void sbm_search_merge(sbm_searcher *self, uint32_t fewest, uint32_t most)
+{
+    sbm_search_change(
+        self, (sbm_fit_step){sbm_do_merge, .fewest = SBM_MAX(fewest, self->fewest), .most = most});
+}
+
+void sbm_search_embed(const sbm_searcher *self, sbm_embed_mode mode, unsigned passes)
+{
+    sbm_journal_step(self->journal, (sbm_fit_step){sbm_do_start_embedding, .mode = mode});
+    for (unsigned pass = 0; pass < passes; pass++)
+        sbm_journal_step(self->journal, (sbm_fit_step){.action = sbm_do_embed});
+}
+
+sbm_finding sbm_search_probe(const sbm_searcher *self, unsigned passes)
+{
+    sbm_search_embed(self, SBM_EMBED_ACROSS, 0);
+    sbm_finding found = {0};
+    bool rising = false;
+    for (unsigned pass = 0; pass < passes + (rising ? MOST_RISING_PASSES : 0); pass++) {
+        const double before = found.growth;
+        found = sbm_journal_step(self->journal, (sbm_fit_step){.action = sbm_do_embed});
+        rising = pass > 0 && found.growth > 1.015 * before;
+        if (pass >= EMBEDDING_PASSES && !rising && found.growth > CLEAR_GROWTH)
+            break;
+    }
+    return found;
+}
+
+sbm_hint sbm_search_hint(const sbm_searcher *self, sbm_finding found)
+{
+    if (found.growth > CLEAR_GROWTH)
+        return SBM_HINT_PATTERN;
+    /* About one node in a million stands out by chance. */
+    if (found.changed >= 8 + (self->graph->shape.nodes >> 20))
+        return SBM_HINT_OUTLIERS;
+    return found.growth > FAINT_GROWTH ? SBM_HINT_FAINT : SBM_HINT_NONE;
+}
+
+static uint32_t overshoot(const sbm_searcher *self)
+{
+    return SBM_MAX(2 * self->most, 4 * SBM_MAX_WAYS);
+}
+
+void sbm_search_cut(sbm_searcher *self, sbm_split_scope scope, unsigned ways)
+{
+    const sbm_split_settings cuts = {.scope = scope, .ways = ways, .max_blocks = overshoot(self)};
+    sbm_journal_step(self->journal, (sbm_fit_step){sbm_do_split, .split = cuts});
+    sbm_search_change(self, (sbm_fit_step){.action = sbm_do_count});
+}
+
+/* The cut is mostly noise. It is the moves that turn it towards a real difference. */
+void sbm_search_cut_profiles(sbm_searcher *self)
+{
+    sbm_search_embed(self, SBM_EMBED_PROFILE, 1);
+    sbm_search_cut(self, SBM_SPLIT_ALL, 2);
+    sbm_search_move(self, PROFILE_PASSES, 0, 0);
+}
+
+static void regroup(sbm_searcher *self, uint32_t ways, uint32_t max_blocks)
+{
+    const sbm_regroup_settings settings = {.min_blocks = fewest_after_moves(self),
+                                           .ways = ways,
+                                           .max_blocks = max_blocks,
+                                           .turn = self->group_turns++};
+    sbm_journal_step(self->journal, (sbm_fit_step){sbm_do_regroup, .regroup = settings});
+    sbm_search_change(self, (sbm_fit_step){.action = sbm_do_count});
+}
+
+void sbm_search_cut_groups(sbm_searcher *self, uint32_t ways)
+{
+    const uint32_t room = SBM_MAX(overshoot(self) / 2 / self->now.blocks, 2);
+    regroup(self, SBM_MIN(ways, room), overshoot(self));
+}
+
+/* Noise frees nodes that would otherwise hold each other in place. Batches have enough already. */
+double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before)
+{
+    const bool small = self->graph->small;
+    const double heat = small ? 1 : 0;
+    /* Noise also lengthens the description of a faint cut, so large pieces cool before they merge.
+     */
+    const bool large = self->graph->shape.nodes / self->now.blocks >= SBM_LARGE_BLOCK / 2;
+    const double merging_heat = large ? 0 : heat;
+    sbm_search_move(self, large || blocks_before == 1 ? 4 : 1, heat, merging_heat);
+    sbm_search_merge(self, (blocks_before + self->now.blocks) / 2, SBM_MAX_SEARCH_BLOCKS);
+    sbm_search_move(self, 1, merging_heat, merging_heat);
+    sbm_search_merge(self, 1, SBM_MAX_SEARCH_BLOCKS);
+    if (self->now.blocks > self->most)
+        sbm_search_merge(self, self->most, self->most);
+    /* Groups cost a large graph dearly, and a few large blocks seldom need them. */
+    if (self->now.blocks > 1 && (small || sbm_graph_is_sparse(self) || !sbm_blocks_are_large(self)))
+        for (uint32_t turn = 0;
+             turn < SBM_MIN(sbm_group_parts(self->graph->shape.nodes), MOST_TURNS); turn++)
+            regroup(self, GROUP_WAYS, 0);
+    if (self->now.blocks < self->fewest)
+        sbm_search_change(self, (sbm_fit_step){sbm_do_fill, .fewest = self->fewest});
+    sbm_search_move(self, small ? 1 : 3, 0, 0);
+    return sbm_search_keep_if_better(self);
+}
+
+double sbm_search_round(sbm_searcher *self, sbm_embed_mode mode)
+{
+    const uint32_t before = self->now.blocks;
+    if (mode == SBM_EMBED_DEGREE) {
+        sbm_search_embed(self, mode, 0);
+        sbm_search_cut(self, SBM_SPLIT_ALL, 2);
+    } else if (mode == SBM_EMBED_PROFILE) {
+        sbm_search_cut_profiles(self);
+    } else if (mode == SBM_EMBED_ACROSS && sbm_blocks_are_large(self)) {
+        const sbm_hint hint = sbm_search_hint(self, sbm_search_probe(self, 2 * EMBEDDING_PASSES));
+        self->quiet = hint == SBM_HINT_NONE;
+        if (self->quiet)
+            return 0;
+        sbm_search_cut(self, hint == SBM_HINT_OUTLIERS ? SBM_SPLIT_OUTLIERS : SBM_SPLIT_ALL,
+                       sbm_ways_for(before));
+    } else {
+        sbm_search_embed(self, mode, (before == 1 ? 2 : 1) * EMBEDDING_PASSES);
+        sbm_search_cut(self, SBM_SPLIT_ALL, sbm_ways_for(before));
+    }
+    return sbm_search_refine(self, before);
+}

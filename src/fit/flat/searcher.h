@@ -1,0 +1,83 @@
+/* What the search is made of: steps that keep track of the best partition, and rounds of them. */
+#ifndef SBM_FIT_FLAT_SEARCHER_H
+#define SBM_FIT_FLAT_SEARCHER_H
+
+#include "fit/journal.h"
+
+enum { SBM_LARGE_BLOCK = 400 }; /* nodes */
+
+typedef struct sbm_searcher {
+    sbm_journal *journal;
+    const sbm_graph *graph;
+    sbm_model_kind model;
+    uint32_t fewest, most; /* blocks */
+    sbm_finding now, best; /* of the labels, and of the kept ones */
+    double credit;         /* taken off every degree-corrected length that is noted */
+    bool at_best;
+    bool quiet; /* the last round across found nothing to cut */
+    uint32_t group_turns;
+} sbm_searcher;
+
+/* Few blocks, and large. A cut of one then pays more for its labels than for its rates, so a real
+ * one can be faint, and can take many passes to show. */
+static inline bool sbm_blocks_are_large(const sbm_searcher *self)
+{
+    return self->now.blocks <= 64 && self->graph->shape.nodes / self->now.blocks >= SBM_LARGE_BLOCK;
+}
+
+/* Its nodes have too few neighbours to find their blocks one by one. */
+static inline bool sbm_graph_is_sparse(const sbm_searcher *self)
+{
+    return self->graph->shape.edges < 4 * (uint64_t)self->graph->shape.nodes;
+}
+
+/* Takes a step that changes the partition and scores it. */
+void sbm_search_change(sbm_searcher *self, sbm_fit_step step);
+void sbm_search_note(const sbm_searcher *self, bool soft, double score);
+
+void sbm_search_keep(sbm_searcher *self);
+/* Returns the gain over the best partition so far, which may be negative. */
+double sbm_search_keep_if_better(sbm_searcher *self);
+void sbm_search_revert(sbm_searcher *self);
+
+/* Moving passes that cool from `hot` to `cold`. They end early once few nodes move. */
+void sbm_search_move(sbm_searcher *self, unsigned passes, double hot, double cold);
+void sbm_search_merge(sbm_searcher *self, uint32_t fewest, uint32_t most);
+
+void sbm_search_embed(const sbm_searcher *self, sbm_embed_mode mode, unsigned passes);
+/* Embeds for `passes`, or for as long as the growth is rising, and returns the last finding. */
+sbm_finding sbm_search_probe(const sbm_searcher *self, unsigned passes);
+
+/* The cost of moves and merges grows with the pieces, so many blocks are each cut in fewer. */
+static inline unsigned sbm_ways_for(uint32_t blocks)
+{
+    if (blocks <= 2)
+        return SBM_MAX_WAYS;
+    return blocks <= 32 ? 4 : 2;
+}
+
+/* What a probe has found. */
+typedef enum sbm_hint {
+    SBM_HINT_NONE,
+    SBM_HINT_FAINT,    /* a pattern across a block, too weak for hard labels */
+    SBM_HINT_OUTLIERS, /* a few nodes that stand out together */
+    SBM_HINT_PATTERN
+} sbm_hint;
+
+sbm_hint sbm_search_hint(const sbm_searcher *self, sbm_finding found);
+
+/* These cut the blocks: along the embedding, by whom their nodes link to, or into tightly knit
+ * groups. */
+void sbm_search_cut(sbm_searcher *self, sbm_split_scope scope, unsigned ways);
+void sbm_search_cut_profiles(sbm_searcher *self);
+void sbm_search_cut_groups(sbm_searcher *self, uint32_t ways);
+
+/* After a cut, lets the nodes move, merges back all that does not pay, and keeps the result if it
+ * is the best so far. Returns the gain. */
+double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before);
+
+/* Embeds, cuts and refines, and returns the gain. Large blocks are cut across only if a probe gives
+ * a hint, since that costs far more than the probe does. */
+double sbm_search_round(sbm_searcher *self, sbm_embed_mode mode);
+
+#endif

@@ -1,0 +1,58 @@
+/* A fit as a journal of steps.
+ *
+ * The code that decides what to do next sees nothing but the steps' findings. To resume, it simply
+ * runs again from the top: the journal answers for the steps that were done, and the block state is
+ * already as the last of them left it. */
+#ifndef SBM_FIT_JOURNAL_H
+#define SBM_FIT_JOURNAL_H
+
+#include "fit/steps.h"
+
+/* An array that grows. */
+typedef struct sbm_array {
+    void *items;
+    size_t count, room;
+} sbm_array;
+
+/* Returns the new, zeroed item. NULL means that the job has failed. */
+void *sbm_array_add(sbm_job *job, sbm_array *list, size_t item_bytes);
+
+typedef struct sbm_journal {
+    sbm_block_state *state;
+    const sbm_fit_options *options;
+    const char *checkpoint; /* NULL for a fit that is one step of another */
+    uint64_t start_hash;    /* of the starting labels, if any were given */
+    double saved_at;
+
+    sbm_array entries; /* of sbm_finding */
+    size_t steps;      /* taken, or answered from the journal */
+    sbm_array candidates, trace, stages;
+    double stage_began;
+} sbm_journal;
+
+void sbm_journal_close(sbm_journal *journal);
+
+static inline bool sbm_journal_ok(const sbm_journal *journal)
+{
+    return sbm_job_status(journal->state->graph->job) == SBM_OK;
+}
+
+/* After a failure this does nothing, so a sequence of steps needs one check at its end, and a loop
+ * one in its condition. */
+sbm_finding sbm_journal_step(sbm_journal *journal, sbm_fit_step step);
+
+/* Follows the last step. It saves work that would be dear to repeat, in case writing the outputs
+ * fails or is killed. */
+sbm_status sbm_journal_finish(sbm_journal *journal);
+
+/* Of all but the store that decides the result. */
+uint64_t sbm_journal_settings_hash(const sbm_journal *journal);
+
+/* If memory ran out, saves a checkpoint to go on from. The block state must be as the last step
+ * left it. */
+void sbm_journal_save_after_failure(sbm_journal *journal);
+
+/* Ends the current stage, and starts one that will take about `passes`, unless `name` is NULL. */
+void sbm_journal_stage(sbm_journal *journal, const char *name, uint32_t passes);
+
+#endif

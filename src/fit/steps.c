@@ -1,0 +1,204 @@
+#include "fit/steps.h"
+
+#include <math.h>
+
+#include "base/random.h"
+#include "model/mixture.h"
+#include "search/merge.h"
+
+sbm_status sbm_do_count(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    (void)step;
+    SBM_TRY(sbm_labelling_count(&state->labelling));
+    finding->score = sbm_length(&state->labelling.totals);
+    return SBM_OK;
+}
+
+sbm_status sbm_do_switch_model(sbm_block_state *state, const sbm_fit_step *step,
+                               sbm_finding *finding)
+{
+    SBM_TRY(sbm_labelling_count(&state->labelling));
+    state->labelling.totals.model = step->model;
+    sbm_price_blocks(&state->labelling.totals);
+    finding->credit = sbm_saving_without_repeats(&state->labelling.totals);
+    return sbm_do_count(state, step, finding);
+}
+
+sbm_status sbm_do_move(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    sbm_move_settings settings = step->move;
+    settings.key = step->key;
+    SBM_TRY(SBM_PICK(state->graph->job, sbm_move_nodes)(&state->labelling, settings,
+                                                        &finding->changed));
+    return sbm_do_count(state, step, finding);
+}
+
+sbm_status sbm_do_regroup(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    sbm_regroup_settings settings = step->regroup;
+    settings.key = step->key;
+    return sbm_regroup(&state->labelling, settings, &finding->changed);
+}
+
+sbm_status sbm_do_merge(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    SBM_TRY(
+        SBM_PICK(state->graph->job, sbm_merge_blocks)(&state->labelling, step->fewest, step->most));
+    return sbm_do_count(state, step, finding);
+}
+
+sbm_status sbm_do_merge_by_links(sbm_block_state *state, const sbm_fit_step *step,
+                                 sbm_finding *finding)
+{
+    sbm_partition *totals = &state->labelling.totals;
+    SBM_TRY(sbm_labelling_count(&state->labelling));
+    totals->degrees_apart = true;
+    sbm_price_blocks(totals);
+    const sbm_status status =
+        SBM_PICK(state->graph->job, sbm_merge_blocks)(&state->labelling, step->fewest, step->most);
+    totals->degrees_apart = false;
+    sbm_price_blocks(totals);
+    return status == SBM_OK ? sbm_do_count(state, step, finding) : status;
+}
+
+sbm_status sbm_do_fill(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    SBM_TRY(sbm_labelling_fill(&state->labelling, step->fewest));
+    return sbm_do_count(state, step, finding);
+}
+
+sbm_status sbm_do_revert(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    state->graph->writes++;
+    SBM_TRY(sbm_column_copy(&state->labelling.labels, &state->kept));
+    sbm_labelling_rewritten(&state->labelling, state->kept_blocks);
+    return sbm_do_count(state, step, finding);
+}
+
+sbm_status sbm_do_keep(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    (void)step, (void)finding;
+    state->kept_blocks = state->labelling.blocks;
+    return sbm_column_copy(&state->kept, &state->labelling.labels);
+}
+
+sbm_status sbm_do_weigh_degree_cuts(sbm_block_state *state, const sbm_fit_step *step,
+                                    sbm_finding *finding)
+{
+    SBM_TRY(sbm_labelling_count(&state->labelling));
+    finding->saving =
+        sbm_degree_cut_saving(&state->labelling.totals, step->model == SBM_MODEL_AUTO);
+    return SBM_OK;
+}
+
+sbm_status sbm_do_start_embedding(sbm_block_state *state, const sbm_fit_step *step,
+                                  sbm_finding *finding)
+{
+    (void)finding;
+    return SBM_PICK(state->graph->job, sbm_embed)
+        ->start(&state->labelling, step->mode, step->key, &state->embedding);
+}
+
+sbm_status sbm_do_embed(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    (void)step;
+    SBM_TRY(SBM_PICK(state->graph->job, sbm_embed)->step(&state->labelling, &state->embedding));
+    finding->changed = state->embedding.outliers;
+    for (uint32_t r = 0; r < state->embedding.blocks; r++) {
+        const double chance = 4 / sqrt((double)state->labelling.totals.size[r]);
+        const double growth = state->embedding.scales[r].growth - chance;
+        if (growth > finding->growth) {
+            finding->growth = growth;
+            finding->focus = r;
+        }
+    }
+    return SBM_OK;
+}
+
+sbm_status sbm_do_drop_embedding(sbm_block_state *state, const sbm_fit_step *step,
+                                 sbm_finding *finding)
+{
+    (void)step, (void)finding;
+    sbm_embedding_close(state->graph, &state->embedding);
+    return SBM_OK;
+}
+
+sbm_status sbm_do_split(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    (void)finding;
+    sbm_split_settings settings = step->split;
+    settings.key = step->key;
+    return SBM_PICK(state->graph->job, sbm_split_blocks)(&state->labelling, &state->embedding,
+                                                         settings);
+}
+
+sbm_status sbm_do_start_estimator(sbm_block_state *state, const sbm_fit_step *step,
+                                  sbm_finding *finding)
+{
+    sbm_labelling *labelling = &state->labelling;
+    SBM_TRY(sbm_labelling_count(labelling));
+    const unsigned most = sbm_slots_for(&state->graph->shape, labelling->blocks);
+    sbm_status status = sbm_block_state_open_estimator(state, SBM_MIN(step->slot_count, most));
+    const size_t entries = (size_t)labelling->blocks * labelling->totals.stride;
+    for (size_t i = 0; status == SBM_OK && i < entries; i++)
+        state->estimator.totals.links[i] = labelling->totals.links[i] * SBM_ONE * SBM_ONE;
+    if (status != SBM_OK || sbm_estimator_maximise(&state->estimator) != SBM_OK) {
+        sbm_estimator_close(&state->estimator);
+        return sbm_job_status(state->graph->job);
+    }
+    labelling->counted = false;
+    sbm_partition_release(&labelling->totals);
+    finding->score = state->estimator.bound;
+    finding->penalty = sbm_parameter_penalty(&state->estimator.totals);
+    return SBM_OK;
+}
+
+/* The square roots of edge counts have about the same sampling noise, whatever their size. */
+static void sketch_parameters(const sbm_soft_totals *totals, float *sketch)
+{
+    for (uint32_t u = 0; u < totals->blocks; u++) {
+        for (uint32_t v = 0; v < totals->blocks; v++) {
+            const uint64_t hash = sbm_hash(u, v);
+            const float root = (float)sqrt(sbm_rate_of(totals, u, v).edges);
+            sketch[hash / 2 % SBM_SKETCH] += hash % 2 ? root : -root;
+        }
+    }
+}
+
+sbm_status sbm_do_update(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    sbm_update_settings settings = step->update;
+    settings.key = step->key;
+    sbm_update_result result;
+    SBM_TRY(SBM_PICK(state->graph->job, sbm_update)->update(&state->estimator, settings, &result));
+    finding->score = state->estimator.bound;
+    finding->changed = result.changed;
+    finding->undone = result.undone;
+    if (settings.plain)
+        sketch_parameters(&state->estimator.totals, finding->sketch);
+    return SBM_OK;
+}
+
+sbm_status sbm_do_recount(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    (void)step, (void)finding;
+    return SBM_PICK(state->graph->job, sbm_update)->recount(&state->estimator);
+}
+
+sbm_status sbm_do_count_unused(sbm_block_state *state, const sbm_fit_step *step,
+                               sbm_finding *finding)
+{
+    (void)step;
+    for (uint32_t u = 0; u < state->estimator.totals.blocks; u++)
+        finding->changed += state->estimator.members[u] == 0;
+    return SBM_OK;
+}
+
+sbm_status sbm_do_stop_estimator(sbm_block_state *state, const sbm_fit_step *step,
+                                 sbm_finding *finding)
+{
+    (void)step, (void)finding;
+    SBM_TRY(sbm_estimator_harden(&state->estimator));
+    sbm_estimator_close(&state->estimator);
+    return SBM_OK;
+}

@@ -1,0 +1,266 @@
+#include "search/embed.h"
+
+#include <math.h>
+
+#include "base/random.h"
+#include "base/simd.h"
+
+/* New vectors are stored before their block's mean and spread are known, at a length that leaves
+ * room in a byte for both to be a surprise. */
+#define RAW_LENGTH 32.F
+
+enum { LABELS, CURRENT, NEXT };
+
+/* A block's sums over its nodes, each weighted by its degree. */
+enum { SQUARES = SBM_LANES, NOISE_SQUARES, SUMS = 16 };
+
+typedef struct centre {
+    float mean[SBM_LANES];
+    float factor, echo;
+} centre;
+
+typedef struct embedder {
+    const sbm_embedding *embedding;
+    bool directed;
+    uint64_t key;
+    centre *centres;
+} embedder;
+
+static const sbm_floats axes_only = {1, 1, 1, 1, 1, 1, 1, 0};
+
+SBM_INLINE float square_length(sbm_floats x)
+{
+    return sbm_across_sum(x * x);
+}
+
+/* What brings a vector down to the length `most`. */
+SBM_INLINE float shrinkage(float square, float most)
+{
+    return square > most * most ? most / sqrtf(square) : 1;
+}
+
+SBM_INLINE void put_raw(const sbm_chunk *chunk, uint32_t i, sbm_floats x, float noise_square)
+{
+    const float square = square_length(x);
+    const float shrink = shrinkage(square, INT8_MAX);
+    const sbm_ints rounded = sbm_round(x * shrink);
+    sbm_put_bytes((int8_t *)((sbm_vector *)chunk->own[NEXT] + i), rounded);
+
+    const int32_t degree = (int32_t)SBM_MIN(chunk->degrees[i][0] + chunk->degrees[i][1], INT32_MAX);
+    int64_t *sums = chunk->sums + (size_t)((const uint16_t *)chunk->own[LABELS])[i] * SUMS;
+    sbm_add_weighted(sums, rounded, degree);
+    sums[SQUARES] += degree * (int64_t)(square * shrink * shrink + 1);
+    sums[NOISE_SQUARES] += degree * (int64_t)(noise_square + 1);
+}
+
+SBM_INLINE sbm_floats random_vector(uint64_t key, uint64_t item)
+{
+    const uint64_t bits = sbm_hash(key, item);
+    return sbm_to_floats(sbm_load_bytes((const int8_t *)&bits)) * axes_only * (RAW_LENGTH / 196);
+}
+
+/* Noise alone takes many passes to find a small block. Its nodes often have like degrees, and a
+ * start that reflects the degrees is then partly aligned with it already. */
+static void draw_vectors(void *context, const sbm_chunk *chunk)
+{
+    const embedder *self = context;
+    const uint16_t *labels = chunk->own[LABELS];
+    for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
+        const float usual = self->embedding->scales[labels[i]].damping * (self->directed ? 1 : 2);
+        const sbm_floats degrees = {(float)chunk->degrees[i][0], (float)chunk->degrees[i][1]};
+        const sbm_floats sides = {1, self->directed};
+        sbm_floats x = sbm_log((degrees + 1) / (usual + 1)) * sides * RAW_LENGTH;
+        if (self->embedding->mode != SBM_EMBED_DEGREE)
+            x = x / 2 + random_vector(self->key, chunk->first + i);
+        if (self->embedding->mode == SBM_EMBED_PROFILE)
+            x = random_vector(self->key, labels[i]);
+        put_raw(chunk, i, x, 0);
+    }
+}
+
+SBM_INLINE sbm_ints sum_all(const sbm_vector *vectors, const uint32_t *index, uint32_t length)
+{
+    sbm_ints sum = {0};
+    for (const uint32_t *end = index + length; index < end; index++) {
+        __builtin_prefetch(vectors + index[SBM_LOOKAHEAD]);
+        sum += sbm_load_bytes((const int8_t *)&vectors[*index]);
+    }
+    return sum;
+}
+
+SBM_INLINE sbm_ints sum_within(const sbm_vector *vectors, const uint16_t *labels, uint16_t label,
+                               const uint32_t *index, uint32_t length)
+{
+    sbm_ints sum = {0};
+    for (const uint32_t *end = index + length; index < end; index++) {
+        __builtin_prefetch(vectors + index[SBM_LOOKAHEAD]);
+        __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
+        uint64_t bytes = 0;
+        memcpy(&bytes, &vectors[*index], sizeof bytes);
+        bytes &= -(uint64_t)(labels[*index] == label);
+        sum += sbm_load_bytes((const int8_t *)&bytes);
+    }
+    return sum;
+}
+
+/* Three axes ignore direction. The other two pairs turn a quarter along an edge and back against
+ * it, which shows the flows that the first three cancel. */
+SBM_INLINE sbm_ints combine_sides(sbm_ints out, sbm_ints in)
+{
+    const sbm_ints net = out - in;
+    const sbm_ints turned = __builtin_shufflevector(net, -net, 0, 1, 2, 4, 11, 6, 13, 7);
+    return __builtin_shufflevector(out + in, turned, 0, 1, 2, 11, 12, 13, 14, 7);
+}
+
+SBM_INLINE void finish_sum(const embedder *self, const sbm_chunk *chunk, uint32_t i, sbm_floats sum)
+{
+    const sbm_block_scale *block =
+        &self->embedding->scales[((const uint16_t *)chunk->own[LABELS])[i]];
+    const float degree = (float)(chunk->degrees[i][0] + chunk->degrees[i][1]);
+    const float echo = sum[SBM_AXES] / INT8_MAX * (1 - 1 / SBM_MAX(degree, 1));
+    const sbm_floats before =
+        sbm_to_floats(sbm_load_bytes((const int8_t *)((sbm_vector *)chunk->own[NEXT] + i)));
+    const float gain = block->scale / (degree + block->damping);
+    put_raw(chunk, i, (sum - echo * before) * (gain * axes_only),
+            degree * gain * gain * (SBM_VECTOR_LENGTH * SBM_VECTOR_LENGTH));
+}
+
+static void sum_vectors(void *context, const sbm_chunk *chunk)
+{
+    const embedder *self = context;
+    const bool within = self->embedding->mode == SBM_EMBED_WITHIN;
+    const sbm_vector *vectors = chunk->near[CURRENT];
+    const uint32_t *index = chunk->index;
+    sbm_floats sum = sbm_load(chunk->scratch);
+    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
+        const uint32_t i = row->node - chunk->first;
+        const uint16_t label = ((const uint16_t *)chunk->own[LABELS])[i];
+        sbm_ints sides[2] = {{0}, {0}};
+        for (unsigned side = 0; side <= self->directed; index += row->length[side++])
+            sides[side] =
+                within ? sum_within(vectors, chunk->near[LABELS], label, index, row->length[side])
+                       : sum_all(vectors, index, row->length[side]);
+        sum += sbm_to_floats(self->directed ? combine_sides(sides[0], sides[1]) : sides[0]);
+        if (!(row->flags & SBM_ROW_CONTINUES)) {
+            finish_sum(self, chunk, i, sum);
+            sum = sbm_splat(0);
+        }
+    }
+    sbm_put(chunk->scratch, sum);
+}
+
+static void centre_vectors(void *context, const sbm_chunk *chunk)
+{
+    const embedder *self = context;
+    const uint16_t *labels = chunk->own[LABELS];
+    sbm_vector *vectors = chunk->own[NEXT];
+    int64_t outliers = 0;
+    for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
+        const centre *block = &self->centres[labels[i]];
+        const sbm_floats raw = sbm_to_floats(sbm_load_bytes((const int8_t *)&vectors[i]));
+        const sbm_floats x = (raw - sbm_load(block->mean)) * block->factor;
+        const float square = square_length(x);
+        const float shrink = shrinkage(square, INT8_MAX);
+        const float damped = (float)(chunk->degrees[i][0] + chunk->degrees[i][1]) +
+                             self->embedding->scales[labels[i]].damping;
+        const float echo = block->echo * shrink / damped;
+        sbm_put_bytes((int8_t *)&vectors[i], sbm_round(x * shrink));
+        vectors[i].echo = (int8_t)(SBM_MIN(echo, INT8_MAX) + 0.5F);
+        outliers += sbm_is_outlier(square * shrink * shrink, vectors[i].echo, chunk->degrees[i]);
+    }
+    chunk->sums[0] += outliers;
+}
+
+static centre find_centre(const int64_t *sums, double ends, bool summed, sbm_block_scale *block)
+{
+    centre found = {{0}, 0, 0};
+    ends = SBM_MAX(ends, 1);
+    double spread = (double)sums[SQUARES] / ends;
+    for (unsigned axis = 0; axis < SBM_AXES; axis++) {
+        found.mean[axis] = (float)((double)sums[axis] / ends);
+        spread -= (double)found.mean[axis] * found.mean[axis];
+    }
+    const float length = sqrtf((float)SBM_MAX(spread, 1));
+    found.factor = SBM_VECTOR_LENGTH / length;
+    if (summed) {
+        found.echo = INT8_MAX * found.factor * block->scale;
+        block->growth = (float)(spread * ends / (double)(sums[NOISE_SQUARES] + 1));
+        block->scale = SBM_MIN(block->scale * RAW_LENGTH / length, 8 * block->damping + 8);
+    }
+    return found;
+}
+
+static sbm_status renew(sbm_labelling *labelling, sbm_embedding *embedding, embedder *self,
+                        int64_t *sums, bool summed)
+{
+    const sbm_partition *totals = &labelling->totals;
+    sbm_column *next = &embedding->vectors[!embedding->current];
+    const bool within = summed && embedding->mode == SBM_EMBED_WITHIN;
+    sbm_pass pass = {
+        .visit = summed ? sum_vectors : draw_vectors,
+        .context = self,
+        .columns =
+            {[LABELS] = {&labelling->labels, within ? SBM_NEAR : 0}, [NEXT] = {next, SBM_WRITE}},
+        .scratch_bytes = sizeof(sbm_floats),
+        .sums = sums,
+        .sum_count = (size_t)totals->blocks * SUMS};
+    if (summed) {
+        pass.columns[CURRENT].column = &embedding->vectors[embedding->current];
+        pass.columns[CURRENT].use = SBM_NEAR;
+    }
+    SBM_TRY((summed ? sbm_pass_run : sbm_sweep_run)(labelling->graph, &pass));
+    embedding->current = !embedding->current;
+    if (!summed && embedding->mode == SBM_EMBED_PROFILE)
+        return SBM_OK;
+    for (size_t r = 0; r < totals->blocks; r++)
+        self->centres[r] =
+            find_centre(sums + r * SUMS, (double)(totals->ends[0][r] + totals->ends[1][r]), summed,
+                        &embedding->scales[r]);
+
+    int64_t outliers = 0;
+    sbm_pass sweep = {
+        .visit = centre_vectors,
+        .context = self,
+        .columns = {[LABELS] = {&labelling->labels, SBM_READ}, [NEXT] = {next, SBM_WRITE}},
+        .sums = &outliers,
+        .sum_count = 1};
+    SBM_TRY(sbm_sweep_run(labelling->graph, &sweep));
+    embedding->outliers = (uint64_t)outliers;
+    return SBM_OK;
+}
+
+static sbm_status advance(sbm_labelling *labelling, sbm_embedding *embedding, uint64_t key,
+                          bool summed)
+{
+    sbm_job *job = labelling->graph->job;
+    embedder self = {.embedding = embedding, .directed = labelling->totals.sides == 2, .key = key};
+    self.centres = sbm_alloc(job, embedding->blocks, sizeof(centre), "the nodes' vectors");
+    int64_t *sums = sbm_alloc(job, embedding->blocks, SUMS * sizeof *sums, "the nodes' vectors");
+    if (self.centres && sums)
+        (void)renew(labelling, embedding, &self, sums, summed);
+    sbm_free(job, sums);
+    sbm_free(job, self.centres);
+    return sbm_job_status(job);
+}
+
+static sbm_status start(sbm_labelling *labelling, sbm_embed_mode mode, uint64_t key,
+                        sbm_embedding *embedding)
+{
+    const sbm_partition *totals = &labelling->totals;
+    SBM_TRY(sbm_labelling_count(labelling));
+    SBM_TRY(sbm_embedding_open(labelling->graph, totals->blocks, embedding));
+    embedding->mode = mode;
+    for (uint32_t r = 0; r < totals->blocks; r++) {
+        const float degree =
+            (float)(totals->ends[0][r] + totals->ends[1][r] + 1) / (float)totals->size[r];
+        embedding->scales[r] = (sbm_block_scale){.damping = degree / 2, .scale = sqrtf(degree)};
+    }
+    return advance(labelling, embedding, key, false);
+}
+
+static sbm_status step(sbm_labelling *labelling, sbm_embedding *embedding)
+{
+    return advance(labelling, embedding, 0, true);
+}
+
+const sbm_embed_kernels SBM_KERNEL(sbm_embed) = {start, step};

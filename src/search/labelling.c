@@ -1,0 +1,153 @@
+#include "search/labelling.h"
+
+static void add_classes(void *context, const sbm_chunk *chunk)
+{
+    sbm_labelling *labelling = context;
+    for (uint32_t node = chunk->begin; node < chunk->end; node++)
+        for (unsigned side = 0; side < labelling->totals.sides; side++)
+            sbm_degree_classes_add(&labelling->classes, side,
+                                   chunk->degrees[node - chunk->first][side]);
+}
+
+sbm_status sbm_labelling_open(sbm_graph *graph, sbm_model_kind model, sbm_labelling *labelling)
+{
+    const sbm_shape *shape = &graph->shape;
+    *labelling = (sbm_labelling){.graph = graph, .blocks = 1};
+    labelling->totals = (sbm_partition){
+        .job = graph->job,
+        .counting = &labelling->counting,
+        .classes = &labelling->classes,
+        .nodes = shape->nodes,
+        .edges = shape->edges,
+        .sides = graph->sides,
+        .model = model,
+    };
+    SBM_TRY(sbm_counting_open(graph->job, 2 * shape->edges + shape->nodes, &labelling->counting));
+    SBM_TRY(
+        sbm_degree_classes_open(graph->job, shape->edges, shape->max_degree, &labelling->classes));
+    SBM_TRY(sbm_column_open(graph, sizeof(uint16_t), &labelling->labels));
+    SBM_TRY(sbm_graph_survey(graph));
+    sbm_pass sweep = {.visit = add_classes, .context = labelling, .in_order = true};
+    return sbm_sweep_run(graph, &sweep);
+}
+
+void sbm_labelling_close(sbm_labelling *labelling)
+{
+    sbm_partition_release(&labelling->totals);
+    sbm_column_close(&labelling->labels);
+    sbm_degree_classes_close(&labelling->classes);
+    sbm_counting_close(&labelling->counting);
+}
+
+static void place_nodes(void *context, const sbm_chunk *chunk)
+{
+    sbm_partition *totals = context;
+    const uint16_t *labels = chunk->own[0];
+    for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++)
+        for (unsigned side = 0; side < totals->sides; side++)
+            sbm_partition_place(
+                totals, sbm_class_of(totals->classes, side, chunk->degrees[i][side]), labels[i], 1);
+}
+
+sbm_status sbm_labelling_count_nodes(sbm_labelling *labelling)
+{
+    sbm_partition_clear_nodes(&labelling->totals);
+    sbm_pass sweep = {.visit = place_nodes,
+                      .context = &labelling->totals,
+                      .columns = {{&labelling->labels, SBM_READ}},
+                      .in_order = true};
+    SBM_TRY(sbm_sweep_run(labelling->graph, &sweep));
+    sbm_price_blocks(&labelling->totals);
+    return SBM_OK;
+}
+
+static void count_links(void *context, const sbm_chunk *chunk)
+{
+    const sbm_partition *totals = context;
+    const uint16_t *own = chunk->own[0];
+    const uint16_t *labels = chunk->near[0];
+    const uint32_t *index = chunk->index;
+    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
+        int64_t *links = chunk->sums + (size_t)own[row->node - chunk->first] * totals->stride;
+        for (const uint32_t *end = index + row->length[0]; index < end; index++) {
+            __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
+            links[labels[*index]]++;
+        }
+        index += row->length[1];
+    }
+}
+
+sbm_status sbm_labelling_count(sbm_labelling *labelling)
+{
+    if (labelling->counted)
+        return SBM_OK;
+    sbm_partition *totals = &labelling->totals;
+    SBM_TRY(sbm_partition_reset(totals, labelling->blocks));
+    SBM_TRY(sbm_labelling_count_nodes(labelling));
+    sbm_pass pass = {.visit = count_links,
+                     .context = totals,
+                     .columns = {{&labelling->labels, SBM_NEAR}},
+                     .sums = totals->links,
+                     .sum_count = (size_t)totals->blocks * totals->stride};
+    if (totals->blocks == 1)
+        totals->links[0] = totals->ends[0][0];
+    else
+        SBM_TRY(sbm_pass_run(labelling->graph, &pass));
+    labelling->counted = true;
+    return sbm_labelling_compact(labelling, NULL);
+}
+
+static void relabel(void *context, const sbm_chunk *chunk)
+{
+    const uint16_t *renumbered = context;
+    uint16_t *labels = chunk->own[0];
+    for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++)
+        labels[i] = renumbered[labels[i]];
+}
+
+sbm_status sbm_labelling_compact(sbm_labelling *labelling, const uint16_t *joined)
+{
+    sbm_partition *totals = &labelling->totals;
+    if (totals->occupied == totals->blocks)
+        return SBM_OK;
+    uint16_t renumbered[SBM_MAX_SEARCH_BLOCKS];
+    sbm_partition_compact(totals, renumbered);
+    for (uint32_t r = 0; joined && r < labelling->blocks; r++)
+        renumbered[r] = renumbered[joined[r]];
+    labelling->blocks = totals->blocks;
+    sbm_pass sweep = {
+        .visit = relabel, .context = renumbered, .columns = {{&labelling->labels, SBM_WRITE}}};
+    return sbm_sweep_run(labelling->graph, &sweep);
+}
+
+typedef struct filler {
+    int64_t *size;
+    uint32_t blocks, wanted;
+} filler;
+
+static void peel_nodes(void *context, const sbm_chunk *chunk)
+{
+    filler *fill = context;
+    uint16_t *labels = chunk->own[0];
+    for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
+        if (fill->blocks < fill->wanted && fill->size[labels[i]] > 1) {
+            fill->size[labels[i]]--;
+            labels[i] = (uint16_t)fill->blocks++;
+        }
+    }
+}
+
+sbm_status sbm_labelling_fill(sbm_labelling *labelling, uint32_t blocks)
+{
+    SBM_TRY(sbm_labelling_count(labelling));
+    if (labelling->blocks >= blocks)
+        return SBM_OK;
+    filler fill = {labelling->totals.size, labelling->blocks, blocks};
+    sbm_pass sweep = {.visit = peel_nodes,
+                      .context = &fill,
+                      .columns = {{&labelling->labels, SBM_WRITE}},
+                      .in_order = true};
+    SBM_TRY(sbm_sweep_run(labelling->graph, &sweep));
+    sbm_labelling_rewritten(labelling, blocks);
+    return sbm_labelling_count(labelling);
+}

@@ -1,0 +1,176 @@
+/* Trying every pair would take k³ steps. So each block lists the few whose edges are spread most
+ * like its own (by the Bhattacharyya coefficient), and only those get an exact look. */
+#include "search/merge.h"
+
+#include <math.h>
+
+#include "model/scorer.h"
+#include "search/proposal.h"
+
+enum { PARTNERS = 6 };
+
+typedef struct candidate {
+    uint16_t partners[PARTNERS];
+    uint32_t count;  /* of partners, of which the first is the best */
+    uint32_t priced; /* the merges that had been made when `change` was worked out */
+    double change;
+} candidate;
+
+typedef struct merger {
+    sbm_partition *totals;
+    sbm_supports supports;
+    candidate *candidates;
+    uint16_t *joined;
+    uint32_t merges;
+} merger;
+
+static uint32_t survivor(const merger *self, uint32_t block)
+{
+    while (self->joined[block] != block)
+        block = self->joined[block];
+    return block;
+}
+
+static bool has_partner(const candidate *entry, uint32_t block)
+{
+    for (uint32_t i = 0; i < entry->count; i++)
+        if (entry->partners[i] == block)
+            return true;
+    return false;
+}
+
+/* Gives block r the best of `offers`, some of which may since have joined other blocks. */
+static void price(merger *self, uint32_t r, const uint16_t *offers, uint32_t count)
+{
+    candidate entry = {.priced = self->merges, .change = INFINITY};
+    double changes[PARTNERS];
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t s = survivor(self, offers[i]);
+        if (s == r || has_partner(&entry, s))
+            continue;
+        const double change = sbm_merge_change(self->totals, &self->supports, r, s);
+        if (entry.count == PARTNERS && change >= changes[PARTNERS - 1])
+            continue;
+        uint32_t at = entry.count < PARTNERS ? entry.count++ : PARTNERS - 1;
+        for (; at > 0 && changes[at - 1] > change; at--) {
+            changes[at] = changes[at - 1];
+            entry.partners[at] = entry.partners[at - 1];
+        }
+        changes[at] = change;
+        entry.partners[at] = (uint16_t)s;
+        entry.change = changes[0];
+    }
+    self->candidates[r] = entry;
+}
+
+static void list_partners(merger *self, const sbm_proposal *roots, sbm_scorer *scorer, uint32_t r)
+{
+    const sbm_partition *totals = self->totals;
+    const size_t stride = totals->stride;
+    sbm_term *end = scorer->terms;
+    for (unsigned side = 0; side < totals->sides; side++) {
+        /* Shares under about 1% say little, and there can be hundreds of them. */
+        const int64_t ends = totals->ends[side][r];
+        const int64_t least = ends / 128;
+        for (uint32_t v = 0; v < totals->blocks; v++) {
+            const int64_t links = sbm_side_links(totals, side, r, v);
+            if (links > least)
+                *end++ = (sbm_term){roots->link[side] + v * stride, sqrtf((float)links)};
+        }
+    }
+    sbm_score(roots->prior, scorer->terms, end, stride, scorer->scores);
+    scorer->scores[r] = SBM_NEVER;
+    uint16_t offers[PARTNERS];
+    const uint32_t count = SBM_MIN(totals->blocks - 1, PARTNERS);
+    for (uint32_t i = 0; i < count; i++) {
+        offers[i] = (uint16_t)sbm_block_with(scorer->scores, sbm_top_score(scorer->scores, stride));
+        scorer->scores[offers[i]] = SBM_NEVER;
+    }
+    price(self, r, offers, count);
+}
+
+static sbm_status list_all_partners(merger *self)
+{
+    const sbm_partition *totals = self->totals;
+    sbm_proposal roots;
+    SBM_TRY(SBM_KERNEL(sbm_propose)(totals, SBM_PROPOSE_MERGES, &roots));
+    void *scratch = sbm_alloc(totals->job, 1, sbm_scorer_bytes(totals->blocks), "the merges");
+    for (uint32_t r = 0; r < totals->blocks; r++)
+        self->joined[r] = (uint16_t)r;
+    for (uint32_t r = 0; scratch && r < totals->blocks; r++)
+        list_partners(self, &roots, sbm_scorer_in(scratch, totals->blocks), r);
+    sbm_free(totals->job, scratch);
+    sbm_free(totals->job, roots.prior);
+    return sbm_job_status(totals->job);
+}
+
+/* A price goes stale with every merge, but seldom by much: only the leader's is renewed. */
+static uint32_t best_block(merger *self)
+{
+    for (;;) {
+        uint32_t best = 0;
+        for (uint32_t r = 1; r < self->totals->blocks; r++)
+            if (self->candidates[r].change < self->candidates[best].change)
+                best = r;
+        const candidate *entry = &self->candidates[best];
+        if (entry->priced == self->merges || entry->count == 0)
+            return best;
+        price(self, best, entry->partners, entry->count);
+    }
+}
+
+static void merge(merger *self, uint32_t r)
+{
+    candidate *entry = &self->candidates[r];
+    const uint32_t s = entry->partners[0];
+    uint16_t offers[2 * PARTNERS];
+    memcpy(offers, entry->partners, sizeof entry->partners);
+    memcpy(offers + entry->count, self->candidates[s].partners, sizeof entry->partners);
+    const uint32_t count = entry->count + self->candidates[s].count;
+    sbm_merge_apply(self->totals, &self->supports, r, s);
+    self->joined[s] = (uint16_t)r;
+    self->candidates[s] = (candidate){.change = INFINITY};
+    self->merges++;
+    price(self, r, offers, count);
+}
+
+/* Merges until the lists of partners are too old to trust. `more` says whether to go on. */
+static sbm_status merge_listed(merger *self, sbm_labelling *labelling, uint32_t fewest,
+                               uint32_t most, bool *more)
+{
+    const sbm_partition *totals = self->totals;
+    SBM_TRY(list_all_partners(self));
+    *more = true;
+    while (totals->occupied > SBM_MAX(fewest, totals->blocks / 2)) {
+        const uint32_t r = best_block(self);
+        if (self->candidates[r].count == 0)
+            break;
+        const double change = self->candidates[r].change + sbm_fewer_blocks_change(totals);
+        *more = change < 0 || totals->occupied > most;
+        if (!*more)
+            break;
+        merge(self, r);
+    }
+    for (uint32_t r = 0; r < totals->blocks; r++)
+        self->joined[r] = (uint16_t)survivor(self, r);
+    return sbm_labelling_compact(labelling, self->joined);
+}
+
+sbm_status SBM_KERNEL(sbm_merge_blocks)(sbm_labelling *labelling, uint32_t fewest, uint32_t most)
+{
+    sbm_job *job = labelling->graph->job;
+    SBM_TRY(sbm_labelling_count(labelling));
+    for (bool more = true; more && labelling->blocks > fewest;) {
+        merger self = {.totals = &labelling->totals};
+        self.candidates = sbm_alloc(job, labelling->blocks, sizeof(candidate), "the merges");
+        self.joined = sbm_alloc(job, labelling->blocks, sizeof(uint16_t), "the merges");
+        sbm_status status = sbm_supports_open(self.totals, &self.supports);
+        if (status == SBM_OK && self.candidates && self.joined)
+            (void)merge_listed(&self, labelling, fewest, most, &more);
+        sbm_free(job, self.supports.bits);
+        sbm_free(job, self.joined);
+        sbm_free(job, self.candidates);
+        SBM_TRY(sbm_job_status(job));
+    }
+    return SBM_OK;
+}

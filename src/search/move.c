@@ -1,0 +1,244 @@
+#include "search/move.h"
+
+#include <math.h>
+
+#include "base/random.h"
+#include "model/scorer.h"
+#include "search/proposal.h"
+
+typedef struct mover {
+    sbm_partition *totals; /* kept up to date in order, and otherwise frozen for the pass */
+    const sbm_partition *model;
+    sbm_proposal proposal;
+    double (*growth)[2]; /* see sbm_move */
+    sbm_move_settings settings;
+    bool in_order, last;
+} mover;
+
+SBM_INLINE void tally_labels(sbm_tally *tally, bool marking, const uint16_t *labels,
+                             const uint32_t *index, uint32_t length)
+{
+    sbm_tally local = *tally;
+    for (const uint32_t *end = index + length; index < end; index++) {
+        __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
+        sbm_tally_put(&local, marking, labels[*index], 1);
+    }
+    tally->count = local.count;
+    tally->marks = local.marks;
+}
+
+SBM_INLINE void score_node(const mover *self, sbm_scorer *scorer, const sbm_node *node)
+{
+    const size_t stride = self->model->stride;
+    sbm_term *end = scorer->terms;
+    for (unsigned side = 0; side < self->model->sides; side++) {
+        end = sbm_tally_terms(end, &scorer->tally[side], self->proposal.link[side], stride, 1);
+        if (self->proposal.by_class)
+            *end++ = (sbm_term){self->proposal.by_class + node->class[side] * stride, 1};
+    }
+    sbm_score(self->proposal.prior, scorer->terms, end, stride, scorer->scores);
+}
+
+/* The most that a move may lengthen the description: a logistic draw. Without noise it must save a
+ * little, lest rounding send a node to and fro. */
+SBM_INLINE double tolerance(const sbm_move_settings *settings, uint32_t node)
+{
+    if (settings->temperature == 0)
+        return -1e-6;
+    sbm_random random = sbm_random_stream(settings->key, node);
+    const float unit = (float)sbm_random_unit(&random) * 0.9999F;
+    return settings->temperature * logf(unit / (1 - unit));
+}
+
+/* The linear score flatters a node's own block, whose totals include the node. This is about the
+ * most that it can be out by. */
+SBM_INLINE float flattery(const mover *self, const sbm_scorer *scorer, const sbm_move *move)
+{
+    const float degree = (float)(move->node.degree[0] + move->node.degree[1]);
+    const float size = (float)self->totals->size[move->from];
+    const float ends = (float)(self->totals->ends[0][move->from] + 1);
+    return 1 + 0.4F * (float)(scorer->tally[0].count + scorer->tally[1].count) +
+           degree * degree / ends + 100 / (size * size);
+}
+
+/* True if `best` should happen. */
+SBM_INLINE bool choose(const mover *self, sbm_scorer *scorer, uint32_t node, sbm_move *best)
+{
+    const sbm_partition *totals = self->totals;
+    float *scores = scorer->scores;
+    const float hopeless = self->settings.tries > 1
+                               ? SBM_NEVER / 2
+                               : scores[best->from] - flattery(self, scorer, best);
+    scores[best->from] = SBM_NEVER;
+    float top = sbm_top_score(scores, totals->stride);
+    if (top < hopeless - 8 * self->settings.temperature)
+        return false;
+    double least = tolerance(&self->settings, node);
+    sbm_move move = *best;
+    for (unsigned try = 1; top > hopeless - least; try++) {
+        move.to = sbm_block_with(scores, top);
+        const double change = totals->size[move.to] ? sbm_move_change(totals, &move) : least;
+        if (change < least) {
+            least = change;
+            *best = move;
+        }
+        if (try == self->settings.tries)
+            break;
+        scores[move.to] = SBM_NEVER;
+        top = sbm_top_score(scores, totals->stride);
+    }
+    return best->to != best->from;
+}
+
+SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk *chunk,
+                          uint32_t node)
+{
+    sbm_partition *totals = self->totals;
+    const uint32_t i = node - chunk->first;
+    const uint32_t from = ((const uint16_t *)chunk->own[0])[i];
+    if (totals->size[from] == 1 && totals->occupied <= self->settings.min_blocks)
+        return;
+    sbm_move move = {.node = sbm_describe_node(totals, chunk->degrees[i]),
+                     .tally = {&scorer->tally[0], &scorer->tally[totals->sides - 1]},
+                     .from = from,
+                     .to = from,
+                     .growth = self->growth};
+    score_node(self, scorer, &move.node);
+    if (!choose(self, scorer, node, &move))
+        return;
+    if (self->in_order)
+        sbm_move_apply(totals, &move);
+    else
+        sbm_move_links(chunk->sums, totals->stride, &move);
+    ((uint16_t *)chunk->next[0])[i] = (uint16_t)move.to;
+    chunk->changed[i] = 1;
+}
+
+SBM_INLINE void extend_node(const mover *self, sbm_scorer *scorer, const sbm_chunk *chunk,
+                            uint32_t node)
+{
+    const uint32_t i = node - chunk->first;
+    const uint32_t none = self->model->blocks;
+    const int64_t unknown = scorer->tally[0].weight[none] + scorer->tally[1].weight[none];
+    if (!self->last && unknown == chunk->degrees[i][0] + chunk->degrees[i][1])
+        return;
+    score_node(self, scorer, &(sbm_node){0});
+    const uint32_t block =
+        sbm_block_with(scorer->scores, sbm_top_score(scorer->scores, self->model->stride));
+    chunk->changed[i] = block != ((const uint16_t *)chunk->own[0])[i];
+    ((uint16_t *)chunk->next[0])[i] = (uint16_t)block;
+}
+
+static void visit(void *context, const sbm_chunk *chunk)
+{
+    const mover *self = context;
+    sbm_scorer *scorer = sbm_scorer_in(chunk->scratch, self->model->blocks);
+    const uint32_t *index = chunk->index;
+    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
+        for (unsigned side = 0; side < self->model->sides; index += row->length[side++]) {
+            if (self->model->blocks + !self->totals <= SBM_MARKED_BLOCKS)
+                tally_labels(&scorer->tally[side], true, chunk->near[0], index, row->length[side]);
+            else
+                tally_labels(&scorer->tally[side], false, chunk->near[0], index, row->length[side]);
+        }
+        if (row->flags & SBM_ROW_CONTINUES)
+            continue;
+        if (self->totals)
+            move_node(self, scorer, chunk, row->node);
+        else
+            extend_node(self, scorer, chunk, row->node);
+        sbm_tally_clear(&scorer->tally[0]);
+        sbm_tally_clear(&scorer->tally[1]);
+    }
+}
+
+/* Each end moved the edge as if the other had stayed. */
+static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target)
+{
+    const size_t stride = ((const mover *)context)->totals->stride;
+    const uint16_t *before = batch->own[0];
+    const uint16_t *after = batch->next[0];
+    batch->sums[after[source] * stride + after[target]]++;
+    batch->sums[after[source] * stride + before[target]]--;
+    batch->sums[before[source] * stride + after[target]]--;
+    batch->sums[before[source] * stride + before[target]]++;
+}
+
+static sbm_pass pass_of(mover *self, sbm_labelling *labelling)
+{
+    return (sbm_pass){.visit = visit,
+                      .context = self,
+                      .columns = {{&labelling->labels, SBM_NEAR | SBM_CHANGE}},
+                      .scratch_bytes = sbm_scorer_bytes(self->model->blocks),
+                      .in_order = self->in_order};
+}
+
+static sbm_status move_in_batches(sbm_labelling *labelling, sbm_pass *pass)
+{
+    sbm_graph *graph = labelling->graph;
+    sbm_partition *totals = &labelling->totals;
+    pass->interact = correct_edge;
+    pass->sum_count = (size_t)totals->blocks * totals->stride;
+    pass->sums = sbm_alloc(graph->job, pass->sum_count, sizeof(int64_t), "the k×k tables");
+    const sbm_status status = pass->sums ? sbm_pass_run(graph, pass) : SBM_ERROR_MEMORY;
+    for (size_t i = 0; status == SBM_OK && i < pass->sum_count; i++)
+        totals->links[i] += pass->sums[i];
+    sbm_free(graph->job, pass->sums);
+    SBM_TRY(status);
+    if (!pass->incomplete)
+        return sbm_labelling_count_nodes(labelling);
+    labelling->counted = false;
+    graph->passes--; /* whether this happens depends on the threads, and no result may */
+    return sbm_labelling_count(labelling);
+}
+
+static sbm_status move_all(mover *self, sbm_labelling *labelling, uint64_t *moved)
+{
+    const sbm_partition *totals = self->totals;
+    SBM_TRY(SBM_KERNEL(sbm_propose)(totals, SBM_PROPOSE_MOVES, &self->proposal));
+    if (totals->model == SBM_MODEL_BERNOULLI && self->settings.tries == 1) {
+        self->growth = sbm_alloc(totals->job, totals->blocks, sizeof *self->growth, "the moves");
+        if (!self->growth)
+            return SBM_ERROR_MEMORY;
+        for (uint32_t r = 0; r < totals->blocks; r++) {
+            self->growth[r][0] = sbm_crowding_growth(totals, r, -1);
+            self->growth[r][1] = sbm_crowding_growth(totals, r, 1);
+        }
+    }
+    sbm_pass pass = pass_of(self, labelling);
+    SBM_TRY(self->in_order ? sbm_pass_run(labelling->graph, &pass)
+                           : move_in_batches(labelling, &pass));
+    *moved = pass.changed;
+    return SBM_OK;
+}
+
+sbm_status SBM_KERNEL(sbm_move_nodes)(sbm_labelling *labelling, sbm_move_settings settings,
+                                      uint64_t *moved)
+{
+    *moved = 0;
+    SBM_TRY(sbm_labelling_count(labelling));
+    if (labelling->blocks == 1)
+        return SBM_OK;
+    sbm_graph *graph = labelling->graph;
+    mover self = {.totals = &labelling->totals,
+                  .model = &labelling->totals,
+                  .settings = settings,
+                  .in_order = graph->small};
+    const sbm_status status = move_all(&self, labelling, moved);
+    sbm_free(graph->job, self.growth);
+    sbm_free(graph->job, self.proposal.prior);
+    SBM_TRY(status);
+    return sbm_labelling_compact(labelling, NULL);
+}
+
+sbm_status SBM_KERNEL(sbm_extend_labels)(sbm_labelling *labelling, const sbm_partition *model,
+                                         bool last)
+{
+    mover self = {.model = model, .in_order = labelling->graph->small, .last = last};
+    SBM_TRY(SBM_KERNEL(sbm_propose)(model, SBM_PROPOSE_EXTENSION, &self.proposal));
+    sbm_pass pass = pass_of(&self, labelling);
+    const sbm_status status = sbm_pass_run(labelling->graph, &pass);
+    sbm_free(labelling->graph->job, self.proposal.prior);
+    sbm_labelling_rewritten(labelling, model->blocks);
+    return status;
+}

@@ -1,0 +1,28 @@
+/* Tables for a linear estimate of what a node would save by joining each block. */
+#ifndef SBM_SEARCH_PROPOSAL_H
+#define SBM_SEARCH_PROPOSAL_H
+
+#include "base/cpu.h"
+#include "blocks/partition.h"
+
+/* The saving is prior + Σ_sides (by_class[the node's class] + Σ_v a[v] link[v]), where a[v] counts
+ * the node's neighbours in block v, and every term is a row with a column per block. */
+typedef struct sbm_proposal {
+    float *prior;
+    float *link[2];
+    float *by_class; /* NULL if the degree does not matter */
+} sbm_proposal;
+
+typedef enum sbm_proposal_use {
+    SBM_PROPOSE_MOVES,
+    SBM_PROPOSE_EXTENSION, /* for nodes that the totals do not count, with some neighbours unknown
+                            */
+    SBM_PROPOSE_MERGES     /* `link` has the square roots of the blocks' shares of their edges */
+} sbm_proposal_use;
+
+/* Freeing `prior` frees them all. */
+typedef sbm_status sbm_proposal_kernel(const sbm_partition *totals, sbm_proposal_use use,
+                                       sbm_proposal *proposal);
+SBM_DECLARE_KERNEL(sbm_proposal_kernel, sbm_propose);
+
+#endif
