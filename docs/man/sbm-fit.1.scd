@@ -100,8 +100,9 @@ a new fit into _DIR_ needs *--resume* or *--force*.
 
 *--resume*
 	Go on from the checkpoint, or start afresh if there is none. A checkpoint of
-	another store, or of options that change the result, is refused. If the
-	interrupted run needed *--force*, so does this one.
+	another store, of options that change the result, of another release or of a
+	build with another search is refused. If the interrupted run needed
+	*--force*, so does this one.
 
 *--checkpoint-every* _SECONDS_
 	The time between checkpoints. The default is 120.

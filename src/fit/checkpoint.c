@@ -1,5 +1,6 @@
 #include "fit/checkpoint.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -17,7 +18,8 @@ static const sbm_output_kind checkpoint_kind = {
 /* The file is this header, the parts that `transfer_parts` lists, and an XXH3 of all that. */
 typedef struct header {
     char signature[sizeof SBM_CHECKPOINT_MAGIC];
-    uint64_t version, store, options; /* hashes of what must not differ */
+    char release[32]; /* as text, and always here, so that any release can name any other */
+    uint64_t layout, store, options; /* hashes of what must not differ */
     uint64_t steps, passes;
     uint64_t model, blocks, counted, kept_blocks;
     uint64_t embedded_blocks, embed_mode, current_vectors;
@@ -83,8 +85,8 @@ static sbm_status transfer_parts(stream *io)
     sbm_block_state *state = io->journal->state;
     sbm_embedding *embedding = &state->embedding;
     sbm_soft_totals *totals = &state->estimator.totals;
-    SBM_TRY(
-        transfer(io, io->journal->entries.items, io->journal->entries.count * sizeof(sbm_finding)));
+    SBM_TRY(transfer(io, io->journal->entries.items,
+                     io->journal->entries.count * sizeof(sbm_journal_entry)));
     SBM_TRY(transfer_column(io, &state->labelling.labels));
     SBM_TRY(transfer_column(io, &state->kept));
     if (embedding->blocks) {
@@ -106,7 +108,8 @@ static header header_of(const sbm_journal *journal)
     const sbm_block_state *state = journal->state;
     return (header){
         .signature = SBM_CHECKPOINT_MAGIC,
-        .version = XXH3_64bits(SBM_VERSION, sizeof SBM_VERSION),
+        .release = SBM_VERSION,
+        .layout = SBM_HASH_SETTINGS(sizeof(header), sizeof(sbm_journal_entry)),
         .store = state->graph->shape.identity,
         .options = sbm_journal_settings_hash(journal),
         .steps = journal->entries.count,
@@ -173,12 +176,27 @@ static sbm_status open_verified(stream *io)
                     "%s is damaged, or is no checkpoint; remove it to start again", path);
 }
 
+static sbm_status refuse_release(const stream *io, const header *found)
+{
+    size_t length = 0;
+    while (length < sizeof found->release && isgraph((unsigned char)found->release[length]))
+        length++;
+    const bool named = length > 0 && length < sizeof found->release && !found->release[length];
+    return sbm_fail(io->job, SBM_ERROR_INPUT,
+                    "the checkpoint %s was made by %s%s, and this is sbm %s; resume with that "
+                    "release, or remove the checkpoint to start again",
+                    io->journal->checkpoint, named ? "sbm " : "an earlier release",
+                    named ? found->release : "", SBM_VERSION);
+}
+
 static sbm_status check_header(const stream *io, const header *found)
 {
     const header wanted = header_of(io->journal);
+    if (memcmp(found->release, wanted.release, sizeof wanted.release) != 0)
+        return refuse_release(io, found);
     const char *differs = NULL;
-    if (found->version != wanted.version)
-        differs = "by another version of sbm";
+    if (found->layout != wanted.layout)
+        differs = "by another build of sbm";
     else if (found->options != wanted.options)
         differs = "with other options (-k, --model, --cases, --controls, --init, --holdout, "
                   "--effort, --hard and --seed must stay the same)";
@@ -197,7 +215,7 @@ static sbm_status make_room(sbm_journal *journal, const header *head)
 {
     sbm_block_state *state = journal->state;
     for (uint64_t step = 0; step < head->steps; step++)
-        if (!sbm_array_add(state->graph->job, &journal->entries, sizeof(sbm_finding)))
+        if (!sbm_array_add(state->graph->job, &journal->entries, sizeof(sbm_journal_entry)))
             return SBM_ERROR_MEMORY;
     state->labelling.totals.model = (sbm_model_kind)head->model;
     sbm_labelling_rewritten(&state->labelling, head->blocks);

@@ -34,13 +34,13 @@ static void record(sbm_journal *journal, sbm_update_settings settings, const sbm
 static sbm_finding start(sbm_journal *journal, unsigned slot_count)
 {
     return sbm_journal_step(journal,
-                            (sbm_fit_step){sbm_do_start_estimator, .slot_count = slot_count});
+                            (sbm_fit_step){&sbm_do_start_estimator, .slot_count = slot_count});
 }
 
 static sbm_finding update(sbm_journal *journal, sbm_update_settings settings, bool traced)
 {
     const sbm_finding finding =
-        sbm_journal_step(journal, (sbm_fit_step){sbm_do_update, .update = settings});
+        sbm_journal_step(journal, (sbm_fit_step){&sbm_do_update, .update = settings});
     if (traced)
         record(journal, settings, &finding);
     return finding;
@@ -131,14 +131,14 @@ static bool settle_labels(sbm_journal *journal, uint32_t min_blocks)
 {
     const sbm_graph *graph = journal->state->graph;
     sbm_finding finding =
-        sbm_journal_step(journal, (sbm_fit_step){sbm_do_fill, .fewest = min_blocks});
+        sbm_journal_step(journal, (sbm_fit_step){&sbm_do_fill, .fewest = min_blocks});
     const unsigned affordable = (1 << 18) / (graph->shape.edges + graph->shape.nodes);
     const sbm_move_settings settings = {
         .tries = SBM_MAX(affordable, 3),
         .min_blocks = finding.blocks == journal->options->max_blocks ? finding.blocks : min_blocks};
     for (unsigned pass = 0; pass < MAX_PASSES && sbm_journal_ok(journal); pass++) {
         const double before = finding.score;
-        finding = sbm_journal_step(journal, (sbm_fit_step){sbm_do_move, .move = settings});
+        finding = sbm_journal_step(journal, (sbm_fit_step){&sbm_do_move, .move = settings});
         sbm_finding negated = finding;
         negated.score = -finding.score;
         record(journal, (sbm_update_settings){0}, &negated);
@@ -164,8 +164,8 @@ static bool estimate(sbm_journal *journal, uint32_t min_blocks)
     if (sampled) {
         start(journal, options->hard ? 1 : SBM_MAX_SLOTS);
         converged = update_plainly(journal, plain);
-        sbm_journal_step(journal, (sbm_fit_step){.action = options->hard ? sbm_do_stop_estimator
-                                                                         : sbm_do_recount});
+        sbm_journal_step(journal, (sbm_fit_step){.action = options->hard ? &sbm_do_stop_estimator
+                                                                         : &sbm_do_recount});
     } else if (options->hard) {
         converged = settle_labels(journal, min_blocks);
     } else {
@@ -174,7 +174,7 @@ static bool estimate(sbm_journal *journal, uint32_t min_blocks)
                                                         : update_growing(journal, bound);
     }
     if (options->hard) {
-        sbm_journal_step(journal, (sbm_fit_step){sbm_do_fill, .fewest = min_blocks});
+        sbm_journal_step(journal, (sbm_fit_step){&sbm_do_fill, .fewest = min_blocks});
         start(journal, 1);
     }
     return converged;
@@ -187,11 +187,11 @@ bool sbm_converge(sbm_journal *journal, uint32_t min_blocks)
     for (;;) {
         const bool converged = estimate(journal, min_blocks);
         const sbm_finding unused =
-            sbm_journal_step(journal, (sbm_fit_step){.action = sbm_do_count_unused});
+            sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_count_unused});
         if (unused.changed == 0 || unused.blocks - unused.changed < min_blocks ||
             unused.blocks == journal->options->max_blocks)
             return converged;
-        sbm_journal_step(journal, (sbm_fit_step){.action = sbm_do_stop_estimator});
+        sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_stop_estimator});
         journal->trace.count = 0;
     }
 }
@@ -203,6 +203,6 @@ double sbm_soft_score(sbm_journal *journal)
     for (unsigned pass = 0; pass < MELTING_PASSES && first.blocks > 1; pass++)
         bound = update(journal, (sbm_update_settings){.softening = SOFTENING}, false).score;
     update_exactly(journal, &bound, false);
-    sbm_journal_step(journal, (sbm_fit_step){.action = sbm_do_stop_estimator});
+    sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_stop_estimator});
     return first.penalty - bound;
 }

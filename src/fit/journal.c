@@ -63,6 +63,20 @@ void sbm_journal_save_after_failure(sbm_journal *journal)
                        saved ? ", with --resume to go on from the checkpoint" : "");
 }
 
+static const sbm_journal_entry *entry_at(const sbm_journal *journal, size_t step)
+{
+    return (const sbm_journal_entry *)journal->entries.items + step;
+}
+
+static sbm_status refuse_replay(const sbm_journal *journal, const char *step)
+{
+    return sbm_fail(journal->state->graph->job, SBM_ERROR_INPUT,
+                    "the checkpoint %s was made by a build of sbm with another search (its step "
+                    "%zu is not \"%s\" as this build takes it); resume with that build, or remove "
+                    "the checkpoint to start again",
+                    journal->checkpoint, journal->steps + 1, step);
+}
+
 static sbm_status check_ranks(const sbm_journal *journal, bool finished)
 {
     const sbm_graph *graph = journal->state->graph;
@@ -70,7 +84,7 @@ static sbm_status check_ranks(const sbm_journal *journal, bool finished)
         return SBM_OK;
     sbm_finding last = {0};
     if (journal->steps)
-        last = ((const sbm_finding *)journal->entries.items)[journal->steps - 1];
+        last = entry_at(journal, journal->steps - 1)->finding;
     last.seconds = 0;
     return sbm_ranks_in_step(
         graph->job, journal->options->ranks,
@@ -99,6 +113,8 @@ sbm_status sbm_journal_finish(sbm_journal *journal)
 {
     enum { WORTH_SAVING_SECONDS = 30 };
     SBM_TRY(sbm_job_status(journal->state->graph->job));
+    if (journal->steps < journal->entries.count)
+        return refuse_replay(journal, "finish");
     SBM_TRY(check_ranks(journal, true));
     if (!journal->checkpoint)
         return SBM_OK;
@@ -106,7 +122,14 @@ sbm_status sbm_journal_finish(sbm_journal *journal)
                        SBM_MIN(journal->options->checkpoint_seconds, WORTH_SAVING_SECONDS));
 }
 
-static sbm_status take_step(sbm_journal *journal, sbm_fit_step *step)
+static uint64_t question_of(const sbm_fit_step *step)
+{
+    const sbm_action *action = step->action;
+    const uint64_t settings = action->hash_settings ? action->hash_settings(step) : 0;
+    return XXH3_64bits_withSeed(action->name, strlen(action->name), sbm_hash(step->key, settings));
+}
+
+static sbm_status take_step(sbm_journal *journal, const sbm_fit_step *step)
 {
     sbm_graph *graph = journal->state->graph;
     SBM_TRY(check_ranks(journal, false));
@@ -114,15 +137,15 @@ static sbm_status take_step(sbm_journal *journal, sbm_fit_step *step)
         SBM_TRY(save_if_due(journal, journal->options->checkpoint_seconds));
     else if (graph->store)
         SBM_TRY(sbm_job_poll(graph->job));
-    sbm_finding *finding = sbm_array_add(graph->job, &journal->entries, sizeof *finding);
-    if (!finding)
+    sbm_journal_entry *entry = sbm_array_add(graph->job, &journal->entries, sizeof *entry);
+    if (!entry)
         return SBM_ERROR_MEMORY;
-    if (!step->key)
-        step->key = sbm_hash(journal->options->seed, journal->steps);
+    entry->question = question_of(step);
+    sbm_finding *finding = &entry->finding;
     const uint64_t writes = graph->writes;
     const uint32_t passes = graph->passes;
     const double began = sbm_seconds();
-    const sbm_status status = step->action(journal->state, step, finding);
+    const sbm_status status = step->action->take(journal->state, step, finding);
     finding->blocks = journal->state->labelling.blocks;
     finding->seconds = sbm_seconds() - began;
     if (status == SBM_OK)
@@ -134,12 +157,22 @@ static sbm_status take_step(sbm_journal *journal, sbm_fit_step *step)
     return status;
 }
 
+static sbm_status answer(sbm_journal *journal, const sbm_fit_step *step)
+{
+    if (journal->steps == journal->entries.count)
+        return take_step(journal, step);
+    if (entry_at(journal, journal->steps)->question != question_of(step))
+        return refuse_replay(journal, step->action->name);
+    return SBM_OK;
+}
+
 sbm_finding sbm_journal_step(sbm_journal *journal, sbm_fit_step step)
 {
-    if (!sbm_journal_ok(journal) ||
-        (journal->steps == journal->entries.count && take_step(journal, &step) != SBM_OK))
+    if (!step.key)
+        step.key = sbm_hash(journal->options->seed, journal->steps);
+    if (!sbm_journal_ok(journal) || answer(journal, &step) != SBM_OK)
         return (sbm_finding){.blocks = 1};
-    return ((const sbm_finding *)journal->entries.items)[journal->steps++];
+    return entry_at(journal, journal->steps++)->finding;
 }
 
 void sbm_journal_stage(sbm_journal *journal, const char *name, uint32_t passes)

@@ -2,7 +2,8 @@
  *
  * The code that decides what to do next sees nothing but the steps' findings. To resume, it simply
  * runs again from the top: the journal answers for the steps that were done, and the block state is
- * already as the last of them left it. */
+ * already as the last of them left it. Each entry records which step it answers, so a build whose
+ * loops ask for other steps refuses the journal. */
 #ifndef SBM_FIT_JOURNAL_H
 #define SBM_FIT_JOURNAL_H
 
@@ -17,6 +18,11 @@ typedef struct sbm_array {
 /* Returns the new, zeroed item. NULL means that the job has failed. */
 void *sbm_array_add(sbm_job *job, sbm_array *list, size_t item_bytes);
 
+typedef struct sbm_journal_entry {
+    uint64_t question; /* a hash of the step: its action's name, its settings and its key */
+    sbm_finding finding;
+} sbm_journal_entry;
+
 typedef struct sbm_journal {
     sbm_block_state *state;
     const sbm_fit_options *options;
@@ -24,7 +30,7 @@ typedef struct sbm_journal {
     uint64_t start_hash;    /* of the starting labels, if any were given */
     double saved_at;
 
-    sbm_array entries; /* of sbm_finding */
+    sbm_array entries; /* of sbm_journal_entry */
     size_t steps;      /* taken, or answered from the journal */
     sbm_array candidates, trace, stages;
     double stage_began;

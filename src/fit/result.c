@@ -84,7 +84,7 @@ static sbm_status take_estimate(sbm_fit_state *state)
     sbm_column_move(&state->slots, &estimator->slots);
     sbm_column_move(&state->labels, &state->block_state.kept);
     SBM_TRY(sbm_column_copy(&state->labels, estimator->labels));
-    return sbm_do_stop_estimator(&state->block_state, NULL, NULL);
+    return sbm_do_stop_estimator.take(&state->block_state, NULL, NULL);
 }
 
 sbm_status sbm_fit_conclude(sbm_fit_state *state)

@@ -2,11 +2,10 @@
 
 #include <math.h>
 
-#include "base/random.h"
 #include "model/mixture.h"
 #include "search/merge.h"
 
-sbm_status sbm_do_count(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status count(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     (void)step;
     SBM_TRY(sbm_labelling_count(&state->labelling));
@@ -14,40 +13,40 @@ sbm_status sbm_do_count(sbm_block_state *state, const sbm_fit_step *step, sbm_fi
     return SBM_OK;
 }
 
-sbm_status sbm_do_switch_model(sbm_block_state *state, const sbm_fit_step *step,
+static sbm_status switch_model(sbm_block_state *state, const sbm_fit_step *step,
                                sbm_finding *finding)
 {
     SBM_TRY(sbm_labelling_count(&state->labelling));
     state->labelling.totals.model = step->model;
     sbm_price_blocks(&state->labelling.totals);
     finding->credit = sbm_saving_without_repeats(&state->labelling.totals);
-    return sbm_do_count(state, step, finding);
+    return count(state, step, finding);
 }
 
-sbm_status sbm_do_move(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status move(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     sbm_move_settings settings = step->move;
     settings.key = step->key;
     SBM_TRY(SBM_PICK(state->graph->job, sbm_move_nodes)(&state->labelling, settings,
                                                         &finding->changed));
-    return sbm_do_count(state, step, finding);
+    return count(state, step, finding);
 }
 
-sbm_status sbm_do_regroup(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status regroup(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     sbm_regroup_settings settings = step->regroup;
     settings.key = step->key;
     return sbm_regroup(&state->labelling, settings, &finding->changed);
 }
 
-sbm_status sbm_do_merge(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status merge(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     SBM_TRY(
         SBM_PICK(state->graph->job, sbm_merge_blocks)(&state->labelling, step->fewest, step->most));
-    return sbm_do_count(state, step, finding);
+    return count(state, step, finding);
 }
 
-sbm_status sbm_do_merge_by_links(sbm_block_state *state, const sbm_fit_step *step,
+static sbm_status merge_by_links(sbm_block_state *state, const sbm_fit_step *step,
                                  sbm_finding *finding)
 {
     sbm_partition *totals = &state->labelling.totals;
@@ -58,31 +57,31 @@ sbm_status sbm_do_merge_by_links(sbm_block_state *state, const sbm_fit_step *ste
         SBM_PICK(state->graph->job, sbm_merge_blocks)(&state->labelling, step->fewest, step->most);
     totals->degrees_apart = false;
     sbm_price_blocks(totals);
-    return status == SBM_OK ? sbm_do_count(state, step, finding) : status;
+    return status == SBM_OK ? count(state, step, finding) : status;
 }
 
-sbm_status sbm_do_fill(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status fill(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     SBM_TRY(sbm_labelling_fill(&state->labelling, step->fewest));
-    return sbm_do_count(state, step, finding);
+    return count(state, step, finding);
 }
 
-sbm_status sbm_do_revert(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status revert(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     state->graph->writes++;
     SBM_TRY(sbm_column_copy(&state->labelling.labels, &state->kept));
     sbm_labelling_rewritten(&state->labelling, state->kept_blocks);
-    return sbm_do_count(state, step, finding);
+    return count(state, step, finding);
 }
 
-sbm_status sbm_do_keep(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status keep(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     (void)step, (void)finding;
     state->kept_blocks = state->labelling.blocks;
     return sbm_column_copy(&state->kept, &state->labelling.labels);
 }
 
-sbm_status sbm_do_weigh_degree_cuts(sbm_block_state *state, const sbm_fit_step *step,
+static sbm_status weigh_degree_cuts(sbm_block_state *state, const sbm_fit_step *step,
                                     sbm_finding *finding)
 {
     SBM_TRY(sbm_labelling_count(&state->labelling));
@@ -91,7 +90,7 @@ sbm_status sbm_do_weigh_degree_cuts(sbm_block_state *state, const sbm_fit_step *
     return SBM_OK;
 }
 
-sbm_status sbm_do_start_embedding(sbm_block_state *state, const sbm_fit_step *step,
+static sbm_status start_embedding(sbm_block_state *state, const sbm_fit_step *step,
                                   sbm_finding *finding)
 {
     (void)finding;
@@ -99,7 +98,7 @@ sbm_status sbm_do_start_embedding(sbm_block_state *state, const sbm_fit_step *st
         ->start(&state->labelling, step->mode, step->key, &state->embedding);
 }
 
-sbm_status sbm_do_embed(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status embed(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     (void)step;
     SBM_TRY(SBM_PICK(state->graph->job, sbm_embed)->step(&state->labelling, &state->embedding));
@@ -115,7 +114,7 @@ sbm_status sbm_do_embed(sbm_block_state *state, const sbm_fit_step *step, sbm_fi
     return SBM_OK;
 }
 
-sbm_status sbm_do_drop_embedding(sbm_block_state *state, const sbm_fit_step *step,
+static sbm_status drop_embedding(sbm_block_state *state, const sbm_fit_step *step,
                                  sbm_finding *finding)
 {
     (void)step, (void)finding;
@@ -123,7 +122,7 @@ sbm_status sbm_do_drop_embedding(sbm_block_state *state, const sbm_fit_step *ste
     return SBM_OK;
 }
 
-sbm_status sbm_do_split(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status split(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     (void)finding;
     sbm_split_settings settings = step->split;
@@ -132,7 +131,7 @@ sbm_status sbm_do_split(sbm_block_state *state, const sbm_fit_step *step, sbm_fi
                                                          settings);
 }
 
-sbm_status sbm_do_start_estimator(sbm_block_state *state, const sbm_fit_step *step,
+static sbm_status start_estimator(sbm_block_state *state, const sbm_fit_step *step,
                                   sbm_finding *finding)
 {
     sbm_labelling *labelling = &state->labelling;
@@ -165,7 +164,7 @@ static void sketch_parameters(const sbm_soft_totals *totals, float *sketch)
     }
 }
 
-sbm_status sbm_do_update(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status update(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     sbm_update_settings settings = step->update;
     settings.key = step->key;
@@ -179,13 +178,13 @@ sbm_status sbm_do_update(sbm_block_state *state, const sbm_fit_step *step, sbm_f
     return SBM_OK;
 }
 
-sbm_status sbm_do_recount(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+static sbm_status recount(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     (void)step, (void)finding;
     return SBM_PICK(state->graph->job, sbm_update)->recount(&state->estimator);
 }
 
-sbm_status sbm_do_count_unused(sbm_block_state *state, const sbm_fit_step *step,
+static sbm_status count_unused(sbm_block_state *state, const sbm_fit_step *step,
                                sbm_finding *finding)
 {
     (void)step;
@@ -194,7 +193,7 @@ sbm_status sbm_do_count_unused(sbm_block_state *state, const sbm_fit_step *step,
     return SBM_OK;
 }
 
-sbm_status sbm_do_stop_estimator(sbm_block_state *state, const sbm_fit_step *step,
+static sbm_status stop_estimator(sbm_block_state *state, const sbm_fit_step *step,
                                  sbm_finding *finding)
 {
     (void)step, (void)finding;
@@ -202,3 +201,66 @@ sbm_status sbm_do_stop_estimator(sbm_block_state *state, const sbm_fit_step *ste
     sbm_estimator_close(&state->estimator);
     return SBM_OK;
 }
+
+static uint64_t hash_model(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->model);
+}
+
+static uint64_t hash_range(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->fewest, step->most);
+}
+
+static uint64_t hash_mode(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->mode);
+}
+
+static uint64_t hash_slot_count(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->slot_count);
+}
+
+static uint64_t hash_move(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->move.temperature, step->move.tries, step->move.min_blocks);
+}
+
+static uint64_t hash_regroup(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->regroup.min_blocks, step->regroup.ways, step->regroup.max_blocks,
+                             step->regroup.turn);
+}
+
+static uint64_t hash_split(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->split.scope, step->split.block, step->split.ways,
+                             step->split.max_blocks);
+}
+
+static uint64_t hash_update(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->update.cases, step->update.controls, step->update.plain,
+                             step->update.softening, step->update.restraint);
+}
+
+const sbm_action sbm_do_count = {"count", count, NULL};
+const sbm_action sbm_do_switch_model = {"switch model", switch_model, hash_model};
+const sbm_action sbm_do_move = {"move", move, hash_move};
+const sbm_action sbm_do_regroup = {"regroup", regroup, hash_regroup};
+const sbm_action sbm_do_merge = {"merge", merge, hash_range};
+const sbm_action sbm_do_merge_by_links = {"merge by links", merge_by_links, hash_range};
+const sbm_action sbm_do_fill = {"fill", fill, hash_range};
+const sbm_action sbm_do_revert = {"revert", revert, NULL};
+const sbm_action sbm_do_keep = {"keep", keep, NULL};
+const sbm_action sbm_do_weigh_degree_cuts = {"weigh degree cuts", weigh_degree_cuts, hash_model};
+const sbm_action sbm_do_start_embedding = {"start embedding", start_embedding, hash_mode};
+const sbm_action sbm_do_embed = {"embed", embed, NULL};
+const sbm_action sbm_do_drop_embedding = {"drop embedding", drop_embedding, NULL};
+const sbm_action sbm_do_split = {"split", split, hash_split};
+const sbm_action sbm_do_start_estimator = {"start estimator", start_estimator, hash_slot_count};
+const sbm_action sbm_do_update = {"update", update, hash_update};
+const sbm_action sbm_do_recount = {"recount", recount, NULL};
+const sbm_action sbm_do_count_unused = {"count unused", count_unused, NULL};
+const sbm_action sbm_do_stop_estimator = {"stop estimator", stop_estimator, NULL};

@@ -2,6 +2,7 @@
 #ifndef SBM_FIT_STEPS_H
 #define SBM_FIT_STEPS_H
 
+#include "base/random.h"
 #include "estimate/update.h"
 #include "fit/block_state.h"
 #include "search/move.h"
@@ -25,11 +26,20 @@ typedef struct sbm_finding {
 } sbm_finding;
 
 typedef struct sbm_fit_step sbm_fit_step;
-typedef sbm_status sbm_action(sbm_block_state *state, const sbm_fit_step *step,
-                              sbm_finding *finding);
+
+typedef struct sbm_action {
+    const char *name;
+    sbm_status (*take)(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding);
+    /* Of the step's fields that `take` reads, but for the key. NULL if there are none. */
+    uint64_t (*hash_settings)(const sbm_fit_step *step);
+} sbm_action;
+
+/* Of the values, so that no struct's padding counts. */
+#define SBM_HASH_SETTINGS(...)                                                                     \
+    XXH3_64bits((const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}))
 
 struct sbm_fit_step {
-    sbm_action *action;
+    const sbm_action *action;
     uint64_t key; /* for random draws; if 0, it follows from the seed and the step's number */
     union {
         sbm_model_kind model;
@@ -47,27 +57,30 @@ struct sbm_fit_step {
 };
 
 /* These score the partition that they leave. */
-sbm_action sbm_do_count;
-sbm_action sbm_do_switch_model; /* to `model`; `credit` is what ruling out repeats saves */
-sbm_action sbm_do_move;
-sbm_action sbm_do_merge;          /* to between `fewest` and `most` */
-sbm_action sbm_do_merge_by_links; /* likewise, but the degrees have no say */
-sbm_action sbm_do_fill;           /* up to `fewest` */
-sbm_action sbm_do_revert;         /* to the kept partition */
+extern const sbm_action sbm_do_count;
+extern const sbm_action
+    sbm_do_switch_model; /* to `model`; `credit` is what ruling out repeats saves */
+extern const sbm_action sbm_do_move;
+extern const sbm_action sbm_do_merge;          /* to between `fewest` and `most` */
+extern const sbm_action sbm_do_merge_by_links; /* likewise, but the degrees have no say */
+extern const sbm_action sbm_do_fill;           /* up to `fewest` */
+extern const sbm_action sbm_do_revert;         /* to the kept partition */
 
-sbm_action sbm_do_keep;
-sbm_action sbm_do_regroup;
+extern const sbm_action sbm_do_keep;
+extern const sbm_action sbm_do_regroup;
 /* `saving` is what they would save the Bernoulli model, given the `model` that was asked for. */
-sbm_action sbm_do_weigh_degree_cuts;
-sbm_action sbm_do_start_embedding; /* in `mode` */
-sbm_action sbm_do_embed;           /* `growth` is 1 for noise; `changed` counts the outliers */
-sbm_action sbm_do_drop_embedding;
-sbm_action sbm_do_split;
+extern const sbm_action sbm_do_weigh_degree_cuts;
+extern const sbm_action sbm_do_start_embedding; /* in `mode` */
+extern const sbm_action sbm_do_embed; /* `growth` is 1 for noise; `changed` counts the outliers */
+extern const sbm_action sbm_do_drop_embedding;
+extern const sbm_action sbm_do_split;
 
-sbm_action sbm_do_start_estimator; /* with `slot_count` at most; `penalty` is for the parameters */
-sbm_action sbm_do_update;          /* `undone` if it lowered the bound */
-sbm_action sbm_do_recount;
-sbm_action sbm_do_count_unused;   /* `changed` counts the blocks that are no node's likeliest */
-sbm_action sbm_do_stop_estimator; /* each node stays in its likeliest block */
+extern const sbm_action
+    sbm_do_start_estimator; /* with `slot_count` at most; `penalty` is for the parameters */
+extern const sbm_action sbm_do_update; /* `undone` if it lowered the bound */
+extern const sbm_action sbm_do_recount;
+extern const sbm_action
+    sbm_do_count_unused; /* `changed` counts the blocks that are no node's likeliest */
+extern const sbm_action sbm_do_stop_estimator; /* each node stays in its likeliest block */
 
 #endif

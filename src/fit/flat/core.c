@@ -215,7 +215,7 @@ static sbm_status use_core(core *self, sbm_block_state *whole, const sbm_fit_ste
     return sbm_job_status(job);
 }
 
-sbm_status sbm_do_search_core(sbm_block_state *state, const sbm_fit_step *step,
+static sbm_status search_core(sbm_block_state *state, const sbm_fit_step *step,
                               sbm_finding *finding)
 {
     (void)finding;
@@ -231,3 +231,10 @@ sbm_status sbm_do_search_core(sbm_block_state *state, const sbm_fit_step *step,
     SBM_TRY(sbm_job_status(job));
     return self.found ? SBM_OK : sweep_labels(&self, label_nodes);
 }
+
+static uint64_t hash_options(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->options->max_blocks, step->options->effort);
+}
+
+const sbm_action sbm_do_search_core = {"search the core", search_core, hash_options};

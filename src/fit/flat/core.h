@@ -7,6 +7,6 @@
 
 /* Searches the core under `options`, and extends its blocks to every node. It leaves one block if
  * the core is too sparse to say anything. The core follows from the graph alone. */
-sbm_action sbm_do_search_core;
+extern const sbm_action sbm_do_search_core;
 
 #endif

@@ -30,7 +30,7 @@ static double score(sbm_searcher *self)
 
 static void keep(sbm_searcher *self)
 {
-    self->now = sbm_journal_step(self->journal, (sbm_fit_step){.action = sbm_do_count});
+    self->now = sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_count});
     sbm_search_keep(self);
 }
 
@@ -41,8 +41,8 @@ static double score_cut(sbm_searcher *self, uint32_t block, unsigned ways)
     const uint64_t key = sbm_hash(self->journal->options->seed, self->best.blocks) | 1;
     const sbm_split_settings cut = {
         .scope = SBM_SPLIT_ONE, .block = block, .ways = ways, .max_blocks = self->most};
-    sbm_journal_step(self->journal, (sbm_fit_step){sbm_do_split, key, .split = cut});
-    self->now = sbm_journal_step(self->journal, (sbm_fit_step){.action = sbm_do_count});
+    sbm_journal_step(self->journal, (sbm_fit_step){&sbm_do_split, key, .split = cut});
+    self->now = sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_count});
     return score(self);
 }
 

@@ -109,7 +109,7 @@ static bool confirm(sbm_searcher *self)
 static bool start_from_core(sbm_searcher *self)
 {
     sbm_journal_stage(self->journal, "core", 4);
-    const sbm_fit_step core = {sbm_do_search_core, .options = self->journal->options};
+    const sbm_fit_step core = {&sbm_do_search_core, .options = self->journal->options};
     if (sbm_journal_step(self->journal, core).blocks == 1)
         return false;
     sbm_journal_stage(self->journal, "confirm", 2 + CONFIRMING_PASSES * effort(self));
@@ -145,7 +145,7 @@ static void switch_model(sbm_searcher *self, sbm_model_kind model)
 {
     const bool at_best = self->at_best;
     self->model = model;
-    sbm_search_change(self, (sbm_fit_step){sbm_do_switch_model, .model = model});
+    sbm_search_change(self, (sbm_fit_step){&sbm_do_switch_model, .model = model});
     self->at_best = at_best;
 }
 
@@ -169,7 +169,7 @@ static double challenge(sbm_searcher *self)
 static double degree_cut_saving(const sbm_searcher *self, sbm_model_kind asked_for)
 {
     return sbm_journal_step(self->journal,
-                            (sbm_fit_step){sbm_do_weigh_degree_cuts, .model = asked_for})
+                            (sbm_fit_step){&sbm_do_weigh_degree_cuts, .model = asked_for})
         .saving;
 }
 
@@ -245,7 +245,7 @@ static void force_blocks(sbm_searcher *self, uint32_t fewest)
     improve(self, effort(self));
     /* The nodes of one batch do not see each other leave, so together they can empty a block. */
     if (self->best.blocks < fewest)
-        sbm_search_change(self, (sbm_fit_step){sbm_do_fill, .fewest = fewest});
+        sbm_search_change(self, (sbm_fit_step){&sbm_do_fill, .fewest = fewest});
 }
 
 void sbm_search(sbm_journal *journal)
@@ -256,7 +256,7 @@ void sbm_search(sbm_journal *journal)
                          .model = options->model ? options->model : SBM_MODEL_DEGREE_CORRECTED,
                          .fewest = 1,
                          .most = options->max_blocks};
-    sbm_search_change(&self, (sbm_fit_step){.action = sbm_do_count});
+    sbm_search_change(&self, (sbm_fit_step){.action = &sbm_do_count});
     sbm_search_keep(&self);
     const bool has_core = !self.graph->small || self.graph->shape.edges >= LEAST_EDGES_FOR_CORE;
     const bool explained = self.most == 1 || (has_core && start_from_core(&self));
@@ -273,16 +273,16 @@ void sbm_search(sbm_journal *journal)
      * Those say nothing about who links to whom. */
     if (!options->hard && self.model != SBM_MODEL_BERNOULLI && self.best.blocks < self.most) {
         sbm_search_change(&self,
-                          (sbm_fit_step){sbm_do_merge_by_links, .fewest = 1, .most = self.most});
+                          (sbm_fit_step){&sbm_do_merge_by_links, .fewest = 1, .most = self.most});
         sbm_search_keep(&self);
     }
 
     /* Hard moves would undo faint blocks, so any more that are asked for stay single nodes. */
     if (!explained && !options->hard && sbm_find_faint_blocks(&self))
-        sbm_journal_step(journal, (sbm_fit_step){sbm_do_fill, .fewest = options->min_blocks});
+        sbm_journal_step(journal, (sbm_fit_step){&sbm_do_fill, .fewest = options->min_blocks});
     else if (self.best.blocks < options->min_blocks)
         force_blocks(&self, options->min_blocks);
-    sbm_journal_step(journal, (sbm_fit_step){.action = sbm_do_drop_embedding});
+    sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
 }
 
 void sbm_choose_model(sbm_journal *journal)

@@ -43,7 +43,7 @@ void sbm_search_change(sbm_searcher *self, sbm_fit_step step)
 
 void sbm_search_keep(sbm_searcher *self)
 {
-    sbm_journal_step(self->journal, (sbm_fit_step){.action = sbm_do_keep});
+    sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_keep});
     self->best = self->now;
     self->at_best = true;
 }
@@ -59,7 +59,7 @@ double sbm_search_keep_if_better(sbm_searcher *self)
 void sbm_search_revert(sbm_searcher *self)
 {
     if (!self->at_best)
-        sbm_search_change(self, (sbm_fit_step){.action = sbm_do_revert});
+        sbm_search_change(self, (sbm_fit_step){.action = &sbm_do_revert});
     self->at_best = true;
 }
 
@@ -75,7 +75,7 @@ void sbm_search_move(sbm_searcher *self, unsigned passes, double hot, double col
         const double temperature = hot + (cold - hot) * pass / SBM_MAX(passes - 1, 1);
         const sbm_move_settings settings = {
             .temperature = (float)temperature, .tries = 1, .min_blocks = fewest_after_moves(self)};
-        sbm_search_change(self, (sbm_fit_step){sbm_do_move, .move = settings});
+        sbm_search_change(self, (sbm_fit_step){&sbm_do_move, .move = settings});
         if (self->now.changed <= self->graph->shape.nodes / 1000)
             break;
     }
@@ -84,14 +84,14 @@ void sbm_search_move(sbm_searcher *self, unsigned passes, double hot, double col
 void sbm_search_merge(sbm_searcher *self, uint32_t fewest, uint32_t most)
 {
     sbm_search_change(
-        self, (sbm_fit_step){sbm_do_merge, .fewest = SBM_MAX(fewest, self->fewest), .most = most});
+        self, (sbm_fit_step){&sbm_do_merge, .fewest = SBM_MAX(fewest, self->fewest), .most = most});
 }
 
 void sbm_search_embed(const sbm_searcher *self, sbm_embed_mode mode, unsigned passes)
 {
-    sbm_journal_step(self->journal, (sbm_fit_step){sbm_do_start_embedding, .mode = mode});
+    sbm_journal_step(self->journal, (sbm_fit_step){&sbm_do_start_embedding, .mode = mode});
     for (unsigned pass = 0; pass < passes; pass++)
-        sbm_journal_step(self->journal, (sbm_fit_step){.action = sbm_do_embed});
+        sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_embed});
 }
 
 sbm_finding sbm_search_probe(const sbm_searcher *self, unsigned passes)
@@ -101,7 +101,7 @@ sbm_finding sbm_search_probe(const sbm_searcher *self, unsigned passes)
     bool rising = false;
     for (unsigned pass = 0; pass < passes + (rising ? MOST_RISING_PASSES : 0); pass++) {
         const double before = found.growth;
-        found = sbm_journal_step(self->journal, (sbm_fit_step){.action = sbm_do_embed});
+        found = sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_embed});
         rising = pass > 0 && found.growth > 1.015 * before;
         if (pass >= EMBEDDING_PASSES && !rising && found.growth > CLEAR_GROWTH)
             break;
@@ -127,8 +127,8 @@ static uint32_t overshoot(const sbm_searcher *self)
 void sbm_search_cut(sbm_searcher *self, sbm_split_scope scope, unsigned ways)
 {
     const sbm_split_settings cuts = {.scope = scope, .ways = ways, .max_blocks = overshoot(self)};
-    sbm_journal_step(self->journal, (sbm_fit_step){sbm_do_split, .split = cuts});
-    sbm_search_change(self, (sbm_fit_step){.action = sbm_do_count});
+    sbm_journal_step(self->journal, (sbm_fit_step){&sbm_do_split, .split = cuts});
+    sbm_search_change(self, (sbm_fit_step){.action = &sbm_do_count});
 }
 
 /* The cut is mostly noise. It is the moves that turn it towards a real difference. */
@@ -145,8 +145,8 @@ static void regroup(sbm_searcher *self, uint32_t ways, uint32_t max_blocks)
                                            .ways = ways,
                                            .max_blocks = max_blocks,
                                            .turn = self->group_turns++};
-    sbm_journal_step(self->journal, (sbm_fit_step){sbm_do_regroup, .regroup = settings});
-    sbm_search_change(self, (sbm_fit_step){.action = sbm_do_count});
+    sbm_journal_step(self->journal, (sbm_fit_step){&sbm_do_regroup, .regroup = settings});
+    sbm_search_change(self, (sbm_fit_step){.action = &sbm_do_count});
 }
 
 void sbm_search_cut_groups(sbm_searcher *self, uint32_t ways)
@@ -176,7 +176,7 @@ double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before)
              turn < SBM_MIN(sbm_group_parts(self->graph->shape.nodes), MOST_TURNS); turn++)
             regroup(self, GROUP_WAYS, 0);
     if (self->now.blocks < self->fewest)
-        sbm_search_change(self, (sbm_fit_step){sbm_do_fill, .fewest = self->fewest});
+        sbm_search_change(self, (sbm_fit_step){&sbm_do_fill, .fewest = self->fewest});
     sbm_search_move(self, small ? 1 : 3, 0, 0);
     return sbm_search_keep_if_better(self);
 }

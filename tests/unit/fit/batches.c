@@ -7,12 +7,12 @@
 
 enum { BLOCKS = 4, SLOTS = 3 };
 
-typedef struct scorer {
+typedef struct bench {
     const test_graph *drawn;
     sbm_graph graph;
     sbm_block_state work;
     uint64_t steps;
-} scorer;
+} bench;
 
 typedef struct setting {
     sbm_model_kind model;
@@ -21,9 +21,9 @@ typedef struct setting {
     unsigned percent_wrong; /* of the starting labels */
 } setting;
 
-static void open_bench(scratch *place, const test_graph *drawn, setting how, scorer *self)
+static void open_bench(scratch *place, const test_graph *drawn, setting how, bench *self)
 {
-    *self = (scorer){.drawn = drawn};
+    *self = (bench){.drawn = drawn};
     open_graph(place, drawn, how.batches, how.workers, &self->graph);
     assert_ok(sbm_block_state_open(&self->graph, how.model, 1, &self->work));
     sbm_random random = {1};
@@ -36,23 +36,23 @@ static void open_bench(scratch *place, const test_graph *drawn, setting how, sco
     sbm_labelling_rewritten(&self->work.labelling, BLOCKS);
 }
 
-static void close_bench(scorer *self)
+static void close_bench(bench *self)
 {
     sbm_block_state_close(&self->work);
     sbm_graph_close(&self->graph);
 }
 
-static sbm_finding take(scorer *self, sbm_fit_step step)
+static sbm_finding take(bench *self, sbm_fit_step step)
 {
     sbm_finding finding = {0};
     step.key = ++self->steps;
-    if (step.action(&self->work, &step, &finding) != SBM_OK)
+    if (step.action->take(&self->work, &step, &finding) != SBM_OK)
         fail_msg("%s", self->graph.job->error->message);
     return finding;
 }
 
 /* Each node's weight in each block, for the caller to free. */
-static int64_t *read_memberships(const scorer *self)
+static int64_t *read_memberships(const bench *self)
 {
     const sbm_estimator *estimator = &self->work.estimator;
     const uint32_t nodes = self->graph.shape.nodes;
@@ -73,7 +73,7 @@ static int64_t *read_memberships(const scorer *self)
 }
 
 /* `unit` is what one edge between two certain nodes adds to `links`. */
-static void assert_links(const scorer *self, const int64_t *links, size_t stride, int64_t unit)
+static void assert_links(const bench *self, const int64_t *links, size_t stride, int64_t unit)
 {
     int64_t *weights = read_memberships(self);
     int64_t counted[BLOCKS][BLOCKS] = {{0}};
@@ -89,7 +89,7 @@ static void assert_links(const scorer *self, const int64_t *links, size_t stride
                              counted[u][v] / ((int64_t)SBM_ONE * SBM_ONE / unit));
 }
 
-static void assert_soft_links(const scorer *self)
+static void assert_soft_links(const bench *self)
 {
     const sbm_soft_totals *totals = &self->work.estimator.totals;
     assert_links(self, totals->links, totals->stride, (int64_t)SBM_ONE * SBM_ONE);
@@ -97,22 +97,22 @@ static void assert_soft_links(const scorer *self)
 
 static void check_totals(scratch *place, const test_graph *drawn, setting how)
 {
-    scorer self;
+    bench self;
     open_bench(place, drawn, how, &self);
     const sbm_partition *totals = &self.work.labelling.totals;
     assert_true(
-        take(&self, (sbm_fit_step){sbm_do_move, .move = {0, .tries = 2, .min_blocks = BLOCKS}})
+        take(&self, (sbm_fit_step){&sbm_do_move, .move = {0, .tries = 2, .min_blocks = BLOCKS}})
             .changed > 0);
     assert_links(&self, totals->links, totals->stride, 1);
     const double followed = sbm_length(totals);
     self.work.labelling.counted = false;
-    assert_near(take(&self, (sbm_fit_step){.action = sbm_do_count}).score, followed, 1e-6);
+    assert_near(take(&self, (sbm_fit_step){.action = &sbm_do_count}).score, followed, 1e-6);
 
-    take(&self, (sbm_fit_step){sbm_do_start_estimator, .slot_count = SLOTS});
+    take(&self, (sbm_fit_step){&sbm_do_start_estimator, .slot_count = SLOTS});
     const sbm_update_settings passes[] = {{.cases = 5, .controls = 50}, {0}, {.restraint = 1}};
     for (size_t pass = 0; pass < sizeof passes / sizeof *passes; pass++) {
         const sbm_finding finding =
-            take(&self, (sbm_fit_step){sbm_do_update, .update = passes[pass]});
+            take(&self, (sbm_fit_step){&sbm_do_update, .update = passes[pass]});
         assert_true(finding.changed > 0 || finding.undone);
         assert_soft_links(&self);
     }
@@ -141,15 +141,15 @@ static void the_bound_never_falls(void **state)
                              false};
         test_graph drawn = draw_graph(*state, from);
         const sbm_model_kind model = kind & 2 ? SBM_MODEL_BERNOULLI : SBM_MODEL_DEGREE_CORRECTED;
-        scorer self;
+        bench self;
         open_bench(*state, &drawn, (setting){model, 2, 2, 40}, &self);
         double bound =
-            take(&self, (sbm_fit_step){sbm_do_start_estimator, .slot_count = SLOTS}).score;
+            take(&self, (sbm_fit_step){&sbm_do_start_estimator, .slot_count = SLOTS}).score;
         sbm_update_settings settings = {0};
         for (unsigned pass = 0; pass < 25; pass++) {
             int64_t *before = read_memberships(&self);
             const sbm_finding finding =
-                take(&self, (sbm_fit_step){sbm_do_update, .update = settings});
+                take(&self, (sbm_fit_step){&sbm_do_update, .update = settings});
             int64_t *after = read_memberships(&self);
             if (finding.undone) {
                 assert_memory_equal(before, after, sizeof *before * from.nodes * BLOCKS);
@@ -178,20 +178,20 @@ static void a_stage_that_runs_over_is_not_shown_as_ending(void **state)
 {
     scratch *place = *state;
     test_graph drawn = draw_graph(place, (recipe){200, BLOCKS, 6, 70, false, false});
-    scorer self;
+    bench self;
     open_bench(place, &drawn, (setting){SBM_MODEL_BERNOULLI, 4, 1, 0}, &self);
     double share = 0;
     place->job.runtime.progress = note_share;
     place->job.runtime.user = &share;
     sbm_graph_begin_stage(&self.graph, "long", 5);
     for (unsigned pass = 0; pass < 100; pass++)
-        take(&self, (sbm_fit_step){sbm_do_move, .move = {0, .tries = 1, .min_blocks = BLOCKS}});
+        take(&self, (sbm_fit_step){&sbm_do_move, .move = {0, .tries = 1, .min_blocks = BLOCKS}});
     assert_true(share > 0.5 && share < 0.9);
     close_bench(&self);
     free_graph(&drawn);
 }
 
-static uint64_t hash_state(const scorer *self, double score, uint64_t seed)
+static uint64_t hash_state(const bench *self, double score, uint64_t seed)
 {
     int64_t *weights = read_memberships(self);
     seed = XXH3_64bits_withSeed(weights, sizeof *weights * self->graph.shape.nodes * BLOCKS, seed);
@@ -200,7 +200,7 @@ static uint64_t hash_state(const scorer *self, double score, uint64_t seed)
 }
 
 /* Leaves the job only `room`, if that is not 0, and returns how much it took. */
-static size_t squeeze(scorer *self, size_t room)
+static size_t squeeze(bench *self, size_t room)
 {
     if (!room)
         return 0;
@@ -214,19 +214,19 @@ static size_t squeeze(scorer *self, size_t room)
 /* A pass leaves a column that neighbours read on disk only if it went through the gatherer. */
 static uint64_t run_passes(scratch *place, const test_graph *drawn, unsigned workers, size_t room)
 {
-    scorer self;
+    bench self;
     open_bench(place, drawn, (setting){SBM_MODEL_DEGREE_CORRECTED, 32, workers, 30}, &self);
     const size_t taken = squeeze(&self, room);
-    take(&self, (sbm_fit_step){sbm_do_move, .move = {1, .tries = 2, .min_blocks = BLOCKS}});
-    take(&self, (sbm_fit_step){.action = sbm_do_start_embedding});
+    take(&self, (sbm_fit_step){&sbm_do_move, .move = {1, .tries = 2, .min_blocks = BLOCKS}});
+    take(&self, (sbm_fit_step){.action = &sbm_do_start_embedding});
     uint64_t hash =
-        hash_state(&self, take(&self, (sbm_fit_step){.action = sbm_do_embed}).growth, 0);
-    take(&self, (sbm_fit_step){.action = sbm_do_drop_embedding});
-    take(&self, (sbm_fit_step){sbm_do_start_estimator, .slot_count = SLOTS});
+        hash_state(&self, take(&self, (sbm_fit_step){.action = &sbm_do_embed}).growth, 0);
+    take(&self, (sbm_fit_step){.action = &sbm_do_drop_embedding});
+    take(&self, (sbm_fit_step){&sbm_do_start_estimator, .slot_count = SLOTS});
     const sbm_update_settings passes[] = {{.cases = 3, .controls = 50}, {0}, {3, 4, .plain = true}};
     for (size_t pass = 0; pass < sizeof passes / sizeof *passes; pass++) {
         const sbm_finding finding =
-            take(&self, (sbm_fit_step){sbm_do_update, .update = passes[pass]});
+            take(&self, (sbm_fit_step){&sbm_do_update, .update = passes[pass]});
         hash = hash_state(&self, finding.score, hash);
         assert_true(!room || !self.work.estimator.slots.data);
     }
@@ -257,15 +257,15 @@ static void groups_move_alike_in_several_buffers(void **state)
     uint64_t hashes[2];
     uint32_t passes[2];
     for (unsigned tight = 0; tight < 2; tight++) {
-        scorer self;
+        bench self;
         open_bench(*state, &drawn, (setting){SBM_MODEL_DEGREE_CORRECTED, 0, 1, 10}, &self);
         const size_t taken = squeeze(&self, tight * (5 * SBM_MIB));
-        assert_true(take(&self, (sbm_fit_step){sbm_do_regroup, .regroup = {.min_blocks = 1,
-                                                                           .ways = 4,
-                                                                           .max_blocks = BLOCKS}})
+        assert_true(take(&self, (sbm_fit_step){&sbm_do_regroup, .regroup = {.min_blocks = 1,
+                                                                            .ways = 4,
+                                                                            .max_blocks = BLOCKS}})
                         .changed > 0);
         hashes[tight] =
-            hash_state(&self, take(&self, (sbm_fit_step){.action = sbm_do_count}).score, 0);
+            hash_state(&self, take(&self, (sbm_fit_step){.action = &sbm_do_count}).score, 0);
         passes[tight] = self.graph.passes;
         sbm_refund(self.graph.job, taken);
         close_bench(&self);

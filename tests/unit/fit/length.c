@@ -5,15 +5,15 @@
 enum { NODES = 240, BLOCKS = 80, ROUNDS = 150 };
 #define TOLERANCE 1e-6
 
-typedef struct scorer {
+typedef struct bench {
     test_graph drawn;
     sbm_graph graphs[2];
     sbm_labelling kept, fresh; /* one follows the changes, and one is counted afresh */
     uint16_t labels[NODES];
     sbm_random random;
-} scorer;
+} bench;
 
-static double recount(scorer *self, sbm_labelling *labelling)
+static double recount(bench *self, sbm_labelling *labelling)
 {
     assert_ok(sbm_column_write(&labelling->labels, 0, NODES, self->labels));
     sbm_labelling_rewritten(labelling, BLOCKS);
@@ -22,7 +22,7 @@ static double recount(scorer *self, sbm_labelling *labelling)
 }
 
 /* Tallies the edges of the nodes that are `moving`, and gives them their new label. */
-static void describe(scorer *self, const bool *moving, sbm_tally *tallies, sbm_move *move)
+static void describe(bench *self, const bool *moving, sbm_tally *tallies, sbm_move *move)
 {
     const sbm_partition *totals = &self->kept.totals;
     sbm_degrees degrees[NODES] = {{0}};
@@ -52,7 +52,7 @@ static void describe(scorer *self, const bool *moving, sbm_tally *tallies, sbm_m
 }
 
 /* In turn one node, about half a block, and now and then a whole one. */
-static double make_move(scorer *self, unsigned round)
+static double make_move(bench *self, unsigned round)
 {
     sbm_partition *totals = &self->kept.totals;
     const uint32_t leader = sbm_random_below(&self->random, NODES);
@@ -76,7 +76,7 @@ static double make_move(scorer *self, unsigned round)
     return change;
 }
 
-static void check_moves(scorer *self, double length)
+static void check_moves(bench *self, double length)
 {
     for (unsigned round = 0; round < ROUNDS && self->kept.totals.occupied > 1; round++) {
         const double promised = length + make_move(self, round);
@@ -86,7 +86,7 @@ static void check_moves(scorer *self, double length)
     }
 }
 
-static void check_merges(scorer *self, double length)
+static void check_merges(bench *self, double length)
 {
     sbm_partition *totals = &self->kept.totals;
     sbm_supports supports;
@@ -108,12 +108,12 @@ static void check_merges(scorer *self, double length)
 }
 
 /* Both models and directions, on a sparse graph in many blocks and a dense one in few. */
-static void in_every_case(scratch *place, void (*check)(scorer *self, double length))
+static void in_every_case(scratch *place, void (*check)(bench *self, double length))
 {
     for (unsigned kind = 0; kind < 8; kind++) {
         const sbm_model_kind model = kind & 1 ? SBM_MODEL_BERNOULLI : SBM_MODEL_DEGREE_CORRECTED;
         const bool dense = kind & 4;
-        scorer self = {
+        bench self = {
             .drawn = draw_graph(place, (recipe){NODES, 4, dense ? 120 : 4, 60, kind & 2, dense}),
             .random = {kind}};
         open_graph(place, &self.drawn, 0, 1, &self.graphs[0]);

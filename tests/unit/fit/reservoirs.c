@@ -191,12 +191,12 @@ static void the_sampled_totals_are_unbiased(void **state)
             assert_ok(sbm_column_write(&work.labelling.labels, node, 1,
                                        &(uint16_t){planted_block(&from, node)}));
         sbm_labelling_rewritten(&work.labelling, CLIQUES);
-        assert_ok(sbm_do_start_estimator(&work, &(sbm_fit_step){.slot_count = 1}, &finding));
+        assert_ok(sbm_do_start_estimator.take(&work, &(sbm_fit_step){.slot_count = 1}, &finding));
 
         mean edges[CELLS] = {{0}};
         mean pairs[CELLS] = {{0}};
         for (sbm_fit_step step = {.update = {30, 60, .plain = true}}; step.key < 200; step.key++) {
-            assert_ok(sbm_do_update(&work, &step, &finding));
+            assert_ok(sbm_do_update.take(&work, &step, &finding));
             assert_int_equal(finding.changed, 0);
             for (uint32_t i = 0; i < CELLS; i++) {
                 const sbm_rate rate = sbm_rate_of(&work.estimator.totals, i / CLIQUES, i % CLIQUES);

@@ -1,8 +1,10 @@
 /* A fit that is stopped after every one of its steps ends as one that never was. */
+#include <stdio.h>
 #include <unistd.h>
 
 #include "fit/checkpoint.h"
 #include "fit/converge.h"
+#include "fit/fit.h"
 #include "fit/flat/search.h"
 #include "graphs.h"
 
@@ -16,11 +18,11 @@ static bool after_a_step(void *user)
 static uint64_t hash_journal(sbm_journal *journal)
 {
     const sbm_graph *graph = journal->state->graph;
-    sbm_finding *findings = journal->entries.items;
+    sbm_journal_entry *entries = journal->entries.items;
     for (size_t step = 0; step < journal->entries.count; step++)
-        findings[step].seconds = 0;
+        entries[step].finding.seconds = 0;
     uint64_t hash =
-        XXH3_64bits_withSeed(findings, journal->entries.count * sizeof *findings, graph->passes);
+        XXH3_64bits_withSeed(entries, journal->entries.count * sizeof *entries, graph->passes);
     for (uint32_t node = 0; node < graph->shape.nodes; node++) {
         uint16_t label = 0;
         assert_ok(sbm_column_read(&journal->state->labelling.labels, node, 1, &label));
@@ -98,6 +100,86 @@ static void fixed_reservoirs(void **state)
           (sbm_fit_options){4, 4, .cases = 8, .controls = 30});
 }
 
+typedef struct script {
+    sbm_fit_step steps[3]; /* up to the first without an action */
+} script;
+
+/* Resumes if there is a checkpoint, takes the steps, and saves. */
+static sbm_status play(scratch *place, const test_graph *drawn, script played,
+                       const char *checkpoint)
+{
+    sbm_graph graph;
+    sbm_block_state work;
+    const sbm_fit_options options = {.seed = 1};
+    sbm_journal journal = {.state = &work, .options = &options, .checkpoint = checkpoint};
+    open_graph(place, drawn, 0, 1, &graph);
+    assert_ok(sbm_block_state_open(&graph, SBM_MODEL_BERNOULLI, 1, &work));
+    (void)sbm_checkpoint_load(&journal);
+    for (const sbm_fit_step *step = played.steps; step->action; step++)
+        sbm_journal_step(&journal, *step);
+    (void)sbm_journal_finish(&journal);
+    sbm_journal_close(&journal);
+    sbm_block_state_close(&work);
+    sbm_graph_close(&graph);
+    return atomic_exchange(&place->job.status, SBM_OK);
+}
+
+static void another_search_is_refused(void **state)
+{
+    scratch *place = *state;
+    test_graph drawn = draw_graph(place, (recipe){100, 2, 6, 60, false, false});
+    char checkpoint[PATH_MAX];
+    assert_ok(sbm_path_join(&place->job, checkpoint, place->directory, "checkpoint"));
+    const sbm_fit_step count = {.action = &sbm_do_count};
+    const script saved = {{count, {&sbm_do_fill, .fewest = 3}}};
+    const script others[] = {{{count, {&sbm_do_merge, .fewest = 3}}},
+                             {{count, {&sbm_do_fill, .fewest = 4}}},
+                             {{count, {&sbm_do_fill, .key = 5, .fewest = 3}}},
+                             {{count}}};
+    assert_ok(play(place, &drawn, saved, checkpoint));
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        assert_int_equal(play(place, &drawn, others[i], checkpoint), SBM_ERROR_INPUT);
+        assert_non_null(strstr(place->job.error->message, "another search (its step 2 "));
+    }
+    assert_ok(play(place, &drawn, saved, checkpoint));
+    assert_int_equal(unlink(checkpoint), 0);
+    free_graph(&drawn);
+}
+
+/* The release follows the signature, and the file ends in a hash of the rest. */
+static void rewrite_release(const char *checkpoint, const char *release)
+{
+    char bytes[16 * SBM_KIB];
+    FILE *file = fopen(checkpoint, "r+b");
+    assert_non_null(file);
+    const size_t size = fread(bytes, 1, sizeof bytes, file) - sizeof(uint64_t);
+    memcpy(bytes + sizeof SBM_CHECKPOINT_MAGIC, release, strlen(release) + 1);
+    const uint64_t checksum = XXH3_64bits(bytes, size);
+    memcpy(bytes + size, &checksum, sizeof checksum);
+    assert_int_equal(fseek(file, 0, SEEK_SET), 0);
+    assert_int_equal(fwrite(bytes, size + sizeof checksum, 1, file), 1);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void another_release_is_named(void **state)
+{
+    scratch *place = *state;
+    test_graph drawn = draw_graph(place, (recipe){100, 2, 6, 60, false, false});
+    char checkpoint[PATH_MAX];
+    assert_ok(sbm_path_join(&place->job, checkpoint, place->directory, "checkpoint"));
+    const script saved = {{{.action = &sbm_do_count}}};
+    assert_ok(play(place, &drawn, saved, checkpoint));
+    rewrite_release(checkpoint, "97.3.1");
+    assert_int_equal(play(place, &drawn, saved, checkpoint), SBM_ERROR_INPUT);
+    assert_non_null(
+        strstr(place->job.error->message, "by sbm 97.3.1, and this is sbm " SBM_VERSION));
+    rewrite_release(checkpoint, "\x01\xf0");
+    assert_int_equal(play(place, &drawn, saved, checkpoint), SBM_ERROR_INPUT);
+    assert_non_null(strstr(place->job.error->message, "by an earlier release"));
+    assert_int_equal(unlink(checkpoint), 0);
+    free_graph(&drawn);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +187,8 @@ int main(void)
         scratch_test(a_hard_fit),
         scratch_test(a_graph_in_batches),
         scratch_test(fixed_reservoirs),
+        scratch_test(another_search_is_refused),
+        scratch_test(another_release_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
