@@ -1,6 +1,5 @@
 #include "sbm/text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/common.h"
@@ -33,6 +32,7 @@ static size_t harmless_length(const unsigned char *text, size_t length)
 
 const char *sbm_printable(char *shown, size_t capacity, const char *text, size_t length)
 {
+    static const char digits[] = "0123456789abcdef";
     static const char cut[] = "...";
     enum { ESCAPE_BYTES = 4 };
     size_t used = 0;
@@ -46,7 +46,8 @@ const char *sbm_printable(char *shown, size_t capacity, const char *text, size_t
         if (bytes)
             memcpy(shown + used, next, bytes);
         else
-            (void)snprintf(shown + used, ESCAPE_BYTES + 1, "\\x%02x", *next);
+            memcpy(shown + used, (char[]){'\\', 'x', digits[*next >> 4], digits[*next & 15]},
+                   ESCAPE_BYTES);
         used += bytes ? bytes : ESCAPE_BYTES;
         at += bytes ? bytes : 1;
     }

@@ -1,15 +1,15 @@
 #include <endian.h>
 #include <fcntl.h>
 #include <lmdb.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/budget.h"
-#include "base/random.h"
 #include "store/codec.h"
-#include "store/layout.h"
+#include "store/files.h"
 
-enum { SHARDS_AHEAD = 3, PAGE_BYTES = 4096, LINE_BYTES = 64 };
+enum { SHARDS_AHEAD = 3, LINE_BYTES = 64 };
 
 struct sbm_cursor {
     sbm_store *store;
@@ -21,7 +21,8 @@ struct sbm_cursor {
     uint32_t requested;   /* the shards after `shard` and before this one are being read ahead */
     uint32_t node, first; /* of the next record */
     const char *page;     /* of the last record */
-    char path[PATH_MAX];
+    uint64_t stamp;       /* of the mapped file, when it had its checksum */
+    sbm_store_file file;
 };
 
 static void unmap(sbm_cursor *cursor)
@@ -39,8 +40,9 @@ static void unmap(sbm_cursor *cursor)
 
 static sbm_status request_shard(sbm_cursor *cursor, uint32_t shard)
 {
-    SBM_TRY(sbm_shard_path(cursor->store->job, cursor->path, cursor->store->path, shard));
-    const int descriptor = open(cursor->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    SBM_TRY(sbm_store_shard_file(cursor->store, shard, &cursor->file));
+    const int descriptor =
+        open(sbm_store_file_path(&cursor->file), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0)
         return SBM_OK; /* reported when the shard is reached */
     /* Linux cuts each request to the device's read-ahead size, which may be this small. */
@@ -62,44 +64,47 @@ static sbm_status read_ahead(sbm_cursor *cursor, uint32_t shard)
     return SBM_OK;
 }
 
-/* Changes when the file is rewritten or replaced, as by another run's --force. Never 0. */
-static uint64_t stamp_of(const struct stat *facts)
-{
-    const uint64_t words[] = {facts->st_ino, (uint64_t)facts->st_size,
-                              (uint64_t)facts->st_mtim.tv_sec, (uint64_t)facts->st_mtim.tv_nsec};
-    return XXH3_64bits(words, sizeof words) | 1;
-}
-
 /* LMDB trusts what it maps, so no file reaches it without having passed its checksum. */
-static sbm_status verify(sbm_cursor *cursor, uint64_t *stamp)
+static sbm_status verify(sbm_cursor *cursor)
 {
     sbm_store *store = cursor->store;
     struct stat facts = {0};
-    (void)stat(cursor->path, &facts);
-    *stamp = stamp_of(&facts);
-    if (atomic_load(&store->checked[cursor->shard]) == *stamp)
+    (void)stat(sbm_store_file_path(&cursor->file), &facts);
+    cursor->stamp = sbm_stamp_of(&facts);
+    if (atomic_load(&store->checked[cursor->shard]) == cursor->stamp)
         return SBM_OK;
-    const sbm_shard *shard = &store->shards[cursor->shard];
     sbm_file file;
-    SBM_TRY(sbm_open_verified(store->job, cursor->path, shard->bytes, shard->checksum, &file));
-    atomic_store(&store->checked[cursor->shard], *stamp);
+    SBM_TRY(sbm_open_verified(store, &cursor->file, &file));
+    atomic_store(&store->checked[cursor->shard], cursor->stamp);
     return sbm_file_close(&file);
 }
 
-static int open_database(sbm_cursor *cursor, struct stat *facts)
+static bool mapped_file_changed(const sbm_cursor *cursor)
+{
+    int descriptor = -1;
+    struct stat facts;
+    return cursor->environment &&
+           (mdb_env_get_fd(cursor->environment, &descriptor) != 0 ||
+            fstat(descriptor, &facts) != 0 || sbm_stamp_of(&facts) != cursor->stamp);
+}
+
+/* A map shows what others write to its file, so what was read counts only if the file is sound. */
+static sbm_status leave_shard(sbm_cursor *cursor)
+{
+    const bool changed = mapped_file_changed(cursor);
+    unmap(cursor);
+    return changed ? verify(cursor) : SBM_OK;
+}
+
+static int open_database(sbm_cursor *cursor)
 {
     MDB_dbi database = 0;
-    int descriptor = -1;
     int code = mdb_env_create(&cursor->environment);
     if (!code)
         code = mdb_env_set_mapsize(cursor->environment, SBM_SHARD_BYTES);
     if (!code)
-        code = mdb_env_open(cursor->environment, cursor->path,
+        code = mdb_env_open(cursor->environment, sbm_store_file_path(&cursor->file),
                             MDB_NOSUBDIR | MDB_RDONLY | MDB_NOLOCK | MDB_NOTLS, 0);
-    if (!code)
-        code = mdb_env_get_fd(cursor->environment, &descriptor);
-    if (!code)
-        (void)fstat(descriptor, facts);
     if (!code)
         code = mdb_txn_begin(cursor->environment, NULL, MDB_RDONLY, &cursor->transaction);
     if (!code)
@@ -109,20 +114,20 @@ static int open_database(sbm_cursor *cursor, struct stat *facts)
 
 static sbm_status map(sbm_cursor *cursor, uint32_t shard)
 {
-    sbm_job *job = cursor->store->job;
-    unmap(cursor);
+    const sbm_store *store = cursor->store;
+    SBM_TRY(leave_shard(cursor));
     SBM_TRY(read_ahead(cursor, shard));
     cursor->shard = shard;
-    SBM_TRY(sbm_shard_path(job, cursor->path, cursor->store->path, shard));
-    uint64_t stamp = 0;
-    SBM_TRY(verify(cursor, &stamp));
-    struct stat facts = {0};
-    const int code = open_database(cursor, &facts);
-    if (!code && stamp_of(&facts) == stamp)
+    SBM_TRY(sbm_store_shard_file(store, shard, &cursor->file));
+    SBM_TRY(verify(cursor));
+    const int code = open_database(cursor);
+    if (!code && !mapped_file_changed(cursor))
         return SBM_OK;
     unmap(cursor);
-    return code ? sbm_fail_lmdb(job, code, "read", cursor->path)
-                : sbm_fail_damaged(job, cursor->path, "this file changed while it was read");
+    SBM_TRY(sbm_store_check_unreplaced(store));
+    return code ? sbm_fail_lmdb(store->job, code, "read", cursor->file.name)
+                : sbm_fail_damaged(store->job, cursor->file.name,
+                                   "this file changed while it was read");
 }
 
 sbm_status sbm_cursor_open(sbm_store *store, sbm_cursor **cursor)
@@ -143,14 +148,16 @@ void sbm_cursor_close(sbm_cursor *cursor)
 {
     if (!cursor)
         return;
-    unmap(cursor);
+    (void)leave_shard(cursor);
     sbm_refund(cursor->store->job, SBM_CURSOR_BYTES - 2 * sizeof *cursor);
     sbm_free(cursor->store->job, cursor);
 }
 
 sbm_status sbm_cursor_seek(sbm_cursor *cursor, uint32_t node)
 {
-    if (node != cursor->node || cursor->first != 0)
+    if (mapped_file_changed(cursor))
+        SBM_TRY(leave_shard(cursor));
+    if (node != cursor->node || cursor->first != 0 || !cursor->environment)
         cursor->step = MDB_SET_RANGE;
     cursor->node = node;
     cursor->first = 0;
@@ -164,13 +171,13 @@ static sbm_status find(sbm_cursor *cursor, MDB_val *key, MDB_val *value)
     const bool seeking = cursor->step == MDB_SET_RANGE;
     const uint32_t shard = seeking ? sbm_shard_of(store, cursor->node) : cursor->shard + 1;
     if (shard >= store->manifest.shards)
-        return sbm_fail_damaged(store->job, cursor->path, "records are missing");
+        return sbm_fail_damaged(store->job, cursor->file.name, "records are missing");
     if (!cursor->environment || shard != cursor->shard)
         SBM_TRY(map(cursor, shard));
     uint32_t sought = htobe32(cursor->node);
     MDB_val found = {sizeof sought, &sought};
     if (mdb_cursor_get(cursor->place, &found, value, MDB_SET_RANGE) != 0)
-        return sbm_fail_damaged(store->job, cursor->path, "records are missing");
+        return sbm_fail_damaged(store->job, cursor->file.name, "records are missing");
     *key = found;
     cursor->step = MDB_NEXT;
     return SBM_OK;
@@ -180,12 +187,12 @@ static sbm_status find(sbm_cursor *cursor, MDB_val *key, MDB_val *value)
  * does not foresee. */
 static void prefetch_pages(sbm_cursor *cursor, const char *record)
 {
-    const char *page = record - (uintptr_t)record % PAGE_BYTES;
+    const char *page = record - (uintptr_t)record % SBM_PAGE_BYTES;
     if (page == cursor->page)
         return;
     cursor->page = page;
-    for (size_t offset = 0; offset < PAGE_BYTES; offset += LINE_BYTES)
-        __builtin_prefetch(page + PAGE_BYTES + offset);
+    for (size_t offset = 0; offset < SBM_PAGE_BYTES; offset += LINE_BYTES)
+        __builtin_prefetch(page + SBM_PAGE_BYTES + offset);
 }
 
 sbm_status sbm_cursor_next(sbm_cursor *cursor, sbm_record *record)
@@ -221,6 +228,6 @@ sbm_status sbm_cursor_next(sbm_cursor *cursor, sbm_record *record)
     memcpy(&node, key.mv_data, sizeof node);
     if (be32toh(node) != record->node ||
         value.mv_size != header + sbm_packed_bytes(shape->width, count))
-        return sbm_fail_damaged(cursor->store->job, cursor->path, "a record is malformed");
+        return sbm_fail_damaged(cursor->store->job, cursor->file.name, "a record is malformed");
     return SBM_OK;
 }

@@ -7,10 +7,14 @@
 #include "store/store.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stores are little-endian");
+_Static_assert(sizeof(size_t) == sizeof(uint64_t), "stores have 64-bit words");
 
 #define SBM_MANIFEST_FILE "manifest.json"
 #define SBM_INDEX_FILE "index"
 #define SBM_NAMES_FILE "names"
+
+/* Of the shards that are written. Those with other pages are read too. */
+enum { SBM_PAGE_BYTES = 4096 };
 
 /* One entry of the index. */
 typedef struct sbm_shard {
@@ -37,16 +41,15 @@ struct sbm_store {
     sbm_shape shape;
     sbm_shard *shards;          /* with one more that marks the end */
     _Atomic(uint64_t) *checked; /* per shard: which file passed its checksum, or 0 */
+    uint64_t manifest_stamp;
+    int *held; /* descriptors of the names and then of each shard, or -1: see files.h */
+    uint64_t held_count;
 };
 
 sbm_status sbm_shard_path(sbm_job *job, char *path, const char *directory, uint32_t shard);
 
 /* The shard that holds the first record of `node`. */
 uint32_t sbm_shard_of(const sbm_store *store, uint32_t node);
-
-/* Opens a file of a store, and fails unless it has this size and checksum. */
-sbm_status sbm_open_verified(sbm_job *job, const char *path, uint64_t bytes, uint64_t checksum,
-                             sbm_file *file);
 
 /* Records one of LMDB's failures. `verb` is "read" or "write". */
 sbm_status sbm_fail_lmdb(sbm_job *job, int code, const char *verb, const char *path);

@@ -2,6 +2,7 @@ sources += files(
     'builder.c',
     'cursor.c',
     'edge_list.c',
+    'files.c',
     'inspect.c',
     'manifest.c',
     'names.c',

@@ -4,7 +4,7 @@
 #include "base/range.h"
 #include "base/sort.h"
 #include "base/table.h"
-#include "store/layout.h"
+#include "store/files.h"
 
 /* Each id follows its length: one byte, or LONG_LENGTH and then four. */
 enum { LONG_LENGTH = 255, LENGTH_BYTES = 5, READ_SLACK = 32, KEY_DIGITS = 18 };
@@ -42,11 +42,10 @@ int sbm_name_compare(const char *a, size_t a_length, const char *b, size_t b_len
 sbm_status sbm_names_open(sbm_store *store, sbm_names **names)
 {
     *names = NULL;
-    char path[PATH_MAX];
+    sbm_store_file listed;
     sbm_file file;
-    SBM_TRY(sbm_path_join(store->job, path, store->path, SBM_NAMES_FILE));
-    SBM_TRY(sbm_open_verified(store->job, path, store->manifest.names_bytes,
-                              store->manifest.names_checksum, &file));
+    SBM_TRY(sbm_store_names_file(store, &listed));
+    SBM_TRY(sbm_open_verified(store, &listed, &file));
     *names = sbm_alloc(store->job, 1, sizeof **names, "a buffer of ids");
     if (!*names) {
         (void)sbm_file_close(&file);

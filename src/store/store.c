@@ -8,7 +8,7 @@
 #include "base/budget.h"
 #include "base/random.h"
 #include "store/codec.h"
-#include "store/layout.h"
+#include "store/files.h"
 
 sbm_status sbm_shard_path(sbm_job *job, char *path, const char *directory, uint32_t shard)
 {
@@ -24,32 +24,6 @@ sbm_status sbm_fail_lmdb(sbm_job *job, int code, const char *verb, const char *p
     return sbm_fail(job, code == ENOMEM ? SBM_ERROR_MEMORY : SBM_ERROR_SYSTEM, "cannot %s %s: %s",
                     verb, path,
                     short_write ? "no space left on the disk, or it failed" : mdb_strerror(code));
-}
-
-static sbm_status check_size(sbm_job *job, const char *path, uint64_t bytes)
-{
-    struct stat facts;
-    if (stat(path, &facts) != 0)
-        return errno == ENOENT ? sbm_fail_damaged(job, path, "this file is missing")
-                               : sbm_fail_errno(job, "cannot read %s", path);
-    if (!S_ISREG(facts.st_mode) || (uint64_t)facts.st_size != bytes)
-        return sbm_fail_damaged(job, path, "this file has the wrong size");
-    return SBM_OK;
-}
-
-sbm_status sbm_open_verified(sbm_job *job, const char *path, uint64_t bytes, uint64_t checksum,
-                             sbm_file *file)
-{
-    *file = (sbm_file){0};
-    SBM_TRY(check_size(job, path, bytes));
-    SBM_TRY(sbm_file_open(job, path, O_RDONLY, file));
-    uint64_t found = 0;
-    sbm_status status = sbm_file_checksum(file, bytes, &found);
-    if (status == SBM_OK && found != checksum)
-        status = sbm_fail_damaged(job, path, "this file's checksum differs");
-    if (status != SBM_OK)
-        (void)sbm_file_close(file);
-    return status;
 }
 
 static sbm_status read_manifest(sbm_store *store, const char *directory)
@@ -74,9 +48,11 @@ static sbm_status read_manifest(sbm_store *store, const char *directory)
                         path);
 
     char text[SBM_MANIFEST_BYTES];
-    const size_t length = SBM_MIN((size_t)facts.st_size, sizeof text);
     sbm_file file;
     SBM_TRY(sbm_file_open(job, path, O_RDONLY, &file));
+    (void)fstat(file.descriptor, &facts); /* the name may have passed to another file since */
+    store->manifest_stamp = sbm_stamp_of(&facts);
+    const size_t length = SBM_MIN((size_t)facts.st_size, sizeof text);
     const sbm_status status = sbm_file_read(&file, 0, text, length);
     (void)sbm_file_close(&file);
     SBM_TRY(status);
@@ -97,34 +73,22 @@ static bool index_is_ordered(const sbm_store *store)
 static sbm_status read_index(sbm_store *store)
 {
     sbm_job *job = store->job;
-    const size_t count = store->manifest.shards, bytes = count * sizeof(sbm_shard);
-    char path[PATH_MAX];
+    const size_t count = store->manifest.shards;
+    sbm_store_file index;
     sbm_file file;
-    SBM_TRY(sbm_path_join(job, path, store->path, SBM_INDEX_FILE));
-    SBM_TRY(sbm_open_verified(job, path, bytes, store->manifest.index_checksum, &file));
+    SBM_TRY(sbm_store_index_file(store, &index));
+    SBM_TRY(sbm_open_verified(store, &index, &file));
     store->shards = sbm_alloc(job, count + 1, sizeof *store->shards, "the store's index");
     store->checked = sbm_alloc(job, count, sizeof *store->checked, "the store's index");
     const sbm_status status = store->shards && store->checked
-                                  ? sbm_file_read(&file, 0, store->shards, bytes)
+                                  ? sbm_file_read(&file, 0, store->shards, index.bytes)
                                   : SBM_ERROR_MEMORY;
     (void)sbm_file_close(&file);
     SBM_TRY(status);
     store->shards[count] = (sbm_shard){.node = (uint32_t)store->manifest.nodes,
                                        .entries_before = 2 * store->manifest.edges};
-    return index_is_ordered(store) ? SBM_OK : sbm_fail_damaged(job, path, "it is out of order");
-}
-
-/* An unfinished copy should fail now, not an hour into a fit. */
-static sbm_status check_sizes(const sbm_store *store)
-{
-    char path[PATH_MAX];
-    for (uint32_t shard = 0; shard < store->manifest.shards; shard++) {
-        SBM_TRY(sbm_shard_path(store->job, path, store->path, shard));
-        SBM_TRY(check_size(store->job, path, store->shards[shard].bytes));
-    }
-    SBM_TRY(sbm_path_join(store->job, path, store->path, SBM_NAMES_FILE));
-    return store->manifest.names_bytes ? check_size(store->job, path, store->manifest.names_bytes)
-                                       : SBM_OK;
+    return index_is_ordered(store) ? SBM_OK
+                                   : sbm_fail_damaged(job, index.name, "it is out of order");
 }
 
 static sbm_status load(sbm_store *store, const char *path)
@@ -141,7 +105,7 @@ static sbm_status load(sbm_store *store, const char *path)
         .width = sbm_codec_width((uint32_t)manifest->nodes),
         .identity = sbm_hash(manifest->index_checksum, manifest->names_checksum),
     };
-    return check_sizes(store);
+    return sbm_store_hold_files(store);
 }
 
 sbm_status sbm_store_open(sbm_job *job, const char *path, sbm_store **store)
@@ -162,6 +126,7 @@ void sbm_store_close(sbm_store *store)
 {
     if (!store)
         return;
+    sbm_store_release_files(store);
     sbm_free(store->job, store->shards);
     sbm_free(store->job, (void *)store->checked);
     sbm_free(store->job, store);

@@ -46,7 +46,8 @@ typedef struct sbm_record {
 } sbm_record;
 
 /* One thread's place in the store. It maps one shard at a time, and verifies each shard the first
- * time that any cursor reaches it. All its memory is charged when it is opened. */
+ * time that any cursor reaches it. All its memory is charged when it is opened. Closing it fails
+ * the job if its shard has been damaged since. */
 typedef struct sbm_cursor sbm_cursor;
 
 sbm_status sbm_cursor_open(sbm_store *store, sbm_cursor **cursor);

@@ -4,6 +4,7 @@
  *     SBM_FAULT=write:N        the write, flush, rename, link or directory fails for lack of space
  *     SBM_FAULT=kill:N         SIGKILL comes before that change to a file, deletions included
  *     SBM_FAULT=interrupt:N    SIGINT comes there
+ *     SBM_FAULT=pause:N        SIGSTOP comes once that mapping of a file has been made
  *     SBM_FAULT=space:N        every disk claims to have N bytes free
  *
  * When it strikes, it says so on standard error. */
@@ -18,7 +19,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-typedef enum fault { NONE, ALLOCATION, WRITE, KILL, INTERRUPT, SPACE, FAULTS } fault;
+typedef enum fault { NONE, ALLOCATION, WRITE, KILL, INTERRUPT, PAUSE, SPACE, FAULTS } fault;
 
 static fault chosen;
 static long number;
@@ -27,7 +28,7 @@ static atomic_long events;
 __attribute__((constructor)) static void read_settings(void)
 {
     static const char *const names[] = {
-        "", "allocation:", "write:", "kill:", "interrupt:", "space:"};
+        "", "allocation:", "write:", "kill:", "interrupt:", "pause:", "space:"};
     const char *setting = getenv("SBM_FAULT");
     for (fault kind = ALLOCATION; setting && kind < FAULTS; kind++) {
         if (strncmp(setting, names[kind], strlen(names[kind])) == 0) {
@@ -61,6 +62,13 @@ static bool write_fails(long descriptor)
     return strikes(WRITE, ENOSPC);
 }
 
+static long after_mapping(long address, long descriptor)
+{
+    if ((int)descriptor >= 0 && strikes(PAUSE, errno))
+        (void)raise(SIGSTOP);
+    return address;
+}
+
 /* Every argument here is a pointer or an integer, and travels in a register of its own. */
 #define REPLACE(name, result)                                                                      \
     long replace_##name(long a, long b, long c, long d, long e, long f) __asm__(#name);            \
@@ -84,8 +92,8 @@ REPLACE(malloc, ALLOCATING(glibc_malloc(a)))
 REPLACE(calloc, ALLOCATING(glibc_calloc(a, b)))
 REPLACE(realloc, ALLOCATING(glibc_realloc(a, b)))
 REPLACE(aligned_alloc, ALLOCATING(glibc_memalign(a, b)))
-REPLACE(mmap, MAPPING(a, b, c, d, e, f))
-REPLACE(mmap64, MAPPING(a, b, c, d, e, f))
+REPLACE(mmap, after_mapping(MAPPING(a, b, c, d, e, f), e))
+REPLACE(mmap64, after_mapping(MAPPING(a, b, c, d, e, f), e))
 
 REPLACE(write, WRITING(a, SYS_write, a, b, c))
 REPLACE(writev, WRITING(a, SYS_writev, a, b, c))

@@ -7,8 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "arguments.h"
+#include "mapped_files.h"
 #include "sbm/text.h"
 #include "signals.h"
 
@@ -26,6 +28,14 @@ static void keep_heap_small(void)
 #endif
 }
 
+/* The library holds a store's files open as far as this limit allows. */
+static void allow_many_open_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        (void)setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 static void on_progress(void *user, const char *stage, uint64_t done, uint64_t total)
 {
     cli_session *cli = user;
@@ -41,7 +51,9 @@ static void on_note(void *user, const char *line)
 void cli_start(cli_session *cli, const cli_program *program, int argc, char **argv)
 {
     keep_heap_small();
+    allow_many_open_files();
     cli_catch_signals();
+    cli_report_lost_mappings(program->name);
     *cli = (cli_session){.name = program->name, .runtime = sbm_runtime_defaults()};
     cli_progress_start(&cli->progress);
     cli->runtime.progress = on_progress;

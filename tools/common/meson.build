@@ -1,6 +1,6 @@
 tool_common = static_library(
     'tool-common',
-    files('arguments.c', 'cli.c', 'help.c', 'options.c')
+    files('arguments.c', 'cli.c', 'help.c', 'mapped_files.c', 'options.c')
     + files('progress.c', 'reading.c', 'signals.c', 'values.c'),
     dependencies: sbm_dep,
 )

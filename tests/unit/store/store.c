@@ -1,5 +1,7 @@
 /* The codec, the order of ids, the manifest, and lists on their way through a store. */
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "scratch.h"
@@ -201,6 +203,35 @@ static void a_shard_replaced_between_passes_is_noticed(void **state)
     sbm_store_close(store);
 }
 
+static void a_mapped_shard_that_is_cut_or_rewritten_is_noticed(void **state)
+{
+    scratch *place = *state;
+    char path[PATH_MAX];
+    assert_ok(sbm_path_join(&place->job, path, place->directory, "shard-000000.mdb"));
+    for (int cut = 0; cut < 2; cut++) {
+        scratch_restart(place);
+        build(place, NODES, false);
+        assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[2]){0}, 0), 0);
+        sbm_store *store = NULL;
+        sbm_cursor *cursor = NULL;
+        sbm_record record;
+        assert_ok(sbm_store_open(&place->job, place->directory, &store));
+        assert_ok(sbm_cursor_open(store, &cursor));
+        assert_ok(sbm_cursor_next(cursor, &record));
+
+        sbm_file file;
+        assert_ok(sbm_file_open(&place->job, path, O_WRONLY | (cut ? O_TRUNC : 0), &file));
+        assert_ok(sbm_file_write(&file, 20000, "changed", 7));
+        assert_ok(sbm_file_close(&file));
+        if (cut)
+            assert_int_equal(sbm_cursor_seek(cursor, 1), SBM_ERROR_DAMAGED);
+        sbm_cursor_close(cursor);
+        assert_int_equal(place->error.status, SBM_ERROR_DAMAGED);
+        assert_non_null(strstr(place->error.message, path));
+        sbm_store_close(store);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +240,7 @@ int main(void)
         scratch_test(manifest_notices_every_flip_and_cut),
         scratch_test(lists_come_back_in_any_order),
         scratch_test(a_shard_replaced_between_passes_is_noticed),
+        scratch_test(a_mapped_shard_that_is_cut_or_rewritten_is_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
