@@ -59,7 +59,8 @@ manifest, the index and the size of every file, but reads no edges.
 	The number of shards, the size of all files, and the format's version.
 
 *identity*
-	A hash of the stored ids and edges, the same for every copy of the store.
+	A hash of the stored ids and edges, the same for every store of that graph,
+	on whichever machine it was made.
 
 # EXIT STATUS
 

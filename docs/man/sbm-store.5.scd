@@ -12,8 +12,8 @@ describes format version 1. Later releases will open it; a release refuses a
 version newer than its own.
 
 Integers are unsigned, and little-endian unless stated. Checksums are 64-bit XXH3
-with no seed. The shards are LMDB files, which open only on machines with the
-word size and byte order of the one that wrote them.
+with no seed. The shards are files of LMDB 0.9 for a 64-bit, little-endian machine.
+They are written with pages of 4 KiB on every machine, and read with any.
 
 # NODE ORDER
 

@@ -1,4 +1,5 @@
 sources += files(
+    'blank_shard.c',
     'builder.c',
     'cursor.c',
     'edge_list.c',
@@ -11,4 +12,5 @@ sources += files(
     'store.c',
 )
 kernel_sources += files('unpack.c')
-libraries += dependency('lmdb')
+# The next series has another file format, and refuses the shards of every existing store.
+libraries += dependency('lmdb', version: ['>= 0.9.24', '< 0.9.90'])

@@ -5,6 +5,7 @@
 #include <malloc.h>
 
 #include "base/budget.h"
+#include "store/blank_shard.h"
 #include "store/codec.h"
 
 /* LMDB holds a transaction's pages on the heap, beside its lists of them. */
@@ -50,6 +51,7 @@ static sbm_status begin_shard(sbm_shard_writer *writer, const sbm_record *record
     writer->shard = (sbm_shard){
         .node = record->node, .first = record->first, .entries_before = writer->entries};
     SBM_TRY(sbm_shard_path(writer->job, writer->path, writer->directory, writer->shards));
+    SBM_TRY(sbm_create_blank_shard(writer->job, writer->path));
     MDB_dbi database = 0;
     int code = mdb_env_create(&writer->environment);
     if (!code)

@@ -84,6 +84,17 @@ def test_a_store_of_version_1_opens(sbm):
     assert sbm.run("info", "--edges", RELEASED).stdout == "2\t10\n10\t2\n10\tann\nann\t2\n"
 
 
+@pytest.mark.parametrize("pages", [4096, 16384, 65536])
+def test_a_store_has_the_same_bytes_for_any_page_size(sbm, unsanitized, two_shards, pages):
+    """LMDB itself wrote all of the released shard, on a machine with pages of 4 KiB."""
+    elsewhere = faults.machine(f"pages={pages}")
+    store = sbm.ingest([(2, 10), (10, 2), (10, "ann"), ("ann", 2)], "--directed", env=elsewhere)
+    for name in ("shard-000000.mdb", "index", "names"):
+        assert (store / name).read_bytes() == (RELEASED / name).read_bytes()
+    store = sbm.ingest(((node, f"n{node % 977}") for node in range(100_000)), env=elsewhere)
+    assert faults.contents(store) == faults.contents(two_shards)
+
+
 @pytest.mark.parametrize("name", ["absent", "folder", "edges.txt"])
 def test_what_is_no_store_gets_the_remedy(sbm, name):
     (sbm.folder / "folder").mkdir()
