@@ -36,12 +36,6 @@ static const sbm_output_kind fit_directory = {
     .signature = "\"" SBM_FIT_FORMAT "\"",
 };
 
-const char *const *sbm_model_names(void)
-{
-    static const char *const names[] = {"auto", "bernoulli", "degree-corrected", NULL};
-    return names;
-}
-
 /* The fitting checks the options that it reads itself. */
 static sbm_status check_options(sbm_fit *fit)
 {

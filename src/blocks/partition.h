@@ -16,8 +16,7 @@ typedef struct sbm_partition {
     uint32_t nodes;
     uint64_t edges;
     unsigned sides;
-    sbm_model_kind model;
-    bool degrees_apart; /* for merges only: the degrees have no say */
+    const struct sbm_model *model; /* whose terms `cost` holds */
 
     uint32_t blocks, stride;
     uint32_t occupied;   /* blocks that are not empty */
@@ -54,6 +53,12 @@ static inline int64_t sbm_side_links(const sbm_partition *partition, unsigned si
                                      uint32_t t)
 {
     return side ? sbm_partition_links(partition, t, r) : sbm_partition_links(partition, r, t);
+}
+
+/* η of one degree class, by block. */
+static inline const uint32_t *sbm_class_counts(const sbm_partition *partition, size_t class)
+{
+    return partition->by_degree + class * partition->stride;
 }
 
 /* Adds nodes of one degree class to a block, or takes them out. A directed node has a class on each

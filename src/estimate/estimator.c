@@ -85,7 +85,7 @@ sbm_status sbm_estimator_open(sbm_graph *graph, sbm_column *labels, sbm_soft_tot
     for (unsigned weight = 1; weight < SBM_ONE; weight++)
         estimator->negentropy[weight] = (double)weight / SBM_ONE * log((double)weight / SBM_ONE);
     SBM_TRY(sbm_column_open(graph, slot_count * sizeof(sbm_slot), &estimator->slots));
-    if (totals->model == SBM_MODEL_BERNOULLI)
+    if (!totals->model->degree_corrected)
         return SBM_OK;
     sbm_pass sweep = {.visit = add_degree_terms,
                       .context = &totals->degree_term,

@@ -55,7 +55,7 @@ sbm_status sbm_estimator_weigh_controls(const sbm_estimator *estimator, uint32_t
 SBM_INLINE uint32_t sbm_node_weight(const sbm_soft_totals *totals, const uint32_t *degrees,
                                     unsigned side)
 {
-    return totals->model == SBM_MODEL_BERNOULLI ? 1 : degrees[side];
+    return totals->model->degree_corrected ? degrees[side] : 1;
 }
 
 /* Copies node i's memberships out of the two columns, and returns how many it has. */

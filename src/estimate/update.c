@@ -115,7 +115,7 @@ static sbm_pass pass_of(updater *self)
         .interact = self->settings.plain ? NULL : correct_edge,
         .commit = commit,
     };
-    if (self->own_controls && totals->model != SBM_MODEL_BERNOULLI) {
+    if (self->own_controls && totals->model->degree_corrected) {
         pass.columns[SBM_DEGREES].column = &estimator->graph->degrees;
         pass.columns[SBM_DEGREES].use = SBM_NEAR;
     }
@@ -126,9 +126,9 @@ static sbm_status sum_afresh(updater *self, uint64_t *changed)
 {
     sbm_estimator *estimator = self->estimator;
     sbm_soft_totals *totals = &estimator->totals;
-    const double weight = totals->model == SBM_MODEL_BERNOULLI
-                              ? totals->nodes
-                              : 2 * (double)estimator->graph->shape.edges + 1;
+    const double weight = totals->model->degree_corrected
+                              ? 2 * (double)estimator->graph->shape.edges + 1
+                              : totals->nodes;
     self->pair_unit = weight * weight * 0x1p-52;
     sbm_pass pass = pass_of(self);
     memset(pass.sums, 0, pass.sum_count * sizeof(int64_t));

@@ -114,7 +114,7 @@ static header header_of(const sbm_journal *journal)
         .options = sbm_journal_settings_hash(journal),
         .steps = journal->entries.count,
         .passes = state->graph->passes,
-        .model = state->labelling.totals.model,
+        .model = state->labelling.totals.model->kind,
         .blocks = state->labelling.blocks,
         .counted = state->labelling.counted,
         .kept_blocks = state->kept_blocks,
@@ -217,7 +217,7 @@ static sbm_status make_room(sbm_journal *journal, const header *head)
     for (uint64_t step = 0; step < head->steps; step++)
         if (!sbm_array_add(state->graph->job, &journal->entries, sizeof(sbm_journal_entry)))
             return SBM_ERROR_MEMORY;
-    state->labelling.totals.model = (sbm_model_kind)head->model;
+    state->labelling.totals.model = sbm_model_of(state->graph->job, (sbm_model_kind)head->model);
     sbm_labelling_rewritten(&state->labelling, head->blocks);
     state->kept_blocks = head->kept_blocks;
     if (head->embedded_blocks)

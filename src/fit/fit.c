@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "fit/checkpoint.h"
 #include "fit/converge.h"
+#include "fit/flat/model_choice.h"
 #include "fit/flat/search.h"
 #include "fit/result.h"
 #include "pass/exchange.h"
@@ -25,7 +26,7 @@ static sbm_status check_options(sbm_job *job, const sbm_fit_options *options)
     if (options->min_blocks > options->max_blocks || options->max_blocks > SBM_MAX_BLOCKS)
         return sbm_fail(job, SBM_ERROR_USAGE, "-k must be a rising range from 1 to %d, not %u:%u",
                         SBM_MAX_BLOCKS, options->min_blocks, options->max_blocks);
-    if (options->model > SBM_MODEL_DEGREE_CORRECTED)
+    if (options->model != SBM_MODEL_AUTO && !sbm_model_of(job, options->model))
         return sbm_fail(job, SBM_ERROR_USAGE, "there is no model number %d", options->model);
     if (options->effort < 1 || options->effort > SBM_MAX_EFFORT)
         return sbm_fail(job, SBM_ERROR_USAGE, "--effort must be from 1 to %d, not %u",
@@ -99,9 +100,8 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
                              .saved_at = sbm_seconds(),
                              .stage_began = sbm_seconds()};
     sbm_graph_begin_stage(&state->graph, "read", 1);
-    SBM_TRY(sbm_block_state_open(&state->graph,
-                                 options->model ? options->model : SBM_MODEL_DEGREE_CORRECTED,
-                                 1 - options->holdout, &state->block_state));
+    SBM_TRY(sbm_block_state_open(&state->graph, sbm_first_model(options), 1 - options->holdout,
+                                 &state->block_state));
     job->enough = enough_memory(state);
     if (request->start)
         SBM_TRY(read_start(journal, request));

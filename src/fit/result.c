@@ -68,7 +68,7 @@ static sbm_status take_estimate(sbm_fit_state *state)
 {
     sbm_estimator *estimator = &state->block_state.estimator;
     sbm_fit_result *result = &state->result;
-    result->model = estimator->totals.model;
+    result->model = estimator->totals.model->kind;
     result->blocks = estimator->totals.blocks;
     result->slots = estimator->slot_count;
     result->lower_bound = estimator->bound;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/crowding.h"
 #include "model/mixture.h"
 #include "search/merge.h"
 
@@ -17,7 +18,7 @@ static sbm_status switch_model(sbm_block_state *state, const sbm_fit_step *step,
                                sbm_finding *finding)
 {
     SBM_TRY(sbm_labelling_count(&state->labelling));
-    state->labelling.totals.model = step->model;
+    state->labelling.totals.model = sbm_model_of(state->graph->job, step->model);
     sbm_price_blocks(&state->labelling.totals);
     finding->credit = sbm_saving_without_repeats(&state->labelling.totals);
     return count(state, step, finding);
@@ -51,11 +52,12 @@ static sbm_status merge_by_links(sbm_block_state *state, const sbm_fit_step *ste
 {
     sbm_partition *totals = &state->labelling.totals;
     SBM_TRY(sbm_labelling_count(&state->labelling));
-    totals->degrees_apart = true;
+    const sbm_model *model = totals->model;
+    totals->model = model->links_only;
     sbm_price_blocks(totals);
     const sbm_status status =
         SBM_PICK(state->graph->job, sbm_merge_blocks)(&state->labelling, step->fewest, step->most);
-    totals->degrees_apart = false;
+    totals->model = model;
     sbm_price_blocks(totals);
     return status == SBM_OK ? count(state, step, finding) : status;
 }

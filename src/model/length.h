@@ -3,8 +3,7 @@
 #ifndef SBM_MODEL_LENGTH_H
 #define SBM_MODEL_LENGTH_H
 
-#include "blocks/partition.h"
-#include "model/counting.h"
+#include "model/model.h"
 
 /* Fills in `cost`, which the functions below rely on, for the partition's model. */
 void sbm_price_blocks(sbm_partition *partition);
@@ -14,13 +13,6 @@ double sbm_length(const sbm_partition *partition);
 /* With the exact count. */
 sbm_status sbm_exact_length(const sbm_partition *partition, double *length);
 
-/* About what the degree-corrected length would save by ruling out repeated edges and loops. */
-double sbm_saving_without_repeats(const sbm_partition *partition);
-
-/* The change in the Bernoulli crowding (see length.c) with all other blocks if block r gained
- * `nodes`, and no edges. This takes k steps. */
-double sbm_crowding_growth(const sbm_partition *partition, uint32_t r, int64_t nodes);
-
 typedef struct sbm_move {
     sbm_node node;
     const sbm_tally *tally[2]; /* out and in: the same one if undirected */
@@ -29,7 +21,7 @@ typedef struct sbm_move {
      * among them, which `inner` counts over ordered pairs. All three are 0 for one node. */
     int64_t followers, inner;
     const sbm_tally *classes;
-    /* If set, each block's recent sbm_crowding_growth for −1 and 1. A Bernoulli change is then only
+    /* If set, each block's recent `growth` (see model.h) for −1 and 1. A change is then only
      * nearly exact, and takes no time in k. */
     double (*growth)[2];
     double costs[2]; /* set by sbm_move_change: what the two blocks would then cost */

@@ -2,28 +2,6 @@
 #include "base/budget.h"
 #include "model/length_terms.h"
 
-static double merge_crowding(const sbm_partition *partition, uint32_t r, uint32_t s)
-{
-    const int64_t *size = partition->size;
-    double change = 0;
-    for (unsigned side = 0; side < partition->sides; side++) {
-        for (uint32_t t = 0; t < partition->blocks; t++) {
-            const int64_t a = sbm_side_links(partition, side, r, t);
-            const int64_t b = sbm_side_links(partition, side, s, t);
-            if (a + b > 1 && t != r && t != s)
-                change += crowding(partition, size[r] + size[s], size[t], a + b) -
-                          crowding(partition, size[r], size[t], a) -
-                          crowding(partition, size[s], size[t], b);
-        }
-    }
-    return change;
-}
-
-static uint64_t *support_of(const sbm_supports *supports, uint32_t block, unsigned part)
-{
-    return supports->bits + block * supports->words + part * supports->block_words;
-}
-
 static void set_bit(uint64_t *bits, size_t bit, bool on)
 {
     bits[bit / 64] |= (uint64_t)on << bit % 64;
@@ -72,20 +50,6 @@ static double shared_links_change(const sbm_partition *partition, const sbm_supp
     return change;
 }
 
-static double shared_classes_change(const sbm_partition *partition, const sbm_supports *supports,
-                                    uint32_t r, uint32_t s)
-{
-    const uint64_t *a = support_of(supports, r, partition->sides);
-    const uint64_t *b = support_of(supports, s, partition->sides);
-    double change = 0;
-    for (size_t word = 0; word * 64 < partition->classes->count; word++)
-        for (uint64_t both = a[word] & b[word]; both; both &= both - 1) {
-            const uint32_t *counts = class_counts(partition, word * 64 + __builtin_ctzll(both));
-            change += transfer(partition, counts[r], counts[s], counts[r]);
-        }
-    return change;
-}
-
 double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supports, uint32_t r,
                         uint32_t s)
 {
@@ -99,14 +63,7 @@ double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supp
         corner_cost(partition, before);
     for (unsigned side = 0; side < partition->sides; side++)
         change += shared_links_change(partition, supports, side, r, s);
-    if (partition->model == SBM_MODEL_BERNOULLI)
-        return change + merge_crowding(partition, r, s);
-    if (!partition->degrees_apart)
-        return change + shared_classes_change(partition, supports, r, s);
-    /* Degrees help to tell real blocks apart too, so the links of large ones need repay only part
-     * of their labels. */
-    const double labels = sbm_log_choose(partition->counting, (double)after.s_size, before.r_size);
-    return change - SBM_MAX(labels / 4, SBM_MIN(labels, 200));
+    return change + partition->model->rest_of_merge(partition, supports, r, s);
 }
 
 /* The bits for `from` stay set in other blocks, which is harmless: its totals are now 0. */

@@ -1,11 +1,5 @@
-/* The terms of the description length, for the files that sum them or their changes.
- *
- * Both models share the terms −ln e_rs!. For the Bernoulli model that follows from
- *
- *     ln C(N, e) = e ln N − ln e! + ln(N (N−1) … (N−e+1) / N^e),
- *
- * where the first terms add up to Σ e_r ln n_r, and the last, the crowding, is small unless the
- * pair of blocks is dense. */
+/* The terms that every model's description length has, for the files that sum them or their
+ * changes. */
 #ifndef SBM_MODEL_LENGTH_TERMS_H
 #define SBM_MODEL_LENGTH_TERMS_H
 
@@ -19,47 +13,18 @@ SBM_INLINE double factorial(const sbm_partition *partition, int64_t x)
 }
 
 /* ln e_rr!, or ln e_rr!! where each edge counts twice. */
-SBM_INLINE double inner_factorial(const sbm_partition *partition, int64_t links)
+SBM_INLINE double inner_factorial(const sbm_counting *counting, unsigned sides, int64_t links)
 {
-    if (partition->sides == 2)
-        return factorial(partition, links);
+    if (sides == 2)
+        return sbm_log_factorial(counting, links);
     const int64_t edges = links / 2;
-    return factorial(partition, edges) + (double)edges * M_LN2;
+    return sbm_log_factorial(counting, edges) + (double)edges * M_LN2;
 }
 
-static inline double crowding(const sbm_partition *partition, int64_t size, int64_t other,
-                              int64_t links)
+SBM_INLINE double block_cost(const sbm_partition *partition, int64_t size, int64_t out, int64_t in)
 {
-    return sbm_log_falling(partition->counting, (double)size * (double)other, links);
-}
-
-/* A block has n(n − 1) ordered pairs within it, not n². */
-static inline double inner_crowding(const sbm_partition *partition, int64_t size, int64_t links)
-{
-    if (links == 0 || size < 2)
-        return 0;
-    const int64_t repeats = partition->sides == 2 ? 1 : 2;
-    const int64_t edges = links / repeats;
-    const double pairs = (double)size * (double)(size - 1) / (double)repeats;
-    return (double)edges * log1p(-1 / (double)size) +
-           sbm_log_falling(partition->counting, pairs, edges);
-}
-
-/* The terms of one block, with its −ln n_r! from the labels. */
-static inline double block_cost(const sbm_partition *partition, int64_t size, int64_t out,
-                                int64_t in)
-{
-    if (size == 0)
-        return 0;
-    if (partition->model == SBM_MODEL_BERNOULLI)
-        return (double)(out + in) * log((double)size) - factorial(partition, size);
-    if (partition->degrees_apart)
-        return factorial(partition, out) + factorial(partition, in);
-    double cost = factorial(partition, out) + sbm_log_partitions(partition->counting, out, size);
-    if (partition->sides == 2)
-        cost += factorial(partition, in) + sbm_log_partitions(partition->counting, in, size) +
-                factorial(partition, size);
-    return cost;
+    return size ? partition->model->block_cost(partition->counting, partition->sides, size, out, in)
+                : 0;
 }
 
 static inline void price_block(sbm_partition *partition, uint32_t r)
@@ -68,8 +33,20 @@ static inline void price_block(sbm_partition *partition, uint32_t r)
         block_cost(partition, partition->size[r], partition->ends[0][r], partition->ends[1][r]);
 }
 
+/* −Σ ln e_rs! for the cells of row r, each undirected pair from one side. */
+static inline double link_terms(const sbm_partition *partition, uint32_t r)
+{
+    double sum = inner_factorial(partition->counting, partition->sides,
+                                 sbm_partition_links(partition, r, r));
+    for (uint32_t t = r + 1; t < partition->blocks; t++)
+        sum += factorial(partition, sbm_partition_links(partition, r, t));
+    for (uint32_t t = 0; partition->sides == 2 && t < r; t++)
+        sum += factorial(partition, sbm_partition_links(partition, r, t));
+    return -sum;
+}
+
 /* The four totals among two blocks r and s, and the blocks' sizes. */
-typedef struct corner {
+typedef struct sbm_corner {
     int64_t rr, ss, rs, sr;
     int64_t r_size, s_size;
 } corner;
@@ -86,14 +63,13 @@ static inline corner corner_of(const sbm_partition *partition, uint32_t r, uint3
 
 SBM_INLINE double corner_cost(const sbm_partition *partition, corner at)
 {
-    const int64_t sr = partition->sides == 2 ? at.sr : 0;
-    double cost = -inner_factorial(partition, at.rr) - inner_factorial(partition, at.ss) -
-                  factorial(partition, at.rs) - factorial(partition, sr);
-    if (partition->model == SBM_MODEL_BERNOULLI)
-        cost += inner_crowding(partition, at.r_size, at.rr) +
-                inner_crowding(partition, at.s_size, at.ss) +
-                crowding(partition, at.r_size, at.s_size, at.rs) +
-                crowding(partition, at.r_size, at.s_size, sr);
+    const sbm_model *model = partition->model;
+    double cost = -inner_factorial(partition->counting, partition->sides, at.rr) -
+                  inner_factorial(partition->counting, partition->sides, at.ss) -
+                  factorial(partition, at.rs) -
+                  factorial(partition, partition->sides == 2 ? at.sr : 0);
+    if (model->rest_in_corner)
+        cost += model->rest_in_corner(partition, &at);
     return cost;
 }
 
@@ -104,9 +80,10 @@ SBM_INLINE double transfer(const sbm_partition *partition, int64_t a, int64_t b,
            (factorial(partition, b) - factorial(partition, b + moved));
 }
 
-SBM_INLINE uint32_t *class_counts(const sbm_partition *partition, size_t class)
+/* Parts 0 and 1 are the sides, and the degree classes follow the last side. */
+static inline uint64_t *support_of(const sbm_supports *supports, uint32_t block, unsigned part)
 {
-    return partition->by_degree + class * partition->stride;
+    return supports->bits + block * supports->words + part * supports->block_words;
 }
 
 #endif

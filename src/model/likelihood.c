@@ -2,16 +2,10 @@
 
 #include <math.h>
 
-/* Where the best φ is 0 or 1, the tables use one so near it that the bound cannot tell. A rate
+/* Where a rate or a share is 0, the tables use one so near it that the bound cannot tell. A rate
  * stands in for this many edges in all. */
 #define LEAST_EDGES 1e-10
 #define LEAST_SHARE 1e-12
-
-/* Hidden pairs are counted by their expected share, so a full pair of blocks can seem overfull. */
-static double most_probability(const sbm_soft_totals *totals)
-{
-    return 1 - (1 - totals->visible) / 4;
-}
 
 sbm_rate sbm_rate_of(const sbm_soft_totals *totals, uint32_t u, uint32_t v)
 {
@@ -20,29 +14,19 @@ sbm_rate sbm_rate_of(const sbm_soft_totals *totals, uint32_t u, uint32_t v)
                       totals->pairs[at] * totals->visible, NAN};
     if (found.pairs <= 0)
         return (sbm_rate){0, 0, NAN};
-    found.rate = found.edges / found.pairs;
-    if (totals->model == SBM_MODEL_BERNOULLI)
-        found.rate = SBM_MIN(found.rate, most_probability(totals));
+    found.rate = SBM_MIN(found.edges / found.pairs, totals->model->most_rate(totals->visible));
     return found;
 }
 
-typedef struct pair_terms {
-    double link, pair, bound;
-} pair_terms;
-
 /* No pair informs a missing rate, so any value leaves the bound as it is: `usual` is neutral. */
-static pair_terms terms_of(const sbm_soft_totals *totals, sbm_rate found, double usual,
-                           double log_least)
+static sbm_rate_terms terms_of(const sbm_soft_totals *totals, sbm_rate found, double usual,
+                               double log_least)
 {
     if (found.edges == 0 && found.pairs > 0)
-        return (pair_terms){log_least, 0, 0};
-    const double rate = found.pairs > 0 ? found.rate : usual;
-    const double log_rate = log(rate);
-    if (totals->model != SBM_MODEL_BERNOULLI)
-        return (pair_terms){log_rate, -rate * totals->visible, found.edges * (log_rate - 1)};
-    const double log_rest = rate < 1 - LEAST_SHARE ? log1p(-rate) : log(LEAST_SHARE);
-    return (pair_terms){log_rate - log_rest, log_rest * totals->visible,
-                        found.edges * log_rate + SBM_MAX(found.pairs - found.edges, 0) * log_rest};
+        return (sbm_rate_terms){log_least, 0, 0};
+    if (found.pairs <= 0)
+        found.rate = usual;
+    return totals->model->rate_terms(found, totals->visible);
 }
 
 static double fill_prior(const sbm_soft_totals *totals, float *prior)
@@ -70,7 +54,8 @@ double sbm_maximise(const sbm_soft_totals *totals, const sbm_soft_tables *tables
     double bound = 0;
     for (size_t u = 0; u < totals->blocks; u++) {
         for (size_t v = directed ? 0 : u; v < totals->blocks; v++) {
-            const pair_terms terms = terms_of(totals, sbm_rate_of(totals, u, v), usual, log_least);
+            const sbm_rate_terms terms =
+                terms_of(totals, sbm_rate_of(totals, u, v), usual, log_least);
             bound += !directed && u == v ? terms.bound / 2 : terms.bound;
             const size_t out = v * totals->stride + u;
             const size_t in = u * totals->stride + v;

@@ -1,22 +1,21 @@
-/* The variational bound of both models, their parameters, and the tables for a node's update.
+/* The variational bound of a model, its parameters, and the tables for a node's update.
  *
  * The models differ in a node's weight w (1, or its degree) and in two functions of the rate:
  *
  *     ln τ[i][u] = ln π[u] + Σ_v a[v] link(u, v) + w_i Σ_v c[v] pair(u, v) + constant
  *
- * where a[v] sums τ[j][v] over i's neighbours, and c[v] sums w_j τ[j][v] over all j ≠ i. For the
- * Bernoulli model, link = ln φ − ln(1 − φ) and pair = ln(1 − φ); for the degree-corrected one,
- * link = ln ω and pair = −ω. A directed node has these terms for each side. */
+ * where a[v] sums τ[j][v] over i's neighbours, and c[v] sums w_j τ[j][v] over all j ≠ i.
+ * A directed node has these terms for each side. */
 #ifndef SBM_MODEL_LIKELIHOOD_H
 #define SBM_MODEL_LIKELIHOOD_H
 
 #include "blocks/tally.h"
 #include "model/membership.h"
-#include "sbm/fit.h"
+#include "model/model.h"
 
 /* Sums are in units of 1/SBM_ONE for each τ in them. Matrices are over ordered pairs. */
 typedef struct sbm_soft_totals {
-    sbm_model_kind model;
+    const sbm_model *model;
     uint32_t nodes;
     unsigned sides;
     double visible; /* the share of the pairs that is not held out */
@@ -36,11 +35,6 @@ typedef struct sbm_soft_tables {
     float *link[2];
     float *pair[2];
 } sbm_soft_tables;
-
-/* The visible edges and pairs from block u to v, and their ratio, which is NaN without pairs. */
-typedef struct sbm_rate {
-    double edges, pairs, rate;
-} sbm_rate;
 
 sbm_rate sbm_rate_of(const sbm_soft_totals *totals, uint32_t u, uint32_t v);
 

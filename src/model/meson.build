@@ -1,1 +1,3 @@
-sources += files('counting.c', 'length.c', 'length_merge.c', 'likelihood.c', 'mixture.c')
+sources += files('counting.c', 'crowding.c', 'flat_prior.c', 'length.c', 'length_merge.c', 'likelihood.c')
+sources += files('mixture.c', 'model.c')
+kernel_sources += files('bernoulli.c', 'degree_corrected.c')

@@ -20,7 +20,7 @@ sbm_status sbm_labelling_open(sbm_graph *graph, sbm_model_kind model, sbm_labell
         .nodes = shape->nodes,
         .edges = shape->edges,
         .sides = graph->sides,
-        .model = model,
+        .model = sbm_model_of(graph->job, model),
     };
     SBM_TRY(sbm_counting_open(graph->job, 2 * shape->edges + shape->nodes, &labelling->counting));
     SBM_TRY(

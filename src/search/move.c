@@ -196,13 +196,13 @@ static sbm_status move_all(mover *self, sbm_labelling *labelling, uint64_t *move
 {
     const sbm_partition *totals = self->totals;
     SBM_TRY(SBM_KERNEL(sbm_propose)(totals, SBM_PROPOSE_MOVES, &self->proposal));
-    if (totals->model == SBM_MODEL_BERNOULLI && self->settings.tries == 1) {
+    if (totals->model->growth && self->settings.tries == 1) {
         self->growth = sbm_alloc(totals->job, totals->blocks, sizeof *self->growth, "the moves");
         if (!self->growth)
             return SBM_ERROR_MEMORY;
         for (uint32_t r = 0; r < totals->blocks; r++) {
-            self->growth[r][0] = sbm_crowding_growth(totals, r, -1);
-            self->growth[r][1] = sbm_crowding_growth(totals, r, 1);
+            self->growth[r][0] = totals->model->growth(totals, r, -1);
+            self->growth[r][1] = totals->model->growth(totals, r, 1);
         }
     }
     sbm_pass pass = pass_of(self, labelling);

@@ -8,7 +8,4 @@
  * best model. The options' range of blocks must be filled in. */
 void sbm_search(sbm_journal *journal);
 
-/* For a partition that is given: the model that describes it best, if the options leave it open. */
-void sbm_choose_model(sbm_journal *journal);
-
 #endif

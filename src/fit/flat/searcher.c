@@ -18,12 +18,12 @@ enum {
 void sbm_search_note(const sbm_searcher *self, bool soft, double score)
 {
     const uint32_t blocks = self->now.blocks;
-    if (!soft && self->model == SBM_MODEL_DEGREE_CORRECTED)
+    if (!soft && self->model->degree_corrected)
         score -= self->credit;
     sbm_array *list = &self->journal->candidates;
     sbm_candidate *entries = list->items;
     for (size_t i = 0; i < list->count; i++) {
-        if (entries[i].blocks == blocks && entries[i].model == self->model &&
+        if (entries[i].blocks == blocks && entries[i].model == self->model->kind &&
             entries[i].soft == soft) {
             entries[i].score = SBM_MIN(entries[i].score, score);
             return;
@@ -31,7 +31,7 @@ void sbm_search_note(const sbm_searcher *self, bool soft, double score)
     }
     sbm_candidate *added = sbm_array_add(self->graph->job, list, sizeof *added);
     if (added)
-        *added = (sbm_candidate){self->model, blocks, soft, score};
+        *added = (sbm_candidate){self->model->kind, blocks, soft, score};
 }
 
 void sbm_search_change(sbm_searcher *self, sbm_fit_step step)

@@ -9,7 +9,7 @@ enum { SBM_LARGE_BLOCK = 400 }; /* nodes */
 typedef struct sbm_searcher {
     sbm_journal *journal;
     const sbm_graph *graph;
-    sbm_model_kind model;
+    const sbm_model *model;
     uint32_t fewest, most; /* blocks */
     sbm_finding now, best; /* of the labels, and of the kept ones */
     double credit;         /* taken off every degree-corrected length that is noted */

@@ -1,6 +1,9 @@
 /* The change that a move or a merge promises is the difference of two lengths, each counted from
  * the labels. tests/oracle checks the length itself. */
+#include <math.h>
+
 #include "graphs.h"
+#include "model/flat_prior.h"
 
 enum { NODES = 240, BLOCKS = 80, ROUNDS = 150 };
 #define TOLERANCE 1e-6
@@ -107,6 +110,32 @@ static void check_merges(bench *self, double length)
     sbm_free(totals->job, supports.bits);
 }
 
+/* What a model says of blocks and cells, one at a time, adds up to the length of its totals. */
+static void check_cells(bench *self, double length)
+{
+    const sbm_partition *totals = &self->kept.totals;
+    const sbm_model *model = totals->model;
+    const sbm_counting *counting = totals->counting;
+    const int64_t *size = totals->size;
+    double sum = sbm_flat_prior(counting, totals->sides, NODES, totals->edges, totals->blocks);
+    for (uint32_t r = 0; r < totals->blocks; r++) {
+        sum += model->block_cost(counting, totals->sides, size[r], totals->ends[0][r],
+                                 totals->ends[1][r]);
+        sbm_cell row[BLOCKS];
+        for (uint32_t s = 0; s < totals->blocks; s++)
+            row[s] = (sbm_cell){(double)(size[r] * size[s]), sbm_partition_links(totals, r, s)};
+        sum += model->off_diagonal_cost(counting, row, r) +
+               model->diagonal_cost(counting, totals->sides, row + r, 1);
+        if (totals->sides == 2)
+            sum += model->off_diagonal_cost(counting, row + r + 1, totals->blocks - r - 1);
+        for (uint32_t c = 0; model->degree_corrected && c < totals->classes->count; c++) {
+            const double alike = sbm_class_counts(totals, c)[r];
+            sum -= lgamma(alike + 1) + alike * lgamma(totals->classes->list[c].degree + 1);
+        }
+    }
+    assert_near(sum, length, TOLERANCE);
+}
+
 /* Both models and directions, on a sparse graph in many blocks and a dense one in few. */
 static void in_every_case(scratch *place, void (*check)(bench *self, double length))
 {
@@ -141,11 +170,17 @@ static void a_merge_changes_the_length_as_promised(void **state)
     in_every_case(*state, check_merges);
 }
 
+static void blocks_and_cells_add_up_to_the_length(void **state)
+{
+    in_every_case(*state, check_cells);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(a_move_changes_the_length_as_promised),
         scratch_test(a_merge_changes_the_length_as_promised),
+        scratch_test(blocks_and_cells_add_up_to_the_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 #include "fit/checkpoint.h"
 #include "fit/converge.h"
 #include "fit/fit.h"
+#include "fit/flat/model_choice.h"
 #include "fit/flat/search.h"
 #include "graphs.h"
 
@@ -39,8 +40,7 @@ static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
     sbm_block_state work;
     sbm_journal journal = {.state = &work, .options = options, .checkpoint = checkpoint};
     open_graph(place, drawn, batches, 1, &graph);
-    assert_ok(sbm_block_state_open(
-        &graph, options->model ? options->model : SBM_MODEL_DEGREE_CORRECTED, 1, &work));
+    assert_ok(sbm_block_state_open(&graph, sbm_first_model(options), 1, &work));
     unsigned polls = 0;
     if (checkpoint) {
         assert_ok(sbm_checkpoint_load(&journal));

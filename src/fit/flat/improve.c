@@ -1,0 +1,51 @@
+#include "fit/flat/improve.h"
+
+#define NEGLIGIBLE_PER_EDGE 3e-3
+
+double sbm_search_negligible(const sbm_searcher *self)
+{
+    return NEGLIGIBLE_PER_EDGE * (double)self->graph->shape.edges / sbm_search_effort(self);
+}
+
+bool sbm_search_try_fewer(sbm_searcher *self, uint32_t blocks)
+{
+    if (blocks < self->fewest)
+        return false;
+    sbm_search_merge(self, blocks, blocks);
+    sbm_search_move(self, 2, 0, 0);
+    sbm_search_merge(self, 1, self->most);
+    const bool better = sbm_search_keep_if_better(self) > 0;
+    sbm_search_revert(self);
+    return better && sbm_journal_ok(self->journal);
+}
+
+static bool could_help(const sbm_searcher *self, sbm_embed_mode mode)
+{
+    const bool several = self->now.blocks > 1;
+    if (mode == SBM_EMBED_WITHIN)
+        return several && !(self->quiet && sbm_blocks_are_large(self));
+    if (mode == SBM_EMBED_PROFILE)
+        return several && sbm_blocks_are_large(self);
+    return mode == SBM_EMBED_ACROSS || !self->model->degree_corrected;
+}
+
+void sbm_search_improve(sbm_searcher *self, unsigned turns)
+{
+    /* Blocks that were forced on the graph can go on gaining a little for ever, by wasting away. */
+    const unsigned most_rounds = self->fewest > 1 ? 2 * turns * SBM_EMBED_MODES : UINT32_MAX;
+    for (unsigned round = 0, idle = 0;
+         round < most_rounds && idle < turns * SBM_EMBED_MODES && sbm_journal_ok(self->journal);
+         round++) {
+        const sbm_embed_mode mode = (sbm_embed_mode)(round % SBM_EMBED_MODES);
+        const uint32_t before = self->best.blocks;
+        const double gain = could_help(self, mode) ? sbm_search_round(self, mode) : 0;
+        const bool found = self->best.blocks > before && sbm_blocks_are_large(self);
+        idle = found || gain > sbm_search_negligible(self) ? 0 : idle + 1;
+        if (gain < -sbm_search_negligible(self))
+            sbm_search_revert(self);
+    }
+    sbm_search_revert(self);
+    while (turns > 0 && sbm_blocks_are_large(self) &&
+           sbm_search_try_fewer(self, self->best.blocks - 1))
+        continue;
+}

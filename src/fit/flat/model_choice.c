@@ -1,0 +1,118 @@
+#include "fit/flat/model_choice.h"
+
+#include "fit/fit.h"
+#include "fit/flat/improve.h"
+
+/* Estimates of what another model could save are allowed to be this many nats short. */
+#define BENEFIT_OF_DOUBT 20
+/* As shares of a description: a clear gain, and the credit that shows dense blocks. */
+#define CLEARLY_SHORTER 0.03
+#define DENSE 0.01
+
+static void switch_model(sbm_searcher *self, sbm_model_kind model)
+{
+    const bool at_best = self->at_best;
+    self->model = sbm_model_of(self->graph->job, model);
+    sbm_search_change(self, (sbm_fit_step){&sbm_do_switch_model, .model = model});
+    self->at_best = at_best;
+}
+
+/* Switches to the Bernoulli model, and returns the score for it to beat.
+ *
+ * The degree-corrected description allows repeated edges and loops, and is credited with what
+ * ruling them out would save. Otherwise dense blocks would decide between the models, and not
+ * whether the degrees matter. */
+static double challenge(sbm_searcher *self)
+{
+    const double corrected = self->now.score;
+    switch_model(self, SBM_MODEL_BERNOULLI);
+    self->credit = self->now.credit;
+    sbm_candidate *tried = self->journal->candidates.items;
+    for (size_t i = 0; i < self->journal->candidates.count; i++)
+        if (tried[i].model == SBM_MODEL_DEGREE_CORRECTED)
+            tried[i].score -= self->credit;
+    return corrected - self->credit;
+}
+
+static double degree_cut_saving(const sbm_searcher *self, sbm_model_kind asked_for)
+{
+    return sbm_journal_step(self->journal,
+                            (sbm_fit_step){&sbm_do_weigh_degree_cuts, .model = asked_for})
+        .saving;
+}
+
+/* Cuts blocks by degree, while that could take the Bernoulli model below the best score. */
+static void cut_by_degree(sbm_searcher *self)
+{
+    while (self->now.blocks < self->most && sbm_journal_ok(self->journal)) {
+        const double before = self->now.score;
+        const double saving = degree_cut_saving(self, self->journal->options->model);
+        if (saving == 0 || before - saving > self->best.score + BENEFIT_OF_DOUBT)
+            break;
+        sbm_search_round(self, SBM_EMBED_DEGREE);
+        if (before - self->now.score < SBM_MAX(self->now.score - self->best.score, 1))
+            break;
+    }
+}
+
+/* Small cliques repay their blocks only under the Bernoulli model. A partition that both models
+ * support is given up only for one that is clearly shorter. */
+static void cut_into_cliques(sbm_searcher *self)
+{
+    double margin = CLEARLY_SHORTER * self->best.score;
+    while (self->now.blocks < self->most && sbm_journal_ok(self->journal)) {
+        const uint32_t before = self->now.blocks;
+        self->best.score -= margin;
+        sbm_search_cut_groups(self, SBM_MAX_WAYS);
+        if (sbm_search_refine(self, before) < 0) {
+            self->best.score += margin;
+            break;
+        }
+        margin = sbm_search_negligible(self) + 1;
+    }
+    sbm_search_revert(self);
+}
+
+/* The Bernoulli model starts from the degree-corrected partition. If it wins, a small graph's large
+ * blocks get more rounds under it, since its cheaper blocks let fainter cuts pay. */
+static void try_bernoulli(sbm_searcher *self, bool explained)
+{
+    const sbm_finding corrected = self->best;
+    const double to_beat = challenge(self);
+    self->best.score = to_beat;
+    if (self->now.score < to_beat + BENEFIT_OF_DOUBT) {
+        sbm_search_move(self, 2, 0, 0);
+        sbm_search_keep_if_better(self);
+    }
+    cut_by_degree(self);
+    sbm_search_revert(self);
+    if (self->graph->small && self->credit > DENSE * corrected.score &&
+        (self->best.score < to_beat || degree_cut_saving(self, SBM_MODEL_BERNOULLI) == 0))
+        cut_into_cliques(self);
+    if (self->best.score < to_beat) {
+        const bool worth_it = !explained && self->graph->small && sbm_blocks_are_large(self);
+        sbm_search_improve(self, sbm_search_effort(self) - !worth_it);
+    } else {
+        switch_model(self, SBM_MODEL_DEGREE_CORRECTED);
+        self->best = corrected;
+    }
+}
+
+void sbm_search_models(sbm_searcher *self, bool explained)
+{
+    if (self->journal->options->model == SBM_MODEL_AUTO)
+        try_bernoulli(self, explained);
+    else if (!self->model->degree_corrected)
+        cut_by_degree(self);
+}
+
+void sbm_choose_model(sbm_journal *journal)
+{
+    sbm_searcher self = {.journal = journal, .graph = journal->state->graph};
+    if (journal->options->model != SBM_MODEL_AUTO)
+        return;
+    switch_model(&self, SBM_MODEL_DEGREE_CORRECTED);
+    const double to_beat = challenge(&self);
+    if (self.now.score >= to_beat)
+        switch_model(&self, SBM_MODEL_DEGREE_CORRECTED);
+}
