@@ -2,7 +2,7 @@ cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
     # Each folder adds to `unit_tests`: a test's name, and its source files.
     unit_tests = {}
-    foreach folder : ['store', 'input', 'ingest', 'fit', 'analysis', 'output', 'api']
+    foreach folder : ['store', 'input', 'ingest', 'fit', 'nested', 'analysis', 'output', 'api']
         subdir('unit' / folder)
     endforeach
     foreach name, files : unit_tests

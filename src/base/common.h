@@ -40,4 +40,16 @@ static inline unsigned sbm_bit_length(uint64_t value)
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
 
+/* Without the instruction, the builtin is a library call, which is slower than this. */
+static inline unsigned sbm_count_bits(uint32_t bits)
+{
+#ifdef __POPCNT__
+    return (unsigned)__builtin_popcount(bits);
+#else
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    return ((bits + (bits >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24;
+#endif
+}
+
 #endif

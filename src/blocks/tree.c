@@ -45,7 +45,7 @@ sbm_status sbm_tree_build(sbm_job *job, uint32_t nodes, sbm_depth_reader *read, 
     for (unsigned tier = 0; tier < tree->height; tier++) {
         sbm_tree_word *words = tree->words[tier];
         for (uint32_t w = 1; w < sbm_divide_up(tree->count[tier], 32); w++)
-            words[w].before = words[w - 1].before + __builtin_popcount(words[w - 1].firsts);
+            words[w].before = words[w - 1].before + sbm_count_bits(words[w - 1].firsts);
     }
     return SBM_OK;
 }

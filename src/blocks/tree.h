@@ -38,7 +38,7 @@ void sbm_tree_close(sbm_tree *tree);
 static inline sbm_block_id sbm_tree_parent(const sbm_tree *tree, unsigned tier, uint32_t child)
 {
     const sbm_tree_word word = tree->words[tier][child / 32];
-    return word.before + (uint32_t)__builtin_popcount(word.firsts << (31 - child % 32)) - 1;
+    return word.before + sbm_count_bits(word.firsts << (31 - child % 32)) - 1;
 }
 
 /* For a group of `tier`, from 1 up. One past the last group gives one past the last child. */

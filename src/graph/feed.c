@@ -84,6 +84,22 @@ void sbm_feed_close(sbm_feed *feed)
     sbm_free(feed->job, feed);
 }
 
+void sbm_feed_rest(sbm_feed *feed)
+{
+    for (reader *each = feed->readers; each < feed->readers + feed->workers; each++) {
+        sbm_cursor_close(each->cursor);
+        each->cursor = NULL;
+    }
+}
+
+sbm_status sbm_feed_wake(sbm_feed *feed)
+{
+    for (reader *each = feed->readers; each < feed->readers + feed->workers; each++)
+        if (!each->cursor)
+            SBM_TRY(sbm_cursor_open(feed->store, &each->cursor));
+    return SBM_OK;
+}
+
 void sbm_feed_start_cache(sbm_feed *feed, size_t bytes)
 {
     if (feed->arena || !feed->store)

@@ -21,6 +21,10 @@ sbm_feed *sbm_feed_from_store(sbm_job *job, sbm_store *store, uint32_t pieces, u
 sbm_feed *sbm_feed_from_rows(sbm_job *job, const sbm_graph_rows *rows);
 void sbm_feed_close(sbm_feed *feed);
 
+/* Closes the cursors, for their memory, and opens them again. Only an awake feed can be read. */
+void sbm_feed_rest(sbm_feed *feed);
+sbm_status sbm_feed_wake(sbm_feed *feed);
+
 sbm_status sbm_feed_read(sbm_feed *feed, unsigned worker, sbm_piece piece, sbm_row_sink sink);
 
 /* If there is no cache, starts one of at most `bytes`. Pieces enter it as they are read. */

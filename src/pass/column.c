@@ -100,14 +100,13 @@ void sbm_column_close(sbm_column *column)
     *column = (sbm_column){0};
 }
 
-static bool can_make_room(const sbm_column *column)
+size_t sbm_columns_room(const sbm_graph *graph)
 {
-    const sbm_graph *graph = column->graph;
     size_t room = sbm_budget_left(graph->job) + sbm_feed_cache_bytes(graph->feed);
     for (const sbm_column *other = graph->columns; other; other = other->next)
         if (other->data && !other->wanted)
             room += column_bytes(other);
-    return room >= column_bytes(column) + MARGIN;
+    return room;
 }
 
 sbm_status sbm_column_recall(sbm_column *column, bool must)
@@ -116,7 +115,7 @@ sbm_status sbm_column_recall(sbm_column *column, bool must)
     if (column->data)
         return SBM_OK;
     void *data = NULL;
-    if (can_make_room(column))
+    if (sbm_columns_room(graph) >= column_bytes(column) + MARGIN)
         while (!(data = take_spare(column)) && sbm_columns_give_way(graph, false))
             continue;
     if (!data && must) {

@@ -28,6 +28,10 @@ sbm_status sbm_column_copy(sbm_column *to, const sbm_column *from);
  * having no room is a failure. */
 sbm_status sbm_column_recall(sbm_column *column, bool must);
 
+/* What the budget would have left without the cached lists and the columns that are not `wanted`.
+ */
+size_t sbm_columns_room(const struct sbm_graph *graph);
+
 /* Frees some memory: the graph's cached lists, or else a column. False if there is none to free. */
 bool sbm_columns_give_way(struct sbm_graph *graph, bool even_wanted);
 

@@ -114,7 +114,9 @@ sbm_status sbm_driver_prepare(sbm_driver *driver)
 {
     sbm_graph *graph = driver->graph;
     want_near_columns(driver->pass, true);
-    if (graph->ranks && !driver->sweep && !driver->pass->in_order)
+    if (!driver->sweep)
+        SBM_TRY(sbm_feed_wake(graph->feed));
+    if (graph->ranks && !driver->sweep && !driver->pass->in_order && !driver->pass->every_rank)
         SBM_TRY(sbm_exchange_open(graph, driver->pass, &driver->exchange));
     const unsigned workers = count_workers(driver);
     driver->workers = sbm_alloc(graph->job, workers, sizeof(sbm_worker), what);

@@ -58,9 +58,10 @@ sbm_status sbm_graph_open(sbm_job *job, sbm_store *store, const sbm_ranks *ranks
 {
     sbm_graph_plan(job, sbm_store_shape(store), graph);
     graph->store = store;
+    graph->among_ranks = ranks && ranks->count > 1;
     /* A small graph's passes are sequential, so each rank makes them alone. */
-    graph->ranks = ranks && ranks->count > 1 && !graph->small ? ranks : NULL;
-    if (ranks && ranks->count > 1 && graph->small)
+    graph->ranks = graph->among_ranks && !graph->small ? ranks : NULL;
+    if (graph->among_ranks && graph->small)
         sbm_note(job, "this graph is too small to share, so each rank fits it alone");
     graph->pool = sbm_pool_create(job, graph->workers);
     if (graph->pool)
@@ -106,6 +107,13 @@ void sbm_graph_close(sbm_graph *graph)
     sbm_column_close(&graph->degrees);
     sbm_graph_end_passes(graph);
     graph->job = NULL;
+}
+
+size_t sbm_graph_make_room(sbm_graph *graph, size_t bytes)
+{
+    if (sbm_budget_left(graph->job) < bytes)
+        sbm_feed_rest(graph->feed);
+    return graph->store ? sbm_columns_room(graph) : sbm_budget_left(graph->job);
 }
 
 static void add_lengths(void *context, const sbm_chunk *chunk)

@@ -28,6 +28,7 @@ typedef struct sbm_graph {
     sbm_pool *pool;
     unsigned workers;
     const sbm_ranks *ranks; /* NULL unless several share the passes */
+    bool among_ranks;       /* other ranks fit the same graph, whether they share it or not */
 
     sbm_column *columns;
     bool in_pass;
@@ -51,6 +52,10 @@ sbm_status sbm_graph_open_rows(sbm_job *job, const sbm_graph_rows *rows, bool di
 /* Frees the threads, the cursors and the cache. The columns stay. */
 void sbm_graph_end_passes(sbm_graph *graph);
 void sbm_graph_close(sbm_graph *graph);
+
+/* For work that reads no lists from the store. If `bytes` are not free, closes the cursors until
+ * the next pass. Returns what allocations could then have, with all that would give way to them. */
+size_t sbm_graph_make_room(sbm_graph *graph, size_t bytes);
 
 /* The first pass, which fills in `degrees`. */
 sbm_status sbm_graph_survey(sbm_graph *graph);

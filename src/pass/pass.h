@@ -60,6 +60,7 @@ typedef struct sbm_pass {
     sbm_sampling sampling;
     /* One worker of each rank takes all the nodes in order, and the kernel applies any changes. */
     bool in_order;
+    bool every_rank; /* takes all the nodes, and exchanges nothing */
 
     /* Otherwise, after each batch, while `own` is old and `next` is new, these run if they are set:
      * `interact` for each edge with both its ends changed (each way round, if undirected), and

@@ -22,6 +22,20 @@ typedef struct sbm_nesting {
     sbm_tree tree;
 } sbm_nesting;
 
+/* A pass may move the column between memory and disk, which leaves the nesting as it is. */
+static inline sbm_column *sbm_nesting_places(const sbm_nesting *nesting)
+{
+    return (sbm_column *)&nesting->places;
+}
+
+/* The load of all the nodes. */
+sbm_status sbm_graph_load(sbm_graph *graph, uint64_t *load);
+
+/* The two ends of making a nesting. The first opens the places. The second builds the tree, or
+ * closes the nesting if the job has failed. */
+sbm_status sbm_nesting_begin(sbm_graph *graph, sbm_nesting *nesting);
+sbm_status sbm_nesting_finish(sbm_nesting *nesting, sbm_depth_reader *read, void *user);
+
 /* Takes a zeroed one. */
 void sbm_nesting_close(sbm_nesting *nesting);
 /* Closes `to` first, and leaves `from` closed. */
@@ -33,7 +47,8 @@ void sbm_nesting_move(sbm_nesting *to, sbm_nesting *from);
 sbm_status sbm_nesting_from_clusters(sbm_graph *graph, uint64_t key, sbm_nesting *nesting);
 
 /* One tier, from a column of labels below `blocks`, of 1, 2 or 4 bytes each. The blocks are few,
- * and of any size. Empty ones are dropped, and the others keep their order. */
+ * and of any size. Empty ones are dropped, and the others keep their order. Without a
+ * column, every label is 0. */
 sbm_status sbm_nesting_from_labels(sbm_graph *graph, sbm_column *labels, uint32_t blocks,
                                    sbm_nesting *nesting);
 

@@ -1,0 +1,23 @@
+/* Threads that each take whole work sets, the largest first. */
+#ifndef SBM_SEARCH_NESTED_CREW_H
+#define SBM_SEARCH_NESTED_CREW_H
+
+#include "search/nested/dealt.h"
+
+typedef struct sbm_crew {
+    /* The task finds `context`, and its worker's `memory_bytes`, in set->worker. While the crew
+     * works, nothing gives way to an allocation. */
+    sbm_status (*task)(sbm_work_set *set);
+    void *context;
+    size_t memory_bytes;
+    const char *stage; /* for progress; NULL reports none */
+    /* NULL, for every rank to take every set. Otherwise the ranks divide the sets by their loads,
+     * and this is filled in with each set's rank. */
+    unsigned *owners;
+} sbm_crew;
+
+/* Uses as many workers as the threads and the cap allow. Between sets it polls for interruption,
+ * unless other ranks would miss that. */
+sbm_status sbm_crew_run(const sbm_deal *deal, const sbm_crew *crew);
+
+#endif

@@ -1,0 +1,1 @@
+sources += files('by_place.c', 'clusters.c', 'crew.c', 'cut.c', 'deal.c', 'nesting.c', 'refit.c')

@@ -1,0 +1,5 @@
+nested_support = files('hierarchies.c', '../fit/graphs.c')
+unit_tests += {
+    'tree': files('tree.c') + nested_support,
+    'deal': files('deal.c') + nested_support,
+}
