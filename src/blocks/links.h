@@ -29,4 +29,26 @@ sbm_status sbm_links_visit(sbm_link_rows *links, unsigned tier, sbm_block_id fir
 /* Takes NULL. */
 void sbm_links_close(sbm_link_rows *links);
 
+/* Without any row yet. `entries` is the length of all the graph's lists. NULL means that the job
+ * has failed. */
+sbm_link_rows *sbm_links_create(sbm_job *job, const sbm_tree *tree, uint64_t entries);
+
+enum { SBM_LINK_PAGE_BYTES = 16384 };
+
+/* Each thread that adds rows has one of these, which starts as zeros. Failures are the job's. */
+typedef struct sbm_link_writer {
+    uint64_t offset; /* of the page */
+    uint32_t used;   /* 0 if there is no page */
+    bool within_row;
+    sbm_block_id previous;
+    uint8_t page[SBM_LINK_PAGE_BYTES];
+} sbm_link_writer;
+
+/* Rows come in any order, each through one writer, with rising columns, and then its end. */
+void sbm_links_add(sbm_link_rows *links, sbm_link_writer *writer, unsigned tier, sbm_block_id from,
+                   const sbm_link *cells, uint32_t count);
+void sbm_links_end_row(sbm_link_writer *writer);
+/* Makes the writer's rows readable. It may go on afterwards. */
+void sbm_links_flush(sbm_link_rows *links, const sbm_link_writer *writer);
+
 #endif

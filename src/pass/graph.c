@@ -116,6 +116,20 @@ size_t sbm_graph_make_room(sbm_graph *graph, size_t bytes)
     return graph->store ? sbm_columns_room(graph) : sbm_budget_left(graph->job);
 }
 
+void sbm_graph_hold_stops(sbm_graph *graph)
+{
+    if (graph->among_ranks && graph->holds++ == 0) {
+        graph->held_stop = graph->job->runtime.should_stop;
+        graph->job->runtime.should_stop = NULL;
+    }
+}
+
+void sbm_graph_release_stops(sbm_graph *graph)
+{
+    if (graph->among_ranks && --graph->holds == 0)
+        graph->job->runtime.should_stop = graph->held_stop;
+}
+
 static void add_lengths(void *context, const sbm_chunk *chunk)
 {
     (void)context;

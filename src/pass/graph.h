@@ -29,6 +29,8 @@ typedef struct sbm_graph {
     unsigned workers;
     const sbm_ranks *ranks; /* NULL unless several share the passes */
     bool among_ranks;       /* other ranks fit the same graph, whether they share it or not */
+    unsigned holds;
+    bool (*held_stop)(void *user);
 
     sbm_column *columns;
     bool in_pass;
@@ -56,6 +58,11 @@ void sbm_graph_close(sbm_graph *graph);
 /* For work that reads no lists from the store. If `bytes` are not free, closes the cursors until
  * the next pass. Returns what allocations could then have, with all that would give way to them. */
 size_t sbm_graph_make_room(sbm_graph *graph, size_t bytes);
+
+/* Ranks must stop together, so between these two calls, which nest, a rank that is not alone
+ * ignores a request to stop. */
+void sbm_graph_hold_stops(sbm_graph *graph);
+void sbm_graph_release_stops(sbm_graph *graph);
 
 /* The first pass, which fills in `degrees`. */
 sbm_status sbm_graph_survey(sbm_graph *graph);

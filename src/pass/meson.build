@@ -4,6 +4,7 @@ sources += files(
     'exchange.c',
     'gather.c',
     'graph.c',
+    'keyed_sums.c',
     'pass.c',
     'reservoir.c',
     'sampler.c',

@@ -106,17 +106,26 @@ static void take_sets(void *context, unsigned w)
 static void run_workers(shift *work)
 {
     sbm_graph *graph = work->deal->graph;
-    sbm_runtime *runtime = &graph->job->runtime;
-    bool (*should_stop)(void *) = runtime->should_stop;
-    if (graph->among_ranks)
-        runtime->should_stop = NULL;
+    sbm_graph_hold_stops(graph);
     graph->in_pass = true;
     if (work->worker_count > 1)
         (void)sbm_pool_run(graph->pool, take_sets, work);
     else
         take_sets(work, 0);
     graph->in_pass = false;
-    runtime->should_stop = should_stop;
+    sbm_graph_release_stops(graph);
+}
+
+static void dismiss_workers(shift *work)
+{
+    sbm_job *job = work->deal->graph->job;
+    for (sbm_set_worker *each = work->workers; each < work->workers + work->worker_count; each++) {
+        if (work->crew->finish && sbm_job_status(job) == SBM_OK)
+            work->crew->finish(each);
+        sbm_free(job, each->memory);
+        sbm_free(job, each->buffer);
+    }
+    sbm_free(job, work->workers);
 }
 
 sbm_status sbm_crew_run(const sbm_deal *deal, const sbm_crew *crew)
@@ -125,11 +134,7 @@ sbm_status sbm_crew_run(const sbm_deal *deal, const sbm_crew *crew)
     shift work = {.deal = deal, .crew = crew};
     if (queue_sets(&work) == SBM_OK && hire_workers(&work) == SBM_OK)
         run_workers(&work);
-    for (unsigned w = 0; w < work.worker_count; w++) {
-        sbm_free(job, work.workers[w].memory);
-        sbm_free(job, work.workers[w].buffer);
-    }
-    sbm_free(job, work.workers);
+    dismiss_workers(&work);
     sbm_free(job, work.queue);
     return sbm_job_status(job);
 }

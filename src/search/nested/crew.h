@@ -8,6 +8,8 @@ typedef struct sbm_crew {
     /* The task finds `context`, and its worker's `memory_bytes`, in set->worker. While the crew
      * works, nothing gives way to an allocation. */
     sbm_status (*task)(sbm_work_set *set);
+    /* If set, runs for each worker at the end, on the calling thread, unless the job has failed. */
+    void (*finish)(sbm_set_worker *worker);
     void *context;
     size_t memory_bytes;
     const char *stage; /* for progress; NULL reports none */

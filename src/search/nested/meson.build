@@ -1,1 +1,2 @@
 sources += files('by_place.c', 'clusters.c', 'crew.c', 'cut.c', 'deal.c', 'nesting.c', 'refit.c')
+sources += files('census.c', 'ledger.c', 'survey.c')

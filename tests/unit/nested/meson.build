@@ -2,4 +2,5 @@ nested_support = files('hierarchies.c', '../fit/graphs.c')
 unit_tests += {
     'tree': files('tree.c') + nested_support,
     'deal': files('deal.c') + nested_support,
+    'census': files('census.c') + nested_support,
 }
