@@ -1,1 +1,1 @@
-sources += files('degree_classes.c', 'links.c', 'partition.c', 'tree.c')
+sources += files('degree_classes.c', 'links.c', 'matrix.c', 'partition.c', 'tree.c')

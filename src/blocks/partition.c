@@ -9,8 +9,9 @@ enum { VECTORS = 4 }; /* size, ends and cost */
 size_t sbm_partition_bytes(const sbm_partition *partition, uint32_t blocks)
 {
     const size_t stride = sbm_stride(blocks);
-    return stride *
-           ((VECTORS + stride) * sizeof(int64_t) + partition->classes->count * sizeof(uint32_t));
+    return (VECTORS * stride + sbm_matrix_words(sbm_matrix_in(NULL, stride, false))) *
+               sizeof(int64_t) +
+           partition->classes->count * stride * sizeof(uint32_t);
 }
 
 sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks)
@@ -32,8 +33,9 @@ sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks)
     partition->ends[0] = partition->size + stride;
     partition->ends[1] = partition->ends[0] + stride;
     partition->cost = (double *)(partition->ends[1] + stride);
-    partition->links = partition->size + (size_t)VECTORS * stride;
-    partition->by_degree = (uint32_t *)(partition->links + (size_t)stride * stride);
+    int64_t *links = partition->size + (size_t)VECTORS * stride;
+    partition->links = sbm_matrix_in(links, blocks, false);
+    partition->by_degree = (uint32_t *)(links + sbm_matrix_words(partition->links));
     return SBM_OK;
 }
 
@@ -54,20 +56,14 @@ void sbm_partition_clear_nodes(sbm_partition *partition)
 
 static void pour(int64_t *to, int64_t *from)
 {
-    if (*from) {
-        *to += *from;
-        *from = 0;
-    }
+    *to += *from;
+    *from = 0;
 }
 
-void sbm_partition_join(sbm_partition *partition, uint32_t to, uint32_t from)
+void sbm_partition_join(sbm_partition *partition, sbm_block_id to, sbm_block_id from)
 {
     const size_t stride = partition->stride;
-    int64_t *links = partition->links;
-    for (uint32_t t = 0; t < partition->blocks; t++)
-        pour(&links[to * stride + t], &links[from * stride + t]);
-    for (uint32_t t = 0; t < partition->blocks; t++)
-        pour(&links[t * stride + to], &links[t * stride + from]);
+    sbm_matrix_join(partition->links, to, from);
     for (size_t c = 0; c < partition->classes->count; c++) {
         partition->by_degree[c * stride + to] += partition->by_degree[c * stride + from];
         partition->by_degree[c * stride + from] = 0;
@@ -79,14 +75,14 @@ void sbm_partition_join(sbm_partition *partition, uint32_t to, uint32_t from)
 }
 
 /* Every entry moves towards the start, so this works in place. */
-void sbm_partition_compact(sbm_partition *partition, uint16_t *renumbered)
+void sbm_partition_compact(sbm_partition *partition, sbm_label *renumbered)
 {
-    uint16_t kept[SBM_MAX_SEARCH_BLOCKS];
+    sbm_label kept[SBM_MAX_SEARCH_BLOCKS];
     uint32_t blocks = 0;
     for (uint32_t r = 0; r < partition->blocks; r++) {
-        renumbered[r] = (uint16_t)blocks;
+        renumbered[r] = (sbm_label)blocks;
         if (partition->size[r])
-            kept[blocks++] = (uint16_t)r;
+            kept[blocks++] = (sbm_label)r;
     }
     const size_t old = partition->stride;
     const size_t stride = sbm_stride(blocks);
@@ -95,10 +91,8 @@ void sbm_partition_compact(sbm_partition *partition, uint16_t *renumbered)
         partition->ends[0][r] = partition->ends[0][kept[r]];
         partition->ends[1][r] = partition->ends[1][kept[r]];
         partition->cost[r] = partition->cost[kept[r]];
-        for (size_t t = 0; t < stride; t++)
-            partition->links[r * stride + t] =
-                t < blocks ? partition->links[kept[r] * old + kept[t]] : 0;
     }
+    sbm_matrix_keep(&partition->links, kept, blocks);
     for (size_t r = blocks; r < partition->blocks; r++)
         partition->size[r] = partition->ends[0][r] = partition->ends[1][r] = 0;
     for (size_t c = 0; c < partition->classes->count; c++)

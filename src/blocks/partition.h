@@ -3,7 +3,7 @@
 #define SBM_BLOCKS_PARTITION_H
 
 #include "blocks/degree_classes.h"
-#include "blocks/tally.h"
+#include "blocks/matrix.h"
 #include "sbm/fit.h"
 
 /* The search overshoots before it merges. */
@@ -23,7 +23,7 @@ typedef struct sbm_partition {
     uint32_t room;       /* the stride that the arrays could hold */
     int64_t *size;       /* n_r */
     int64_t *ends[2];    /* e_r, out and in */
-    int64_t *links;      /* e_rs over ordered pairs: an undirected edge within r counts twice */
+    sbm_matrix links;    /* e_rs over ordered pairs: an undirected edge within r counts twice */
     uint32_t *by_degree; /* η, a row of blocks per degree class */
     double *cost;        /* each block's own terms, as of sbm_price_blocks or a change since */
 } sbm_partition;
@@ -42,15 +42,15 @@ static inline sbm_node sbm_describe_node(const sbm_partition *partition, const u
     return node;
 }
 
-static inline int64_t sbm_partition_links(const sbm_partition *partition, uint32_t from,
-                                          uint32_t to)
+static inline int64_t sbm_partition_links(const sbm_partition *partition, sbm_block_id from,
+                                          sbm_block_id to)
 {
-    return partition->links[(size_t)from * partition->stride + to];
+    return sbm_matrix_at(partition->links, from, to);
 }
 
 /* The edges from r to t, or for side 1 from t to r. */
-static inline int64_t sbm_side_links(const sbm_partition *partition, unsigned side, uint32_t r,
-                                     uint32_t t)
+static inline int64_t sbm_side_links(const sbm_partition *partition, unsigned side, sbm_block_id r,
+                                     sbm_block_id t)
 {
     return side ? sbm_partition_links(partition, t, r) : sbm_partition_links(partition, r, t);
 }
@@ -63,7 +63,7 @@ static inline const uint32_t *sbm_class_counts(const sbm_partition *partition, s
 
 /* Adds nodes of one degree class to a block, or takes them out. A directed node has a class on each
  * side, and needs a call for each. The edges are counted apart. */
-static inline void sbm_partition_place(sbm_partition *partition, uint32_t class, uint32_t block,
+static inline void sbm_partition_place(sbm_partition *partition, uint32_t class, sbm_block_id block,
                                        int64_t nodes)
 {
     const sbm_degree_class kind = partition->classes->list[class];
@@ -86,9 +86,9 @@ void sbm_partition_release(sbm_partition *partition);
 void sbm_partition_clear_nodes(sbm_partition *partition);
 
 /* Moves all of `from` into `to`. */
-void sbm_partition_join(sbm_partition *partition, uint32_t to, uint32_t from);
+void sbm_partition_join(sbm_partition *partition, sbm_block_id to, sbm_block_id from);
 
 /* Drops the empty blocks, and gives each other one's new number in `renumbered`. */
-void sbm_partition_compact(sbm_partition *partition, uint16_t *renumbered);
+void sbm_partition_compact(sbm_partition *partition, sbm_label *renumbered);
 
 #endif

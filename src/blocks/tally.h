@@ -1,8 +1,9 @@
-/* One node's neighbours, counted by block, and what they add to the k×k totals. */
+/* One node's neighbours, counted by block. */
 #ifndef SBM_BLOCKS_TALLY_H
 #define SBM_BLOCKS_TALLY_H
 
 #include "base/common.h"
+#include "blocks/block.h"
 
 /* Rows of k×k tables are padded to a multiple of this, so that kernels need no remainder loop. */
 enum { SBM_STRIDE_UNIT = 32 };
@@ -34,7 +35,7 @@ static inline void *sbm_tally_place(sbm_tally *tally, void *memory, uint32_t blo
 }
 
 /* `weight` is above 0. There is no branch, since whether a block is new cannot be predicted. */
-SBM_INLINE void sbm_tally_add(sbm_tally *tally, uint32_t block, int64_t weight)
+SBM_INLINE void sbm_tally_add(sbm_tally *tally, sbm_block_id block, int64_t weight)
 {
     const int64_t before = tally->weight[block];
     tally->blocks[tally->count] = block;
@@ -46,7 +47,7 @@ SBM_INLINE void sbm_tally_add(sbm_tally *tally, uint32_t block, int64_t weight)
  * fast, because no store's address has to wait for the tally. */
 enum { SBM_MARKED_BLOCKS = 64 };
 
-SBM_INLINE void sbm_tally_mark(sbm_tally *tally, uint32_t block, int64_t weight)
+SBM_INLINE void sbm_tally_mark(sbm_tally *tally, sbm_block_id block, int64_t weight)
 {
     tally->weight[block] += weight;
     tally->marks |= UINT64_C(1) << block;
@@ -61,7 +62,7 @@ SBM_INLINE void sbm_tally_list(sbm_tally *tally)
         tally->blocks[tally->count++] = (uint32_t)__builtin_ctzll(bits);
 }
 
-SBM_INLINE void sbm_tally_put(sbm_tally *tally, bool marking, uint32_t block, int64_t weight)
+SBM_INLINE void sbm_tally_put(sbm_tally *tally, bool marking, sbm_block_id block, int64_t weight)
 {
     if (marking)
         sbm_tally_mark(tally, block, weight);
@@ -85,17 +86,6 @@ SBM_INLINE void sbm_tally_clear(sbm_tally *tally)
             tally->weight[tally->blocks[i]] = 0;
     tally->count = 0;
     tally->marks = 0;
-}
-
-/* Adds a node's edges to the totals over ordered pairs, as `share` of a member of `block`.
- * An undirected node passes its one tally as both. */
-SBM_INLINE void sbm_add_links(int64_t *links, size_t stride, uint32_t block, int64_t share,
-                              const sbm_tally *out, const sbm_tally *in)
-{
-    for (uint32_t i = 0; i < out->count; i++)
-        links[block * stride + out->blocks[i]] += share * out->weight[out->blocks[i]];
-    for (uint32_t i = 0; i < in->count; i++)
-        links[in->blocks[i] * stride + block] += share * in->weight[in->blocks[i]];
 }
 
 #endif

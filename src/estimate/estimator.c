@@ -18,12 +18,20 @@ unsigned sbm_slots_for(const sbm_shape *shape, uint32_t blocks)
     return SBM_MIN(blocks, most);
 }
 
-/* The links have one row more, for kernels to count in. */
-size_t sbm_estimator_table_bytes(uint32_t blocks, unsigned sides)
+/* A fresh count meets an edge up to four times, and each is worth SBM_ONE² = 2^28. So a word
+ * overflows at 2^33 edges, and half of that leaves room for the rounding of sampled counts. */
+static sbm_matrix links_in(const sbm_shape *shape, int64_t *words, uint32_t blocks)
+{
+    return sbm_matrix_in(words, blocks, shape->edges >> 32 != 0);
+}
+
+/* The links are followed by a row for kernels to count in. */
+size_t sbm_estimator_table_bytes(const sbm_graph *graph, uint32_t blocks)
 {
     const size_t stride = sbm_stride(blocks);
-    return stride * ((VECTORS + 2 * (size_t)blocks + 1) * sizeof(int64_t) +
-                     (3 + 2 * (size_t)sides * blocks) * sizeof(float)) +
+    return sbm_matrix_words(links_in(&graph->shape, NULL, blocks)) * sizeof(int64_t) +
+           stride * ((VECTORS + (size_t)blocks + 1) * sizeof(int64_t) +
+                     (3 + 2 * (size_t)graph->sides * blocks) * sizeof(float)) +
            (SBM_ONE + 1) * sizeof(double);
 }
 
@@ -39,8 +47,9 @@ static void place_tables(sbm_estimator *estimator)
     estimator->strata[0] = totals->weight[0] + 2 * stride;
     estimator->strata[1] = estimator->strata[0] + directed * stride;
     estimator->members = estimator->strata[0] + 2 * stride;
-    totals->links = totals->size + VECTORS * stride;
-    totals->pairs = (double *)(totals->links + square + stride);
+    int64_t *links = totals->size + VECTORS * stride;
+    totals->links = links_in(&estimator->graph->shape, links, totals->blocks);
+    totals->pairs = (double *)(links + sbm_matrix_words(totals->links) + stride);
     tables->prior = (float *)(totals->pairs + square);
     estimator->base[0] = tables->prior + stride;
     estimator->base[1] = estimator->base[0] + stride;
@@ -77,7 +86,7 @@ sbm_status sbm_estimator_open(sbm_graph *graph, sbm_column *labels, sbm_soft_tot
     totals->sides = graph->sides;
     totals->stride = sbm_stride(totals->blocks);
     totals->degree_term = 0;
-    totals->size = sbm_alloc(graph->job, 1, sbm_estimator_table_bytes(totals->blocks, graph->sides),
+    totals->size = sbm_alloc(graph->job, 1, sbm_estimator_table_bytes(graph, totals->blocks),
                              "the k×k tables");
     if (!totals->size)
         return SBM_ERROR_MEMORY;
@@ -106,9 +115,9 @@ void sbm_estimator_close(sbm_estimator *estimator)
 static void harden(void *context, const sbm_chunk *chunk)
 {
     (void)context;
-    uint16_t *labels = chunk->own[SBM_LABELS];
+    sbm_label *labels = chunk->own[SBM_LABELS];
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++)
-        labels[i] &= (uint16_t)~SBM_UNSURE;
+        labels[i] &= (sbm_label)~SBM_UNSURE;
 }
 
 sbm_status sbm_estimator_harden(sbm_estimator *estimator)
@@ -190,7 +199,7 @@ typedef struct control {
 
 static sbm_status read_control(const sbm_estimator *estimator, uint32_t node, control *found)
 {
-    uint16_t label = 0;
+    sbm_label label = 0;
     sbm_slot slots[SBM_MAX_SLOTS];
     SBM_TRY(sbm_column_read(&estimator->graph->degrees, node, 1, found->degrees));
     SBM_TRY(sbm_column_read(estimator->labels, node, 1, &label));

@@ -30,7 +30,7 @@ typedef struct sbm_estimator {
 
 /* How many memberships a node keeps: fewer on a larger graph. */
 unsigned sbm_slots_for(const sbm_shape *shape, uint32_t blocks);
-size_t sbm_estimator_table_bytes(uint32_t blocks, unsigned sides);
+size_t sbm_estimator_table_bytes(const sbm_graph *graph, uint32_t blocks);
 
 /* Takes `labels` as its own until it is closed. The caller then fills in totals.links and calls
  * sbm_estimator_maximise. `shape` gives the model, the blocks and the visible share. */
@@ -62,7 +62,7 @@ SBM_INLINE uint32_t sbm_node_weight(const sbm_soft_totals *totals, const uint32_
 SBM_INLINE unsigned sbm_read_slots(const void *labels, const void *slots, unsigned slot_count,
                                    size_t i, sbm_slot *found)
 {
-    const uint16_t label = ((const uint16_t *)labels)[i];
+    const sbm_label label = ((const sbm_label *)labels)[i];
     if (!(label & SBM_UNSURE)) {
         found[0] = (sbm_slot){label, SBM_ONE};
         return 1;

@@ -7,7 +7,7 @@
 
 typedef struct undo_record {
     uint32_t node;
-    uint16_t label;
+    sbm_label label;
     sbm_slot slots[SBM_MAX_SLOTS];
 } undo_record;
 
@@ -28,14 +28,15 @@ static void change_of(const updater *self, const sbm_chunk *batch, uint32_t i, d
 static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target)
 {
     const updater *self = context;
+    const sbm_matrix links = sbm_matrix_like(self->estimator->totals.links, batch->sums);
     difference from;
     difference to;
     change_of(self, batch, source, &from);
     change_of(self, batch, target, &to);
     for (unsigned u = 0; u < from.count; u++)
         for (unsigned v = 0; v < to.count; v++)
-            batch->sums[(size_t)from.parts[u].block * self->estimator->totals.stride +
-                        to.parts[v].block] += (int64_t)from.parts[u].weight * to.parts[v].weight;
+            sbm_matrix_add(links, from.parts[u].block, to.parts[v].block,
+                           (int64_t)from.parts[u].weight * to.parts[v].weight);
 }
 
 static void commit(void *context, const sbm_chunk *batch, uint32_t i)
@@ -50,7 +51,7 @@ static void commit(void *context, const sbm_chunk *batch, uint32_t i)
     const size_t width = estimator->slots.width;
     undo_record record;
     record.node = batch->first + i;
-    record.label = ((const uint16_t *)batch->own[SBM_LABELS])[i];
+    record.label = ((const sbm_label *)batch->own[SBM_LABELS])[i];
     memcpy(record.slots, (const char *)batch->own[SBM_SLOTS] + i * width, width);
     sbm_write(&estimator->undo, &record, undo_bytes(estimator));
 }
@@ -107,8 +108,9 @@ static sbm_pass pass_of(updater *self)
         .columns =
             {[SBM_LABELS] = {estimator->labels, use}, [SBM_SLOTS] = {&estimator->slots, use}},
         .scratch_bytes = sbm_scorer_bytes(totals->blocks),
-        .sums = totals->links,
-        .sum_count = (self->own_controls ? 2 : 1) * counters_at(totals) + totals->stride,
+        .sums = sbm_matrix_data(totals->links),
+        .sum_count = counters_at(totals) +
+                     (1 + (size_t)self->own_controls * totals->blocks) * totals->stride,
         .sampling = {self->settings.cases, self->own_controls ? self->settings.controls : 0,
                      self->settings.key},
         .in_order = self->in_order,
@@ -134,13 +136,11 @@ static sbm_status sum_afresh(updater *self, uint64_t *changed)
     memset(pass.sums, 0, pass.sum_count * sizeof(int64_t));
     SBM_TRY(sbm_pass_run(estimator->graph, &pass));
     *changed = pass.changed;
-    for (size_t i = 0; i < counters_at(totals); i++) {
-        totals->links[i] /= 2;
-        if (self->own_controls) {
-            int64_t pairs = 0;
-            memcpy(&pairs, &totals->pairs[i], sizeof pairs);
-            totals->pairs[i] = (double)pairs * self->pair_unit / 2;
-        }
+    sbm_matrix_halve(totals->links);
+    for (size_t i = 0; self->own_controls && i < (size_t)totals->blocks * totals->stride; i++) {
+        int64_t pairs = 0;
+        memcpy(&pairs, &totals->pairs[i], sizeof pairs);
+        totals->pairs[i] = (double)pairs * self->pair_unit / 2;
     }
     SBM_TRY(sbm_estimator_measure(estimator, !self->own_controls));
     estimator->bound = sbm_maximise(totals, &estimator->tables);
@@ -157,11 +157,13 @@ static sbm_status recount(sbm_estimator *estimator)
 static sbm_status follow_changes(updater *self, sbm_update_result *result)
 {
     sbm_estimator *estimator = self->estimator;
-    int64_t *inexact = &estimator->totals.links[counters_at(&estimator->totals) + INEXACT_CHANGES];
+    int64_t *inexact = sbm_matrix_data(estimator->totals.links) + counters_at(&estimator->totals) +
+                       INEXACT_CHANGES;
     const double before = estimator->bound;
     sbm_pass pass = pass_of(self);
     *inexact = 0;
     SBM_TRY(sbm_pass_run(estimator->graph, &pass));
+    sbm_matrix_carry(estimator->totals.links);
     result->changed = pass.changed;
     if (pass.incomplete && !*inexact)
         estimator->graph->passes--; /* whether this happens depends on the threads */

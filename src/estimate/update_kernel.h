@@ -23,7 +23,7 @@ enum { INEXACT_CHANGES };
 
 SBM_INLINE size_t counters_at(const sbm_soft_totals *totals)
 {
-    return (size_t)totals->blocks * totals->stride;
+    return sbm_matrix_words(totals->links);
 }
 
 SBM_INLINE sbm_memberships memberships_in(const updater *self, void *const *columns, size_t i)
@@ -37,7 +37,7 @@ SBM_INLINE sbm_memberships memberships_in(const updater *self, void *const *colu
 SBM_INLINE void tally_memberships(sbm_tally *tally, bool marking, const sbm_chunk *chunk,
                                   unsigned slot_count, const uint32_t *index, uint32_t length)
 {
-    const uint16_t *labels = chunk->near[SBM_LABELS];
+    const sbm_label *labels = chunk->near[SBM_LABELS];
     sbm_tally local = *tally;
     for (const uint32_t *end = index + length; index < end; index++) {
         __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
@@ -68,11 +68,11 @@ static void weigh_row(const updater *self, const sbm_chunk *chunk, const sbm_gra
     const sbm_soft_totals *totals = &self->estimator->totals;
     const sbm_degrees *degrees = chunk->near[SBM_DEGREES];
     for (unsigned side = 0; side < totals->sides; side++, weights += totals->stride) {
-        const uint32_t degree = chunk->degrees[row->node - chunk->first][side];
+        const uint32_t length = chunk->lengths[row->node - chunk->first][side];
         const double scale =
             row->flags & SBM_ROW_CONTROLS
-                ? sampling_weight(totals->nodes - 1 - degree, self->settings.controls)
-                : sampling_weight(degree, self->settings.cases);
+                ? sampling_weight(totals->nodes - 1 - length, self->settings.controls)
+                : sampling_weight(length, self->settings.cases);
         for (const uint32_t *end = index + row->length[side]; index < end; index++) {
             const double weight =
                 scale / SBM_ONE * (degrees ? degrees[*index][totals->sides - 1 - side] : 1);
@@ -84,13 +84,13 @@ static void weigh_row(const updater *self, const sbm_chunk *chunk, const sbm_gra
 }
 
 /* Scales the tallies up to the whole list. False if they were of the whole list already. */
-SBM_INLINE bool scale_tallies(const updater *self, sbm_scorer *scorer, const uint32_t *degrees)
+SBM_INLINE bool scale_tallies(const updater *self, sbm_scorer *scorer, const uint32_t *lengths)
 {
     bool scaled = false;
     for (unsigned side = 0; self->settings.cases && side < 2; side++) {
-        if (degrees[side] <= self->settings.cases)
+        if (lengths[side] <= self->settings.cases)
             continue;
-        const double scale = sampling_weight(degrees[side], self->settings.cases);
+        const double scale = sampling_weight(lengths[side], self->settings.cases);
         sbm_tally *tally = &scorer->tally[side];
         sbm_tally_list(tally);
         for (const uint32_t *v = tally->blocks; v < tally->blocks + tally->count; v++)
@@ -196,7 +196,7 @@ SBM_INLINE void write_memberships(const updater *self, const sbm_chunk *chunk, u
 {
     const unsigned slot_count = self->estimator->slot_count;
     sbm_slot *slots = (sbm_slot *)chunk->next[SBM_SLOTS] + (size_t)i * slot_count;
-    ((uint16_t *)chunk->next[SBM_LABELS])[i] =
+    ((sbm_label *)chunk->next[SBM_LABELS])[i] =
         chosen->slots[0].block | (chosen->count > 1 ? SBM_UNSURE : 0);
     for (unsigned s = 0; s < slot_count; s++)
         slots[s] = s < chosen->count ? chosen->slots[s] : (sbm_slot){0, 0};
@@ -214,8 +214,8 @@ static void add_afresh(const updater *self, sbm_scorer *scorer, const sbm_chunk 
     sbm_tally_list(&scorer->tally[0]);
     sbm_tally_list(&scorer->tally[in]);
     for (const sbm_slot *u = now->slots; u < now->slots + now->count; u++) {
-        sbm_add_links(chunk->sums, stride, u->block, u->weight, &scorer->tally[0],
-                      &scorer->tally[in]);
+        sbm_matrix_add_node(sbm_matrix_like(totals->links, chunk->sums), u->block, u->weight,
+                            &scorer->tally[0], &scorer->tally[in]);
         const double share = (double)u->weight / SBM_ONE / self->pair_unit;
         const double out_share = share * sbm_node_weight(totals, degrees, 0);
         const double in_share = share * sbm_node_weight(totals, degrees, in);
@@ -239,7 +239,7 @@ SBM_INLINE void update_node(const updater *self, sbm_scorer *scorer, const sbm_c
     const sbm_soft_totals *totals = &self->estimator->totals;
     const uint32_t i = node - chunk->first;
     const uint32_t *degrees = chunk->degrees[i];
-    const bool sampled = scale_tallies(self, scorer, degrees);
+    const bool sampled = scale_tallies(self, scorer, chunk->lengths[i]);
     sbm_memberships old;
     sbm_memberships chosen;
     old.count = sbm_read_slots(chunk->own[SBM_LABELS], chunk->own[SBM_SLOTS],
@@ -257,8 +257,9 @@ SBM_INLINE void update_node(const updater *self, sbm_scorer *scorer, const sbm_c
     difference change;
     subtract(&chosen, &old, &change);
     for (unsigned s = 0; !self->settings.plain && s < change.count; s++)
-        sbm_add_links(chunk->sums, totals->stride, change.parts[s].block, change.parts[s].weight,
-                      &scorer->tally[0], &scorer->tally[totals->sides - 1]);
+        sbm_matrix_add_node(sbm_matrix_like(totals->links, chunk->sums), change.parts[s].block,
+                            change.parts[s].weight, &scorer->tally[0],
+                            &scorer->tally[totals->sides - 1]);
     chunk->sums[counters_at(totals) + INEXACT_CHANGES] += sampled;
     if (self->in_order)
         shift_base(self, degrees, &change);

@@ -5,7 +5,7 @@ sbm_status sbm_block_state_open(sbm_graph *graph, sbm_model_kind model, double v
 {
     *state = (sbm_block_state){.graph = graph, .visible = visible, .kept_blocks = 1};
     SBM_TRY(sbm_labelling_open(graph, model, &state->labelling));
-    return sbm_column_open(graph, sizeof(uint16_t), &state->kept);
+    return sbm_column_open(graph, sizeof(sbm_label), &state->kept);
 }
 
 void sbm_block_state_close(sbm_block_state *state)
@@ -37,7 +37,7 @@ size_t sbm_block_state_table_bytes(const sbm_block_state *state, uint32_t blocks
     const size_t searching =
         sbm_partition_bytes(totals, pieces) + pieces * pieces * (copies * sizeof(int64_t) + 1) +
         pieces * (graph->sides * pieces + totals->classes->count) * sizeof(float);
-    const size_t estimating = sbm_estimator_table_bytes(blocks, graph->sides) +
+    const size_t estimating = sbm_estimator_table_bytes(graph, blocks) +
                               sbm_partition_bytes(totals, blocks) + sbm_result_table_bytes(blocks);
     return SBM_MAX(searching, estimating);
 }

@@ -96,7 +96,8 @@ static sbm_status transfer_parts(stream *io)
     }
     if (state->estimator.graph) {
         const size_t entries = (size_t)totals->blocks * totals->stride;
-        SBM_TRY(transfer(io, totals->links, entries * sizeof *totals->links));
+        SBM_TRY(transfer(io, sbm_matrix_data(totals->links),
+                         sbm_matrix_words(totals->links) * sizeof(int64_t)));
         SBM_TRY(transfer(io, totals->pairs, entries * sizeof *totals->pairs));
         SBM_TRY(transfer_column(io, &state->estimator.slots));
     }

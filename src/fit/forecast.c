@@ -7,7 +7,7 @@
 enum { USUAL_BLOCKS = 128, TIMED_BLOCKS = 32, TIMED_ENTRIES = 1 << 22 };
 
 typedef struct probe {
-    const uint16_t *labels;
+    const sbm_label *labels;
     uint32_t mask;
     sbm_scorer *scorer;
     const float *table;
@@ -58,7 +58,7 @@ static sbm_status time_pass(sbm_store *store, const sbm_graph *plan, double *sec
     uint64_t count = 1;
     while (count < plan->shape.nodes && 8 * count < sbm_budget_left(job))
         count *= 2;
-    uint16_t *labels = sbm_alloc(job, count, sizeof *labels, "the forecast");
+    sbm_label *labels = sbm_alloc(job, count, sizeof *labels, "the forecast");
     void *scratch = sbm_alloc(job, 1, sbm_scorer_bytes(TIMED_BLOCKS), "the forecast");
     sbm_feed *feed = sbm_feed_from_store(job, store, 1, 1);
     if (labels && scratch && feed) {
@@ -85,10 +85,10 @@ sbm_status sbm_fit_predict_cost(sbm_job *job, const sbm_fit_request *request, bo
     const uint32_t blocks = SBM_MAX(options.min_blocks, SBM_MIN(options.max_blocks, USUAL_BLOCKS));
     const size_t slots = sbm_slots_for(&plan.shape, blocks) * sizeof(sbm_slot);
     const uint64_t nodes = plan.shape.nodes;
-    const uint64_t saved = nodes * (2 * sizeof(uint16_t) + SBM_MAX(2 * sizeof(sbm_vector), slots));
+    const uint64_t saved = nodes * (2 * sizeof(sbm_label) + SBM_MAX(2 * sizeof(sbm_vector), slots));
     const uint64_t state = saved + nodes * (sizeof(sbm_degrees) + slots);
     const uint64_t fixed = atomic_load(&job->charged) + plan.workers * SBM_FEED_WORKER_BYTES +
-                           sbm_estimator_table_bytes(blocks, plan.sides) +
+                           sbm_estimator_table_bytes(&plan, blocks) +
                            sbm_result_table_bytes(blocks);
     const uint64_t most = SBM_MAX(job->runtime.memory, fixed); /* all else can spill */
     *forecast = (sbm_fit_forecast){

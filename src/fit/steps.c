@@ -140,9 +140,9 @@ static sbm_status start_estimator(sbm_block_state *state, const sbm_fit_step *st
     SBM_TRY(sbm_labelling_count(labelling));
     const unsigned most = sbm_slots_for(&state->graph->shape, labelling->blocks);
     sbm_status status = sbm_block_state_open_estimator(state, SBM_MIN(step->slot_count, most));
-    const size_t entries = (size_t)labelling->blocks * labelling->totals.stride;
-    for (size_t i = 0; status == SBM_OK && i < entries; i++)
-        state->estimator.totals.links[i] = labelling->totals.links[i] * SBM_ONE * SBM_ONE;
+    if (status == SBM_OK)
+        sbm_matrix_scale(state->estimator.totals.links, labelling->totals.links,
+                         (int64_t)SBM_ONE * SBM_ONE);
     if (status != SBM_OK || sbm_estimator_maximise(&state->estimator) != SBM_OK) {
         sbm_estimator_close(&state->estimator);
         return sbm_job_status(state->graph->job);

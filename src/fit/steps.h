@@ -14,9 +14,9 @@ enum { SBM_SKETCH = 16 };
 /* All that the code between steps may know of the block state. */
 typedef struct sbm_finding {
     uint32_t blocks;
-    uint32_t focus; /* the block whose vectors grow fastest */
-    double score;   /* the description length, or the estimator's bound */
-    union {         /* see each action */
+    sbm_block_id focus; /* the block whose vectors grow fastest */
+    double score;       /* the description length, or the estimator's bound */
+    union {             /* see each action */
         double credit, saving, growth, penalty;
         bool undone;
     };

@@ -53,7 +53,8 @@ static double corner_crowding(const sbm_partition *partition, const corner *at)
 }
 
 /* The change in block r's crowding with t, on both sides, if it alone gained `nodes`. */
-static double crowding_growth(const sbm_partition *partition, uint32_t r, uint32_t t, int64_t nodes)
+static double crowding_growth(const sbm_partition *partition, sbm_block_id r, sbm_block_id t,
+                              int64_t nodes)
 {
     const int64_t *size = partition->size;
     double change = 0;
@@ -66,7 +67,7 @@ static double crowding_growth(const sbm_partition *partition, uint32_t r, uint32
     return change;
 }
 
-static double growth(const sbm_partition *partition, uint32_t r, int64_t nodes)
+static double growth(const sbm_partition *partition, sbm_block_id r, int64_t nodes)
 {
     double change = 0;
     for (uint32_t t = 0; t < partition->blocks; t++)
@@ -103,7 +104,7 @@ static double move_crowding(const sbm_partition *partition, const sbm_move *move
 }
 
 static double merge_crowding(const sbm_partition *partition, const sbm_supports *supports,
-                             uint32_t r, uint32_t s)
+                             sbm_block_id r, sbm_block_id s)
 {
     (void)supports;
     const int64_t *size = partition->size;

@@ -78,7 +78,7 @@ static double move_classes_change(const sbm_partition *partition, const sbm_move
 }
 
 static double shared_classes_change(const sbm_partition *partition, const sbm_supports *supports,
-                                    uint32_t r, uint32_t s)
+                                    sbm_block_id r, sbm_block_id s)
 {
     const uint64_t *a = support_of(supports, r, partition->sides);
     const uint64_t *b = support_of(supports, s, partition->sides);
@@ -159,8 +159,8 @@ static double ends_cost(const sbm_counting *counting, unsigned sides, int64_t si
 
 /* Degrees help to tell real blocks apart too, so the links of large ones need repay only part of
  * their labels. */
-static double labels_saved(const sbm_partition *partition, const sbm_supports *supports, uint32_t r,
-                           uint32_t s)
+static double labels_saved(const sbm_partition *partition, const sbm_supports *supports,
+                           sbm_block_id r, sbm_block_id s)
 {
     (void)supports;
     const int64_t *size = partition->size;

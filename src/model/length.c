@@ -73,15 +73,13 @@ double sbm_move_change(const sbm_partition *partition, sbm_move *move)
         change += sbm_fewer_blocks_change(partition);
     for (unsigned side = 0; side < partition->sides; side++) {
         const sbm_tally *tally = move->tally[side];
-        const size_t along = side ? partition->stride : 1;
-        const size_t across = side ? 1 : partition->stride;
-        const int64_t *from = partition->links + r * across;
-        const int64_t *to = partition->links + s * across;
+        const sbm_matrix_line from = sbm_matrix_line_of(partition->links, side, r);
+        const sbm_matrix_line to = sbm_matrix_line_of(partition->links, side, s);
         for (uint32_t i = 0; i < tally->count; i++) {
             const uint32_t t = tally->blocks[i];
             const int64_t other = -(int64_t)((t != r) & (t != s));
-            change += transfer(partition, from[t * along] & other, to[t * along] & other,
-                               tally->weight[t] & other);
+            change += transfer(partition, *sbm_line_cell(from, t) & other,
+                               *sbm_line_cell(to, t) & other, tally->weight[t] & other);
         }
     }
     return change + partition->model->rest_of_move(partition, move);
@@ -89,7 +87,7 @@ double sbm_move_change(const sbm_partition *partition, sbm_move *move)
 
 void sbm_move_apply(sbm_partition *partition, const sbm_move *move)
 {
-    sbm_move_links(partition->links, partition->stride, move);
+    sbm_move_links(partition->links, move);
     const sbm_tally *group = move->classes;
     for (uint32_t i = 0; i < (group ? group->count : partition->sides); i++) {
         const uint32_t class = group ? group->blocks[i] : move->node.class[i];

@@ -16,7 +16,7 @@ sbm_status sbm_exact_length(const sbm_partition *partition, double *length);
 typedef struct sbm_move {
     sbm_node node;
     const sbm_tally *tally[2]; /* out and in: the same one if undirected */
-    uint32_t from, to;
+    sbm_block_id from, to;
     /* For a group of nodes: `node` has their degrees together, and `tally` leaves out the edges
      * among them, which `inner` counts over ordered pairs. All three are 0 for one node. */
     int64_t followers, inner;
@@ -31,12 +31,12 @@ typedef struct sbm_move {
 double sbm_move_change(const sbm_partition *partition, sbm_move *move);
 
 /* Adds to `links` what the move changes in them. */
-static inline void sbm_move_links(int64_t *links, size_t stride, const sbm_move *move)
+static inline void sbm_move_links(sbm_matrix links, const sbm_move *move)
 {
-    sbm_add_links(links, stride, move->from, -1, move->tally[0], move->tally[1]);
-    sbm_add_links(links, stride, move->to, 1, move->tally[0], move->tally[1]);
-    links[move->from * (stride + 1)] -= move->inner;
-    links[move->to * (stride + 1)] += move->inner;
+    sbm_matrix_add_node(links, move->from, -1, move->tally[0], move->tally[1]);
+    sbm_matrix_add_node(links, move->to, 1, move->tally[0], move->tally[1]);
+    sbm_matrix_add(links, move->from, move->from, -move->inner);
+    sbm_matrix_add(links, move->to, move->to, move->inner);
 }
 
 void sbm_move_apply(sbm_partition *partition, const sbm_move *move);
@@ -51,10 +51,11 @@ typedef struct sbm_supports {
 sbm_status sbm_supports_open(const sbm_partition *partition, sbm_supports *supports);
 
 /* The change in length, but for the part that only the number of blocks decides. */
-double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supports, uint32_t r,
-                        uint32_t s);
+double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supports,
+                        sbm_block_id r, sbm_block_id s);
 /* That part, for one block fewer. */
 double sbm_fewer_blocks_change(const sbm_partition *partition);
-void sbm_merge_apply(sbm_partition *partition, sbm_supports *supports, uint32_t to, uint32_t from);
+void sbm_merge_apply(sbm_partition *partition, sbm_supports *supports, sbm_block_id to,
+                     sbm_block_id from);
 
 #endif

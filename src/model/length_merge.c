@@ -34,7 +34,7 @@ sbm_status sbm_supports_open(const sbm_partition *partition, sbm_supports *suppo
 }
 
 static double shared_links_change(const sbm_partition *partition, const sbm_supports *supports,
-                                  unsigned side, uint32_t r, uint32_t s)
+                                  unsigned side, sbm_block_id r, sbm_block_id s)
 {
     const uint64_t *a = support_of(supports, r, side);
     const uint64_t *b = support_of(supports, s, side);
@@ -50,8 +50,8 @@ static double shared_links_change(const sbm_partition *partition, const sbm_supp
     return change;
 }
 
-double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supports, uint32_t r,
-                        uint32_t s)
+double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supports,
+                        sbm_block_id r, sbm_block_id s)
 {
     const corner before = corner_of(partition, r, s);
     const corner after = {.ss = before.rr + before.ss + before.rs + before.sr,
@@ -67,7 +67,8 @@ double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supp
 }
 
 /* The bits for `from` stay set in other blocks, which is harmless: its totals are now 0. */
-void sbm_merge_apply(sbm_partition *partition, sbm_supports *supports, uint32_t to, uint32_t from)
+void sbm_merge_apply(sbm_partition *partition, sbm_supports *supports, sbm_block_id to,
+                     sbm_block_id from)
 {
     sbm_partition_join(partition, to, from);
     price_block(partition, to);

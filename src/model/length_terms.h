@@ -27,14 +27,14 @@ SBM_INLINE double block_cost(const sbm_partition *partition, int64_t size, int64
                 : 0;
 }
 
-static inline void price_block(sbm_partition *partition, uint32_t r)
+static inline void price_block(sbm_partition *partition, sbm_block_id r)
 {
     partition->cost[r] =
         block_cost(partition, partition->size[r], partition->ends[0][r], partition->ends[1][r]);
 }
 
 /* −Σ ln e_rs! for the cells of row r, each undirected pair from one side. */
-static inline double link_terms(const sbm_partition *partition, uint32_t r)
+static inline double link_terms(const sbm_partition *partition, sbm_block_id r)
 {
     double sum = inner_factorial(partition->counting, partition->sides,
                                  sbm_partition_links(partition, r, r));
@@ -51,7 +51,7 @@ typedef struct sbm_corner {
     int64_t r_size, s_size;
 } corner;
 
-static inline corner corner_of(const sbm_partition *partition, uint32_t r, uint32_t s)
+static inline corner corner_of(const sbm_partition *partition, sbm_block_id r, sbm_block_id s)
 {
     return (corner){sbm_partition_links(partition, r, r),
                     sbm_partition_links(partition, s, s),
@@ -81,7 +81,7 @@ SBM_INLINE double transfer(const sbm_partition *partition, int64_t a, int64_t b,
 }
 
 /* Parts 0 and 1 are the sides, and the degree classes follow the last side. */
-static inline uint64_t *support_of(const sbm_supports *supports, uint32_t block, unsigned part)
+static inline uint64_t *support_of(const sbm_supports *supports, sbm_block_id block, unsigned part)
 {
     return supports->bits + block * supports->words + part * supports->block_words;
 }

@@ -7,10 +7,10 @@
 #define LEAST_EDGES 1e-10
 #define LEAST_SHARE 1e-12
 
-sbm_rate sbm_rate_of(const sbm_soft_totals *totals, uint32_t u, uint32_t v)
+sbm_rate sbm_rate_of(const sbm_soft_totals *totals, sbm_block_id u, sbm_block_id v)
 {
     const size_t at = (size_t)u * totals->stride + v;
-    sbm_rate found = {(double)totals->links[at] / ((double)SBM_ONE * SBM_ONE),
+    sbm_rate found = {sbm_matrix_real(totals->links, u, v) / ((double)SBM_ONE * SBM_ONE),
                       totals->pairs[at] * totals->visible, NAN};
     if (found.pairs <= 0)
         return (sbm_rate){0, 0, NAN};

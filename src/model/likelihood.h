@@ -9,7 +9,6 @@
 #ifndef SBM_MODEL_LIKELIHOOD_H
 #define SBM_MODEL_LIKELIHOOD_H
 
-#include "blocks/tally.h"
 #include "model/membership.h"
 #include "model/model.h"
 
@@ -23,7 +22,7 @@ typedef struct sbm_soft_totals {
 
     int64_t *size;      /* Σ τ[i][u] */
     int64_t *weight[2]; /* Σ w_i τ[i][u], by out- and in-weight: the same if undirected */
-    int64_t *links;     /* E */
+    sbm_matrix links;   /* E */
     double *pairs;      /* N or D, visible or not, in plain units */
     double entropy;
     double degree_term; /* Σ_edges ln(d_i d_j), for the degree-corrected model */
@@ -36,7 +35,7 @@ typedef struct sbm_soft_tables {
     float *pair[2];
 } sbm_soft_tables;
 
-sbm_rate sbm_rate_of(const sbm_soft_totals *totals, uint32_t u, uint32_t v);
+sbm_rate sbm_rate_of(const sbm_soft_totals *totals, sbm_block_id u, sbm_block_id v);
 
 /* The M step: fills in the tables for the best parameters, and returns the bound J there. */
 double sbm_maximise(const sbm_soft_totals *totals, const sbm_soft_tables *tables);

@@ -69,10 +69,10 @@ typedef struct sbm_model {
     double (*rest_in_corner)(const sbm_partition *partition, const struct sbm_corner *corner);
     double (*rest_of_move)(const sbm_partition *partition, const struct sbm_move *move);
     double (*rest_of_merge)(const sbm_partition *partition, const struct sbm_supports *supports,
-                            uint32_t r, uint32_t s);
+                            sbm_block_id r, sbm_block_id s);
     /* The change in block r's cells with all others if it gained `nodes`, and no edges. This takes
      * k steps. NULL if a cell's cost does not depend on its pairs. */
-    double (*growth)(const sbm_partition *partition, uint32_t r, int64_t nodes);
+    double (*growth)(const sbm_partition *partition, sbm_block_id r, int64_t nodes);
     /* Fills in a linear estimate of what a node saves by joining each block. */
     void (*estimate_moves)(const sbm_partition *partition, unsigned side,
                            const sbm_move_tables *tables);

@@ -8,4 +8,5 @@ sources += files(
     'pass.c',
     'reservoir.c',
     'sampler.c',
+    'subgraph.c',
 )

@@ -124,7 +124,8 @@ static sbm_status load_batch(sbm_driver *driver, uint32_t index)
     batch->end = batch->begin + SBM_MIN(graph->batch_nodes, graph->shape.nodes - batch->begin);
     void *degrees = NULL;
     SBM_TRY(own_values(batch, &graph->degrees, driver->windows[SBM_PASS_COLUMNS], &degrees));
-    batch->degrees = (const sbm_degrees *)degrees;
+    /* Each entry of a list stands for one edge. */
+    batch->lengths = batch->degrees = (const sbm_degrees *)degrees;
     for (unsigned c = 0; c < SBM_PASS_COLUMNS; c++) {
         const sbm_column *column = driver->pass->columns[c].column;
         if (!column)

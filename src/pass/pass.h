@@ -28,7 +28,8 @@ typedef struct sbm_chunk {
     /* These are indexed by node − first. A kernel that changes a node writes `next` for each
      * SBM_CHANGE column and sets `changed`. In order, `next` is `own`. */
     uint32_t first;
-    const sbm_degrees *degrees;
+    const sbm_degrees *lengths; /* of the whole lists: for buffers and samples */
+    const sbm_degrees *degrees; /* the strengths: for models */
     void *own[SBM_PASS_COLUMNS];
     void *next[SBM_PASS_COLUMNS];
     uint8_t *changed;

@@ -57,18 +57,18 @@ void sbm_sampler_destroy(sbm_sampler *sampler)
 static void draw(sbm_sampler *sampler, uint32_t node)
 {
     const sbm_sampling sampling = sampler->sampling;
-    const uint32_t *degrees = sampler->batch->degrees[node - sampler->batch->first];
+    const uint32_t *lengths = sampler->batch->lengths[node - sampler->batch->first];
     sbm_random random = sbm_random_stream(sampling.key, node);
     for (unsigned s = 0; s < sampler->graph->sides; s++) {
         side *list = &sampler->sides[s];
         list->seen = list->next_case = list->next_control = 0;
-        list->whole = !sampling.cases || degrees[s] <= sampling.cases;
+        list->whole = !sampling.cases || lengths[s] <= sampling.cases;
         if (!list->whole)
-            list->case_count = sbm_reservoir_draw(&random, degrees[s], sampling.cases, list->cases,
+            list->case_count = sbm_reservoir_draw(&random, lengths[s], sampling.cases, list->cases,
                                                   sampler->scratch);
         if (sampling.controls)
             list->control_count =
-                sbm_reservoir_draw(&random, sampler->graph->shape.nodes - 1 - degrees[s],
+                sbm_reservoir_draw(&random, sampler->graph->shape.nodes - 1 - lengths[s],
                                    sampling.controls, list->controls, sampler->scratch);
     }
 }

@@ -13,7 +13,7 @@ static inline uint32_t sbm_sampler_ids(sbm_sampling sampling)
     return SBM_ROWS_IDS + 2 * sampling.controls;
 }
 
-/* It finds the nodes' degrees through `batch`. NULL means that the job has failed. */
+/* It finds the lists' lengths through `batch`. NULL means that the job has failed. */
 sbm_sampler *sbm_sampler_create(const sbm_graph *graph, sbm_sampling sampling,
                                 const sbm_chunk *batch);
 void sbm_sampler_destroy(sbm_sampler *sampler);

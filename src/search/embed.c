@@ -47,7 +47,7 @@ SBM_INLINE void put_raw(const sbm_chunk *chunk, uint32_t i, sbm_floats x, float 
     sbm_put_bytes((int8_t *)((sbm_vector *)chunk->own[NEXT] + i), rounded);
 
     const int32_t degree = (int32_t)SBM_MIN(chunk->degrees[i][0] + chunk->degrees[i][1], INT32_MAX);
-    int64_t *sums = chunk->sums + (size_t)((const uint16_t *)chunk->own[LABELS])[i] * SUMS;
+    int64_t *sums = chunk->sums + (size_t)((const sbm_label *)chunk->own[LABELS])[i] * SUMS;
     sbm_add_weighted(sums, rounded, degree);
     sums[SQUARES] += degree * (int64_t)(square * shrink * shrink + 1);
     sums[NOISE_SQUARES] += degree * (int64_t)(noise_square + 1);
@@ -64,7 +64,7 @@ SBM_INLINE sbm_floats random_vector(uint64_t key, uint64_t item)
 static void draw_vectors(void *context, const sbm_chunk *chunk)
 {
     const embedder *self = context;
-    const uint16_t *labels = chunk->own[LABELS];
+    const sbm_label *labels = chunk->own[LABELS];
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
         const float usual = self->embedding->scales[labels[i]].damping * (self->directed ? 1 : 2);
         const sbm_floats degrees = {(float)chunk->degrees[i][0], (float)chunk->degrees[i][1]};
@@ -88,7 +88,7 @@ SBM_INLINE sbm_ints sum_all(const sbm_vector *vectors, const uint32_t *index, ui
     return sum;
 }
 
-SBM_INLINE sbm_ints sum_within(const sbm_vector *vectors, const uint16_t *labels, uint16_t label,
+SBM_INLINE sbm_ints sum_within(const sbm_vector *vectors, const sbm_label *labels, sbm_label label,
                                const uint32_t *index, uint32_t length)
 {
     sbm_ints sum = {0};
@@ -115,7 +115,7 @@ SBM_INLINE sbm_ints combine_sides(sbm_ints out, sbm_ints in)
 SBM_INLINE void finish_sum(const embedder *self, const sbm_chunk *chunk, uint32_t i, sbm_floats sum)
 {
     const sbm_block_scale *block =
-        &self->embedding->scales[((const uint16_t *)chunk->own[LABELS])[i]];
+        &self->embedding->scales[((const sbm_label *)chunk->own[LABELS])[i]];
     const float degree = (float)(chunk->degrees[i][0] + chunk->degrees[i][1]);
     const float echo = sum[SBM_AXES] / INT8_MAX * (1 - 1 / SBM_MAX(degree, 1));
     const sbm_floats before =
@@ -134,7 +134,7 @@ static void sum_vectors(void *context, const sbm_chunk *chunk)
     sbm_floats sum = sbm_load(chunk->scratch);
     for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
         const uint32_t i = row->node - chunk->first;
-        const uint16_t label = ((const uint16_t *)chunk->own[LABELS])[i];
+        const sbm_label label = ((const sbm_label *)chunk->own[LABELS])[i];
         sbm_ints sides[2] = {{0}, {0}};
         for (unsigned side = 0; side <= self->directed; index += row->length[side++])
             sides[side] =
@@ -152,7 +152,7 @@ static void sum_vectors(void *context, const sbm_chunk *chunk)
 static void centre_vectors(void *context, const sbm_chunk *chunk)
 {
     const embedder *self = context;
-    const uint16_t *labels = chunk->own[LABELS];
+    const sbm_label *labels = chunk->own[LABELS];
     sbm_vector *vectors = chunk->own[NEXT];
     int64_t outliers = 0;
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {

@@ -23,8 +23,8 @@ static void start_groups(void *context, const sbm_chunk *chunk)
     sbm_groups *groups = context;
     const unsigned sides = groups->labelling->totals.sides;
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
-        const uint16_t label = ((const uint16_t *)chunk->own[LABELS])[i];
-        const uint32_t volume = sides + chunk->degrees[i][0] + chunk->degrees[i][1];
+        const sbm_label label = ((const sbm_label *)chunk->own[LABELS])[i];
+        const uint32_t volume = sides + chunk->lengths[i][0] + chunk->lengths[i][1];
         uint32_t group = label;
         if (label % groups->parts == groups->part && volume <= SBM_MOST_VOLUME &&
             groups->count - groups->fixed < SBM_MOST_GROUPS &&
@@ -43,15 +43,15 @@ sbm_status sbm_groups_open(sbm_labelling *labelling, uint32_t turn, sbm_groups *
     const uint32_t blocks = labelling->blocks;
     const size_t room = SBM_MIN(graph->shape.nodes, SBM_MOST_GROUPS) + blocks + 1;
     *groups = (sbm_groups){.labelling = labelling, .fixed = blocks, .count = blocks};
-    groups->start = sbm_alloc(graph->job, room, 2 * sizeof(uint32_t) + sizeof(uint16_t), what);
+    groups->start = sbm_alloc(graph->job, room, 2 * sizeof(uint32_t) + sizeof(sbm_label), what);
     if (!groups->start)
         return SBM_ERROR_MEMORY;
     groups->end = groups->start + room;
-    groups->block = (uint16_t *)(groups->end + room);
+    groups->block = (sbm_label *)(groups->end + room);
     groups->parts = SBM_MIN(sbm_group_parts(graph->shape.nodes), blocks);
     groups->part = turn % groups->parts;
     for (uint32_t r = 0; r < blocks; r++)
-        groups->block[r] = (uint16_t)r;
+        groups->block[r] = (sbm_label)r;
     SBM_TRY(sbm_column_open(graph, sizeof(uint32_t), &groups->of_node));
     return sweep(groups, start_groups, GROUPS);
 }
@@ -170,7 +170,7 @@ static void label(void *context, const sbm_chunk *chunk)
 {
     const sbm_groups *groups = context;
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++)
-        ((uint16_t *)chunk->own[LABELS])[i] = groups->block[((uint32_t *)chunk->own[GROUPS])[i]];
+        ((sbm_label *)chunk->own[LABELS])[i] = groups->block[((uint32_t *)chunk->own[GROUPS])[i]];
 }
 
 sbm_status sbm_groups_label(sbm_groups *groups)

@@ -17,7 +17,7 @@ typedef struct sbm_groups {
      */
     uint32_t fixed, count;
     uint32_t part, parts; /* block r takes part if r % parts is `part` */
-    uint16_t *block;
+    sbm_label *block;
     /* Each group has room from start[g] to start[g + 1], for all its members' classes and edges.
      * That room is its volume. */
     uint32_t *start;

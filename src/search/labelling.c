@@ -25,7 +25,7 @@ sbm_status sbm_labelling_open(sbm_graph *graph, sbm_model_kind model, sbm_labell
     SBM_TRY(sbm_counting_open(graph->job, 2 * shape->edges + shape->nodes, &labelling->counting));
     SBM_TRY(
         sbm_degree_classes_open(graph->job, shape->edges, shape->max_degree, &labelling->classes));
-    SBM_TRY(sbm_column_open(graph, sizeof(uint16_t), &labelling->labels));
+    SBM_TRY(sbm_column_open(graph, sizeof(sbm_label), &labelling->labels));
     SBM_TRY(sbm_graph_survey(graph));
     sbm_pass sweep = {.visit = add_classes, .context = labelling, .in_order = true};
     return sbm_sweep_run(graph, &sweep);
@@ -42,7 +42,7 @@ void sbm_labelling_close(sbm_labelling *labelling)
 static void place_nodes(void *context, const sbm_chunk *chunk)
 {
     sbm_partition *totals = context;
-    const uint16_t *labels = chunk->own[0];
+    const sbm_label *labels = chunk->own[0];
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++)
         for (unsigned side = 0; side < totals->sides; side++)
             sbm_partition_place(
@@ -64,14 +64,15 @@ sbm_status sbm_labelling_count_nodes(sbm_labelling *labelling)
 static void count_links(void *context, const sbm_chunk *chunk)
 {
     const sbm_partition *totals = context;
-    const uint16_t *own = chunk->own[0];
-    const uint16_t *labels = chunk->near[0];
+    const sbm_matrix links = sbm_matrix_like(totals->links, chunk->sums);
+    const sbm_label *own = chunk->own[0];
+    const sbm_label *labels = chunk->near[0];
     const uint32_t *index = chunk->index;
     for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
-        int64_t *links = chunk->sums + (size_t)own[row->node - chunk->first] * totals->stride;
+        const sbm_matrix_line line = sbm_matrix_line_of(links, 0, own[row->node - chunk->first]);
         for (const uint32_t *end = index + row->length[0]; index < end; index++) {
             __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
-            links[labels[*index]]++;
+            ++*sbm_line_cell(line, labels[*index]);
         }
         index += row->length[1];
     }
@@ -87,10 +88,10 @@ sbm_status sbm_labelling_count(sbm_labelling *labelling)
     sbm_pass pass = {.visit = count_links,
                      .context = totals,
                      .columns = {{&labelling->labels, SBM_NEAR}},
-                     .sums = totals->links,
-                     .sum_count = (size_t)totals->blocks * totals->stride};
+                     .sums = sbm_matrix_data(totals->links),
+                     .sum_count = sbm_matrix_words(totals->links)};
     if (totals->blocks == 1)
-        totals->links[0] = totals->ends[0][0];
+        sbm_matrix_add(totals->links, 0, 0, totals->ends[0][0]);
     else
         SBM_TRY(sbm_pass_run(labelling->graph, &pass));
     labelling->counted = true;
@@ -99,18 +100,18 @@ sbm_status sbm_labelling_count(sbm_labelling *labelling)
 
 static void relabel(void *context, const sbm_chunk *chunk)
 {
-    const uint16_t *renumbered = context;
-    uint16_t *labels = chunk->own[0];
+    const sbm_label *renumbered = context;
+    sbm_label *labels = chunk->own[0];
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++)
         labels[i] = renumbered[labels[i]];
 }
 
-sbm_status sbm_labelling_compact(sbm_labelling *labelling, const uint16_t *joined)
+sbm_status sbm_labelling_compact(sbm_labelling *labelling, const sbm_label *joined)
 {
     sbm_partition *totals = &labelling->totals;
     if (totals->occupied == totals->blocks)
         return SBM_OK;
-    uint16_t renumbered[SBM_MAX_SEARCH_BLOCKS];
+    sbm_label renumbered[SBM_MAX_SEARCH_BLOCKS];
     sbm_partition_compact(totals, renumbered);
     for (uint32_t r = 0; joined && r < labelling->blocks; r++)
         renumbered[r] = renumbered[joined[r]];
@@ -128,11 +129,11 @@ typedef struct filler {
 static void peel_nodes(void *context, const sbm_chunk *chunk)
 {
     filler *fill = context;
-    uint16_t *labels = chunk->own[0];
+    sbm_label *labels = chunk->own[0];
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
         if (fill->blocks < fill->wanted && fill->size[labels[i]] > 1) {
             fill->size[labels[i]]--;
-            labels[i] = (uint16_t)fill->blocks++;
+            labels[i] = (sbm_label)fill->blocks++;
         }
     }
 }

@@ -9,7 +9,7 @@ typedef struct sbm_labelling {
     sbm_graph *graph;
     sbm_counting counting;
     sbm_degree_classes classes;
-    sbm_column labels; /* uint16_t */
+    sbm_column labels; /* sbm_label */
     uint32_t blocks;
     sbm_partition totals;
     bool counted; /* the totals match the labels, and no block is empty */
@@ -32,7 +32,7 @@ sbm_status sbm_labelling_count(sbm_labelling *labelling);
 sbm_status sbm_labelling_count_nodes(sbm_labelling *labelling);
 
 /* Drops the empty blocks. If `joined` is set, the nodes labelled r are now counted in joined[r]. */
-sbm_status sbm_labelling_compact(sbm_labelling *labelling, const uint16_t *joined);
+sbm_status sbm_labelling_compact(sbm_labelling *labelling, const sbm_label *joined);
 
 /* Reaches `blocks`, at most the number of nodes, by giving single nodes blocks of their own. */
 sbm_status sbm_labelling_fill(sbm_labelling *labelling, uint32_t blocks);

@@ -10,7 +10,7 @@
 enum { PARTNERS = 6 };
 
 typedef struct candidate {
-    uint16_t partners[PARTNERS];
+    sbm_label partners[PARTNERS];
     uint32_t count;  /* of partners, of which the first is the best */
     uint32_t priced; /* the merges that had been made when `change` was worked out */
     double change;
@@ -20,7 +20,7 @@ typedef struct merger {
     sbm_partition *totals;
     sbm_supports supports;
     candidate *candidates;
-    uint16_t *joined;
+    sbm_label *joined;
     uint32_t merges;
 } merger;
 
@@ -40,7 +40,7 @@ static bool has_partner(const candidate *entry, uint32_t block)
 }
 
 /* Gives block r the best of `offers`, some of which may since have joined other blocks. */
-static void price(merger *self, uint32_t r, const uint16_t *offers, uint32_t count)
+static void price(merger *self, uint32_t r, const sbm_label *offers, uint32_t count)
 {
     candidate entry = {.priced = self->merges, .change = INFINITY};
     double changes[PARTNERS];
@@ -57,7 +57,7 @@ static void price(merger *self, uint32_t r, const uint16_t *offers, uint32_t cou
             entry.partners[at] = entry.partners[at - 1];
         }
         changes[at] = change;
-        entry.partners[at] = (uint16_t)s;
+        entry.partners[at] = (sbm_label)s;
         entry.change = changes[0];
     }
     self->candidates[r] = entry;
@@ -80,10 +80,11 @@ static void list_partners(merger *self, const sbm_proposal *roots, sbm_scorer *s
     }
     sbm_score(roots->prior, scorer->terms, end, stride, scorer->scores);
     scorer->scores[r] = SBM_NEVER;
-    uint16_t offers[PARTNERS];
+    sbm_label offers[PARTNERS];
     const uint32_t count = SBM_MIN(totals->blocks - 1, PARTNERS);
     for (uint32_t i = 0; i < count; i++) {
-        offers[i] = (uint16_t)sbm_block_with(scorer->scores, sbm_top_score(scorer->scores, stride));
+        offers[i] =
+            (sbm_label)sbm_block_with(scorer->scores, sbm_top_score(scorer->scores, stride));
         scorer->scores[offers[i]] = SBM_NEVER;
     }
     price(self, r, offers, count);
@@ -96,7 +97,7 @@ static sbm_status list_all_partners(merger *self)
     SBM_TRY(SBM_KERNEL(sbm_propose)(totals, SBM_PROPOSE_MERGES, &roots));
     void *scratch = sbm_alloc(totals->job, 1, sbm_scorer_bytes(totals->blocks), "the merges");
     for (uint32_t r = 0; r < totals->blocks; r++)
-        self->joined[r] = (uint16_t)r;
+        self->joined[r] = (sbm_label)r;
     for (uint32_t r = 0; scratch && r < totals->blocks; r++)
         list_partners(self, &roots, sbm_scorer_in(scratch, totals->blocks), r);
     sbm_free(totals->job, scratch);
@@ -123,12 +124,12 @@ static void merge(merger *self, uint32_t r)
 {
     candidate *entry = &self->candidates[r];
     const uint32_t s = entry->partners[0];
-    uint16_t offers[2 * PARTNERS];
+    sbm_label offers[2 * PARTNERS];
     memcpy(offers, entry->partners, sizeof entry->partners);
     memcpy(offers + entry->count, self->candidates[s].partners, sizeof entry->partners);
     const uint32_t count = entry->count + self->candidates[s].count;
     sbm_merge_apply(self->totals, &self->supports, r, s);
-    self->joined[s] = (uint16_t)r;
+    self->joined[s] = (sbm_label)r;
     self->candidates[s] = (candidate){.change = INFINITY};
     self->merges++;
     price(self, r, offers, count);
@@ -152,7 +153,7 @@ static sbm_status merge_listed(merger *self, sbm_labelling *labelling, uint32_t 
         merge(self, r);
     }
     for (uint32_t r = 0; r < totals->blocks; r++)
-        self->joined[r] = (uint16_t)survivor(self, r);
+        self->joined[r] = (sbm_label)survivor(self, r);
     return sbm_labelling_compact(labelling, self->joined);
 }
 
@@ -163,7 +164,7 @@ sbm_status SBM_KERNEL(sbm_merge_blocks)(sbm_labelling *labelling, uint32_t fewes
     for (bool more = true; more && labelling->blocks > fewest;) {
         merger self = {.totals = &labelling->totals};
         self.candidates = sbm_alloc(job, labelling->blocks, sizeof(candidate), "the merges");
-        self.joined = sbm_alloc(job, labelling->blocks, sizeof(uint16_t), "the merges");
+        self.joined = sbm_alloc(job, labelling->blocks, sizeof(sbm_label), "the merges");
         sbm_status status = sbm_supports_open(self.totals, &self.supports);
         if (status == SBM_OK && self.candidates && self.joined)
             (void)merge_listed(&self, labelling, fewest, most, &more);

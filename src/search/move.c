@@ -15,7 +15,7 @@ typedef struct mover {
     bool in_order, last;
 } mover;
 
-SBM_INLINE void tally_labels(sbm_tally *tally, bool marking, const uint16_t *labels,
+SBM_INLINE void tally_labels(sbm_tally *tally, bool marking, const sbm_label *labels,
                              const uint32_t *index, uint32_t length)
 {
     sbm_tally local = *tally;
@@ -95,7 +95,7 @@ SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk
 {
     sbm_partition *totals = self->totals;
     const uint32_t i = node - chunk->first;
-    const uint32_t from = ((const uint16_t *)chunk->own[0])[i];
+    const uint32_t from = ((const sbm_label *)chunk->own[0])[i];
     if (totals->size[from] == 1 && totals->occupied <= self->settings.min_blocks)
         return;
     sbm_move move = {.node = sbm_describe_node(totals, chunk->degrees[i]),
@@ -109,8 +109,8 @@ SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk
     if (self->in_order)
         sbm_move_apply(totals, &move);
     else
-        sbm_move_links(chunk->sums, totals->stride, &move);
-    ((uint16_t *)chunk->next[0])[i] = (uint16_t)move.to;
+        sbm_move_links(sbm_matrix_like(totals->links, chunk->sums), &move);
+    ((sbm_label *)chunk->next[0])[i] = (sbm_label)move.to;
     chunk->changed[i] = 1;
 }
 
@@ -120,13 +120,13 @@ SBM_INLINE void extend_node(const mover *self, sbm_scorer *scorer, const sbm_chu
     const uint32_t i = node - chunk->first;
     const uint32_t none = self->model->blocks;
     const int64_t unknown = scorer->tally[0].weight[none] + scorer->tally[1].weight[none];
-    if (!self->last && unknown == chunk->degrees[i][0] + chunk->degrees[i][1])
+    if (!self->last && unknown == chunk->lengths[i][0] + chunk->lengths[i][1])
         return;
     score_node(self, scorer, &(sbm_node){0});
     const uint32_t block =
         sbm_block_with(scorer->scores, sbm_top_score(scorer->scores, self->model->stride));
-    chunk->changed[i] = block != ((const uint16_t *)chunk->own[0])[i];
-    ((uint16_t *)chunk->next[0])[i] = (uint16_t)block;
+    chunk->changed[i] = block != ((const sbm_label *)chunk->own[0])[i];
+    ((sbm_label *)chunk->next[0])[i] = (sbm_label)block;
 }
 
 static void visit(void *context, const sbm_chunk *chunk)
@@ -155,13 +155,13 @@ static void visit(void *context, const sbm_chunk *chunk)
 /* Each end moved the edge as if the other had stayed. */
 static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target)
 {
-    const size_t stride = ((const mover *)context)->totals->stride;
-    const uint16_t *before = batch->own[0];
-    const uint16_t *after = batch->next[0];
-    batch->sums[after[source] * stride + after[target]]++;
-    batch->sums[after[source] * stride + before[target]]--;
-    batch->sums[before[source] * stride + after[target]]--;
-    batch->sums[before[source] * stride + before[target]]++;
+    const sbm_matrix links = sbm_matrix_like(((const mover *)context)->totals->links, batch->sums);
+    const sbm_label *before = batch->own[0];
+    const sbm_label *after = batch->next[0];
+    sbm_matrix_add(links, after[source], after[target], 1);
+    sbm_matrix_add(links, after[source], before[target], -1);
+    sbm_matrix_add(links, before[source], after[target], -1);
+    sbm_matrix_add(links, before[source], before[target], 1);
 }
 
 static sbm_pass pass_of(mover *self, sbm_labelling *labelling)
@@ -178,11 +178,11 @@ static sbm_status move_in_batches(sbm_labelling *labelling, sbm_pass *pass)
     sbm_graph *graph = labelling->graph;
     sbm_partition *totals = &labelling->totals;
     pass->interact = correct_edge;
-    pass->sum_count = (size_t)totals->blocks * totals->stride;
+    pass->sum_count = sbm_matrix_words(totals->links);
     pass->sums = sbm_alloc(graph->job, pass->sum_count, sizeof(int64_t), "the k×k tables");
     const sbm_status status = pass->sums ? sbm_pass_run(graph, pass) : SBM_ERROR_MEMORY;
     for (size_t i = 0; status == SBM_OK && i < pass->sum_count; i++)
-        totals->links[i] += pass->sums[i];
+        sbm_matrix_data(totals->links)[i] += pass->sums[i];
     sbm_free(graph->job, pass->sums);
     SBM_TRY(status);
     if (!pass->incomplete)

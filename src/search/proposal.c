@@ -9,22 +9,6 @@
 /* Rows that are needed only while the tables are filled. */
 enum { SIZE_ROW, ENDS_ROW, MODEL_ROW, SPARE_ROWS };
 
-/* link[v][u] = the edges from u to v, or for side 1 from v to u. */
-static void copy_links(const sbm_partition *totals, unsigned side, float *link)
-{
-    enum { TILE = 16 };
-    const size_t stride = totals->stride;
-    if (side + 1 == totals->sides) {
-        for (size_t i = 0; i < totals->blocks * stride; i++)
-            link[i] = (float)totals->links[i];
-        return;
-    }
-    for (size_t first = 0; first < totals->blocks; first += TILE)
-        for (size_t u = 0; u < totals->blocks; u++)
-            for (size_t v = first; v < SBM_MIN(first + TILE, totals->blocks); v++)
-                link[v * stride + u] = (float)totals->links[u * stride + v];
-}
-
 static void copy_row(const sbm_partition *totals, const int64_t *from, float *to)
 {
     for (uint32_t u = 0; u < totals->stride; u++)
@@ -65,7 +49,8 @@ sbm_status SBM_KERNEL(sbm_propose)(const sbm_partition *totals, sbm_proposal_use
         sbm_put(proposal->prior + u, sbm_log(sbm_load(spare + SIZE_ROW * stride + u) + 1));
     for (unsigned side = 0; side < totals->sides; side++) {
         float *link = proposal->link[side];
-        copy_links(totals, side, link);
+        /* link[v][u] = the edges from u to v, or for side 1 from v to u. */
+        sbm_matrix_to_floats(totals->links, side + 1 < totals->sides, link);
         copy_row(totals, totals->ends[side], spare + ENDS_ROW * stride);
         const sbm_move_tables tables = {.size = spare + SIZE_ROW * stride,
                                         .ends = spare + ENDS_ROW * stride,

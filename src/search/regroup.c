@@ -73,7 +73,7 @@ static void move_group(regrouper *self, uint32_t group, const uint32_t *entries,
                        const uint32_t *end)
 {
     sbm_partition *totals = self->totals;
-    uint16_t *block = self->groups.block;
+    sbm_label *block = self->groups.block;
     for (const uint32_t *entry = entries; entry < end; entry++) {
         const uint32_t kind = *entry % SBM_ENTRY_KINDS;
         const uint32_t item = *entry / SBM_ENTRY_KINDS;
@@ -89,7 +89,7 @@ static void move_group(regrouper *self, uint32_t group, const uint32_t *entries,
         if ((!empties || totals->occupied > self->settings.min_blocks) &&
             sbm_move_change(totals, &move) < 0) {
             sbm_move_apply(totals, &move);
-            block[group] = (uint16_t)move.to;
+            block[group] = (sbm_label)move.to;
             self->moved += move.followers + 1;
         }
     }
@@ -109,7 +109,7 @@ static inline uint32_t other_end(uint32_t entry, uint32_t group)
 static uint32_t *keep_inside(const regrouper *self, uint32_t group, uint32_t *entries,
                              const uint32_t *end)
 {
-    const uint16_t *block = self->groups.block;
+    const sbm_label *block = self->groups.block;
     const uint32_t own = block[group];
     uint32_t *kept = entries;
     for (; entries < end; entries++) {
@@ -155,7 +155,7 @@ static void join_group(regrouper *self, uint32_t group, uint32_t *others, const 
 static bool has_cause_to_move(const regrouper *self, uint32_t group, const uint32_t *entries,
                               const uint32_t *end)
 {
-    const uint16_t *block = self->groups.block;
+    const sbm_label *block = self->groups.block;
     uint32_t inside = 0;
     uint32_t outside = 0;
     for (; entries < end; entries++) {
@@ -208,7 +208,7 @@ static uint32_t promote_groups(regrouper *self)
             continue;
         /* Each block's first such group keeps its label, and the nodes that joined no other. */
         if (self->links[block]++)
-            groups->block[group] = (uint16_t)blocks++;
+            groups->block[group] = (sbm_label)blocks++;
     }
     return blocks;
 }

@@ -11,7 +11,7 @@ enum { LABELS, VECTORS };
 typedef struct group {
     float directions[SBM_AXES][SBM_MAX_WAYS];
     float bias[SBM_MAX_WAYS]; /* SBM_NEVER for a way that is not used */
-    uint16_t labels[SBM_MAX_WAYS];
+    sbm_label labels[SBM_MAX_WAYS];
     unsigned ways;
 } group;
 
@@ -25,7 +25,7 @@ typedef struct splitter {
 static void cluster(void *context, const sbm_chunk *chunk)
 {
     const splitter *self = context;
-    uint16_t *labels = chunk->own[LABELS];
+    sbm_label *labels = chunk->own[LABELS];
     const sbm_vector *vectors = chunk->own[VECTORS];
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
         const size_t g = self->outliers ? 0 : labels[i];
@@ -86,7 +86,7 @@ static uint32_t plan_groups(const splitter *self, const sbm_partition *totals,
             continue;
         start_group(in, ways, sbm_random_stream(settings.key, g));
         for (unsigned way = 0; way < ways; way++)
-            in->labels[way] = (uint16_t)(way < kept ? g : blocks++);
+            in->labels[way] = (sbm_label)(way < kept ? g : blocks++);
     }
     return blocks;
 }

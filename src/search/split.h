@@ -14,7 +14,7 @@ typedef enum sbm_split_scope {
 
 typedef struct sbm_split_settings {
     sbm_split_scope scope;
-    uint32_t block; /* for SBM_SPLIT_ONE */
+    sbm_block_id block; /* for SBM_SPLIT_ONE */
     unsigned ways;
     uint32_t max_blocks; /* blocks stay whole rather than pass this */
     uint64_t key;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "fit/flat/search.h"
+#include "pass/subgraph.h"
 
 enum {
     /* Its nodes are numbered in the labels, and all of it fits under the lowest cap. */
@@ -10,7 +11,6 @@ enum {
     MAX_ENTRIES = 3 << 19,
     WANTED_ENTRIES = 600000,
     LEAST_DEGREE = 8,
-    OUTSIDE = UINT16_MAX,
     EXTENDING_PASSES = 2,
     /* Degrees are ranked in steps of about 4%. */
     LEVELS_PER_OCTAVE = 16,
@@ -23,11 +23,9 @@ typedef struct core {
     uint64_t level_nodes[LEVELS], level_ends[LEVELS];
     /* It has all the nodes above this level, and the first so many at it. */
     uint32_t level, at_level;
-    uint32_t nodes;
-    int64_t *places; /* per node and side: the length of its list, then where that starts */
-    sbm_graph_rows rows;
-    const uint16_t *found;
-    uint16_t none;
+    sbm_subgraph subgraph;
+    const sbm_label *found;
+    sbm_label none;
 } core;
 
 static uint32_t level_of(const uint32_t *degrees)
@@ -72,52 +70,14 @@ static double choose_nodes(core *self, double wanted_entries)
 static void number_nodes(void *context, const sbm_chunk *chunk)
 {
     core *self = context;
-    uint16_t *labels = chunk->own[0];
+    sbm_label *labels = chunk->own[0];
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
         const uint32_t level = level_of(chunk->degrees[i]);
         const bool chosen = level > self->level || (level == self->level && self->at_level > 0);
         self->at_level -= chosen && level == self->level;
-        labels[i] = chosen && self->nodes < MAX_NODES ? (uint16_t)self->nodes++ : OUTSIDE;
+        labels[i] = chosen && self->subgraph.nodes < MAX_NODES ? (sbm_label)self->subgraph.nodes++
+                                                               : SBM_OUTSIDE;
     }
-}
-
-/* First counts the lists, and once they have their places, copies them. Four neighbours share each
- * of the pass's sums then, and since no two are written to one place, adding never carries. */
-static void copy_lists(void *context, const sbm_chunk *chunk)
-{
-    const core *self = context;
-    const uint16_t *numbers = chunk->near[0];
-    const uint32_t *index = chunk->index;
-    uint32_t *copied = chunk->scratch;
-    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
-        const size_t number = ((const uint16_t *)chunk->own[0])[row->node - chunk->first];
-        for (unsigned side = 0; side < 2; index += row->length[side++]) {
-            for (uint32_t i = 0; number != OUTSIDE && i < row->length[side]; i++) {
-                const uint64_t other = numbers[index[i]];
-                if (other == OUTSIDE)
-                    continue;
-                if (self->rows.rows) {
-                    const uint64_t place = self->places[2 * number + side] + copied[side]++;
-                    chunk->sums[place / 4] += (int64_t)(other << place % 4 * 16);
-                } else {
-                    chunk->sums[2 * number + side]++;
-                }
-            }
-        }
-        if (!(row->flags & SBM_ROW_CONTINUES))
-            copied[0] = copied[1] = 0;
-    }
-}
-
-static sbm_status run_copy(core *self, int64_t *sums, size_t count)
-{
-    sbm_pass pass = {.visit = copy_lists,
-                     .context = self,
-                     .columns = {{self->labels, SBM_NEAR}},
-                     .scratch_bytes = 2 * sizeof(uint32_t),
-                     .sums = sums,
-                     .sum_count = count};
-    return sbm_pass_run(self->graph, &pass);
 }
 
 static sbm_status sweep_labels(core *self, sbm_kernel *visit)
@@ -127,52 +87,30 @@ static sbm_status sweep_labels(core *self, sbm_kernel *visit)
     return sbm_sweep_run(self->graph, &sweep);
 }
 
-/* Leaves `entries` 0 if there is no core worth searching. */
-static sbm_status find_core(core *self, uint64_t *entries)
+/* Leaves the subgraph without entries if there is no core worth searching. */
+static sbm_status find_core(core *self)
 {
+    sbm_subgraph *subgraph = &self->subgraph;
     sbm_pass ranking = {.visit = rank_nodes, .context = self, .in_order = true};
     SBM_TRY(sbm_sweep_run(self->graph, &ranking));
-    double wanted = WANTED_ENTRIES;
-    for (*entries = 0; choose_nodes(self, wanted) >= LEAST_DEGREE; *entries = 0) {
-        self->nodes = 0;
+    for (double wanted = WANTED_ENTRIES; choose_nodes(self, wanted) >= LEAST_DEGREE;) {
+        subgraph->nodes = 0;
         SBM_TRY(sweep_labels(self, number_nodes));
-        memset(self->places, 0, 2 * sizeof(int64_t) * MAX_NODES);
-        SBM_TRY(run_copy(self, self->places, 2 * (size_t)self->nodes));
-        for (size_t i = 0; i < 2 * (size_t)self->nodes; i++)
-            *entries += (uint64_t)self->places[i];
-        if (*entries <= MAX_ENTRIES)
+        SBM_TRY(sbm_subgraph_measure(subgraph));
+        if (subgraph->entries <= MAX_ENTRIES)
             break;
-        wanted *= (double)WANTED_ENTRIES / (double)*entries;
+        wanted *= (double)WANTED_ENTRIES / (double)subgraph->entries;
+        subgraph->entries = 0;
     }
     return SBM_OK;
-}
-
-static sbm_status extract_core(core *self, uint32_t entries)
-{
-    sbm_job *job = self->graph->job;
-    SBM_TRY(sbm_graph_rows_alloc(job, self->nodes, entries, &self->rows));
-    for (uint32_t node = 0; node < self->nodes; node++) {
-        int64_t *place = self->places + 2 * (size_t)node;
-        const sbm_graph_row row = {node, {(uint32_t)place[0], (uint32_t)place[1]}, 0};
-        self->rows.rows[self->rows.row_count++] = row;
-        place[0] = self->rows.id_count;
-        place[1] = place[0] + row.length[0];
-        self->rows.id_count += row.length[0] + row.length[1];
-    }
-    int64_t *packed = sbm_alloc(job, entries / 4 + 1, sizeof *packed, "the core of the graph");
-    if (packed && run_copy(self, packed, entries / 4 + 1) == SBM_OK)
-        for (uint32_t i = 0; i < entries; i++)
-            self->rows.ids[i] = (uint16_t)((uint64_t)packed[i / 4] >> i % 4 * 16);
-    sbm_free(job, packed);
-    return sbm_job_status(job);
 }
 
 static void label_nodes(void *context, const sbm_chunk *chunk)
 {
     const core *self = context;
-    uint16_t *labels = chunk->own[0];
+    sbm_label *labels = chunk->own[0];
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++)
-        labels[i] = labels[i] == OUTSIDE || !self->found ? self->none : self->found[labels[i]];
+        labels[i] = labels[i] == SBM_OUTSIDE || !self->found ? self->none : self->found[labels[i]];
 }
 
 static sbm_status search_and_extend(core *self, sbm_block_state *whole, sbm_journal *journal)
@@ -183,8 +121,8 @@ static sbm_status search_and_extend(core *self, sbm_block_state *whole, sbm_jour
     SBM_TRY(sbm_labelling_count(found));
     if (found->blocks == 1)
         return SBM_OK;
-    self->found = (const uint16_t *)found->labels.data;
-    self->none = (uint16_t)found->blocks;
+    self->found = (const sbm_label *)found->labels.data;
+    self->none = (sbm_label)found->blocks;
     SBM_TRY(sweep_labels(self, label_nodes));
     sbm_extend_kernel *extend = SBM_PICK(self->graph->job, sbm_extend_labels);
     for (unsigned pass = 1; pass <= EXTENDING_PASSES; pass++)
@@ -205,7 +143,8 @@ static sbm_status use_core(core *self, sbm_block_state *whole, const sbm_fit_ste
     sbm_graph graph;
     sbm_block_state state = {0};
     sbm_journal journal = {.state = &state, .options = &options};
-    if (sbm_graph_open_rows(job, &self->rows, self->graph->shape.directed, &graph) == SBM_OK &&
+    if (sbm_graph_open_rows(job, &self->subgraph.rows, self->graph->shape.directed, &graph) ==
+            SBM_OK &&
         sbm_block_state_open(&graph, options.model, 1, &state) == SBM_OK) {
         (void)search_and_extend(self, whole, &journal);
         sbm_journal_close(&journal);
@@ -220,14 +159,12 @@ static sbm_status search_core(sbm_block_state *state, const sbm_fit_step *step,
 {
     (void)finding;
     sbm_job *job = state->graph->job;
-    core self = {.graph = state->graph, .labels = &state->labelling.labels};
-    self.places = sbm_alloc(job, MAX_NODES, 2 * sizeof(int64_t), "the core of the graph");
-    uint64_t entries = 0;
-    if (self.places && find_core(&self, &entries) == SBM_OK && entries > 0 &&
-        extract_core(&self, (uint32_t)entries) == SBM_OK)
+    sbm_column *labels = &state->labelling.labels;
+    core self = {.graph = state->graph, .labels = labels, .subgraph = {.numbers = labels}};
+    if (find_core(&self) == SBM_OK && self.subgraph.entries > 0 &&
+        sbm_subgraph_extract(&self.subgraph) == SBM_OK)
         (void)use_core(&self, state, step);
-    sbm_free(job, self.rows.rows);
-    sbm_free(job, self.places);
+    sbm_subgraph_close(&self.subgraph);
     SBM_TRY(sbm_job_status(job));
     return self.found ? SBM_OK : sweep_labels(&self, label_nodes);
 }

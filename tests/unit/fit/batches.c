@@ -28,9 +28,9 @@ static void open_bench(scratch *place, const test_graph *drawn, setting how, ben
     assert_ok(sbm_block_state_open(&self->graph, how.model, 1, &self->work));
     sbm_random random = {1};
     for (uint32_t node = 0; node < drawn->from.nodes; node++) {
-        const uint16_t label = sbm_random_below(&random, 100) < how.percent_wrong
-                                   ? sbm_random_below(&random, BLOCKS)
-                                   : planted_block(&drawn->from, node) % BLOCKS;
+        const sbm_label label = sbm_random_below(&random, 100) < how.percent_wrong
+                                    ? sbm_random_below(&random, BLOCKS)
+                                    : planted_block(&drawn->from, node) % BLOCKS;
         assert_ok(sbm_column_write(&self->work.labelling.labels, node, 1, &label));
     }
     sbm_labelling_rewritten(&self->work.labelling, BLOCKS);
@@ -57,7 +57,7 @@ static int64_t *read_memberships(const bench *self)
     const sbm_estimator *estimator = &self->work.estimator;
     const uint32_t nodes = self->graph.shape.nodes;
     int64_t *weights = calloc(nodes, BLOCKS * sizeof *weights);
-    uint16_t *labels = calloc(nodes, sizeof *labels);
+    sbm_label *labels = calloc(nodes, sizeof *labels);
     sbm_slot *slots = calloc(nodes, SLOTS * sizeof *slots);
     assert_ok(sbm_column_read(&self->work.labelling.labels, 0, nodes, labels));
     if (estimator->graph)
@@ -73,7 +73,7 @@ static int64_t *read_memberships(const bench *self)
 }
 
 /* `unit` is what one edge between two certain nodes adds to `links`. */
-static void assert_links(const bench *self, const int64_t *links, size_t stride, int64_t unit)
+static void assert_links(const bench *self, sbm_matrix links, int64_t unit)
 {
     int64_t *weights = read_memberships(self);
     int64_t counted[BLOCKS][BLOCKS] = {{0}};
@@ -85,14 +85,14 @@ static void assert_links(const bench *self, const int64_t *links, size_t stride,
     free(weights);
     for (size_t u = 0; u < self->work.labelling.blocks; u++)
         for (size_t v = 0; v < self->work.labelling.blocks; v++)
-            assert_int_equal(links[u * stride + v],
+            assert_int_equal((int64_t)sbm_matrix_real(links, u, v),
                              counted[u][v] / ((int64_t)SBM_ONE * SBM_ONE / unit));
 }
 
 static void assert_soft_links(const bench *self)
 {
     const sbm_soft_totals *totals = &self->work.estimator.totals;
-    assert_links(self, totals->links, totals->stride, (int64_t)SBM_ONE * SBM_ONE);
+    assert_links(self, totals->links, (int64_t)SBM_ONE * SBM_ONE);
 }
 
 static void check_totals(scratch *place, const test_graph *drawn, setting how)
@@ -103,7 +103,7 @@ static void check_totals(scratch *place, const test_graph *drawn, setting how)
     assert_true(
         take(&self, (sbm_fit_step){&sbm_do_move, .move = {0, .tries = 2, .min_blocks = BLOCKS}})
             .changed > 0);
-    assert_links(&self, totals->links, totals->stride, 1);
+    assert_links(&self, totals->links, 1);
     const double followed = sbm_length(totals);
     self.work.labelling.counted = false;
     assert_near(take(&self, (sbm_fit_step){.action = &sbm_do_count}).score, followed, 1e-6);
@@ -250,6 +250,59 @@ static void threads_kernels_and_spills_change_nothing(void **state)
     }
 }
 
+/* The estimator goes by the graph's edges when it chooses how wide its totals are. */
+static void open_huge_estimator(bench *self)
+{
+    self->graph.shape.edges += SBM_MAX_EDGES;
+    take(self, (sbm_fit_step){&sbm_do_start_estimator, .slot_count = SLOTS});
+    self->graph.shape.edges -= SBM_MAX_EDGES;
+}
+
+static void wide_totals_change_nothing(void **state)
+{
+    test_graph drawn = draw_graph(*state, (recipe){2000, BLOCKS, 12, 55, true, true});
+    uint64_t hashes[2] = {0};
+    for (unsigned wide = 0; wide < 2; wide++) {
+        bench self;
+        open_bench(*state, &drawn, (setting){SBM_MODEL_DEGREE_CORRECTED, 8, 3, 50}, &self);
+        if (wide)
+            open_huge_estimator(&self);
+        else
+            take(&self, (sbm_fit_step){&sbm_do_start_estimator, .slot_count = SLOTS});
+        const sbm_update_settings passes[] = {{.cases = 5}, {0}, {3, 4, .plain = true}};
+        for (size_t pass = 0; pass < SBM_COUNT(passes); pass++) {
+            const sbm_fit_step step = {&sbm_do_update, .update = passes[pass]};
+            hashes[wide] = hash_state(&self, take(&self, step).score, hashes[wide]);
+        }
+        close_bench(&self);
+    }
+    assert_int_equal(hashes[0], hashes[1]);
+    free_graph(&drawn);
+}
+
+/* As in a fresh count, 2,000 nodes each add a billion edges to their own block, from both ends. */
+static void a_block_holds_as_many_edges_as_a_store(void **state)
+{
+    test_graph drawn = draw_graph(*state, (recipe){200, BLOCKS, 6, 70, false, false});
+    bench self;
+    open_bench(*state, &drawn, (setting){SBM_MODEL_DEGREE_CORRECTED, 0, 1, 0}, &self);
+    take(&self, (sbm_fit_step){.action = &sbm_do_count});
+    const sbm_matrix hard = self.work.labelling.totals.links;
+    sbm_matrix_add(hard, 0, 0, 2 * (int64_t)SBM_MAX_EDGES - sbm_matrix_at(hard, 0, 0));
+    const double before = (double)sbm_matrix_at(hard, 1, 1);
+    open_huge_estimator(&self);
+    const sbm_soft_totals *totals = &self.work.estimator.totals;
+    assert_near(sbm_rate_of(totals, 0, 0).edges, 2e12, 0);
+
+    const sbm_tally tally = {(int64_t[]){0, INT64_C(1000000000) * SBM_ONE}, (uint32_t[]){1}, 1, 0};
+    for (unsigned node = 0; node < 2000; node++)
+        sbm_matrix_add_node(totals->links, 1, SBM_ONE, &tally, &tally);
+    sbm_matrix_halve(totals->links);
+    assert_near(sbm_rate_of(totals, 1, 1).edges, 2e12 + before / 2, 0);
+    close_bench(&self);
+    free_graph(&drawn);
+}
+
 /* The lists of the groups take 4 bytes per edge end: here more than the room that is left. */
 static void groups_move_alike_in_several_buffers(void **state)
 {
@@ -282,6 +335,8 @@ int main(void)
         scratch_test(the_bound_never_falls),
         scratch_test(a_stage_that_runs_over_is_not_shown_as_ending),
         scratch_test(threads_kernels_and_spills_change_nothing),
+        scratch_test(wide_totals_change_nothing),
+        scratch_test(a_block_holds_as_many_edges_as_a_store),
         scratch_test(groups_move_alike_in_several_buffers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,9 +24,9 @@ typedef struct test_graph {
     sbm_store *store;
 } test_graph;
 
-static inline uint16_t planted_block(const recipe *from, uint32_t node)
+static inline sbm_label planted_block(const recipe *from, uint32_t node)
 {
-    return (uint16_t)((uint64_t)node * from->blocks / from->nodes);
+    return (sbm_label)((uint64_t)node * from->blocks / from->nodes);
 }
 
 test_graph draw_graph(scratch *place, recipe from);

@@ -12,7 +12,7 @@ typedef struct bench {
     test_graph drawn;
     sbm_graph graphs[2];
     sbm_labelling kept, fresh; /* one follows the changes, and one is counted afresh */
-    uint16_t labels[NODES];
+    sbm_label labels[NODES];
     sbm_random random;
 } bench;
 
@@ -47,7 +47,7 @@ static void describe(bench *self, const bool *moving, sbm_tally *tallies, sbm_mo
             sbm_tally_add(&tallies[2], member.class[side], 1);
         }
         move->followers++;
-        self->labels[node] = (uint16_t)move->to;
+        self->labels[node] = (sbm_label)move->to;
     }
     move->tally[0] = &tallies[0];
     move->tally[1] = &tallies[totals->sides - 1];
@@ -95,8 +95,8 @@ static void check_merges(bench *self, double length)
     sbm_supports supports;
     assert_ok(sbm_supports_open(totals, &supports));
     while (totals->occupied > 1) {
-        const uint16_t to = self->labels[sbm_random_below(&self->random, NODES)];
-        const uint16_t from = self->labels[sbm_random_below(&self->random, NODES)];
+        const sbm_label to = self->labels[sbm_random_below(&self->random, NODES)];
+        const sbm_label from = self->labels[sbm_random_below(&self->random, NODES)];
         if (to == from)
             continue;
         const double promised = length + sbm_merge_change(totals, &supports, to, from) +

@@ -108,7 +108,7 @@ static uint32_t check_sampler(const test_graph *drawn, sbm_graph *graph, uint32_
     watch seen = {node, graph->shape.nodes, calloc(graph->shape.nodes, 4 * sizeof(uint32_t)), 0};
     sbm_degrees degrees;
     assert_ok(sbm_column_read(&graph->degrees, node, 1, degrees));
-    const sbm_chunk batch = {.first = node, .degrees = (const sbm_degrees *)&degrees};
+    const sbm_chunk batch = {.first = node, .lengths = (const sbm_degrees *)&degrees};
     sbm_feed *feed = sbm_feed_from_store(graph->job, drawn->store, 1, 1);
     for (sampling.key = 0; sampling.key < ROUNDS; sampling.key++) {
         sbm_sampler *sampler = sbm_sampler_create(graph, sampling, &batch);
@@ -189,7 +189,7 @@ static void the_sampled_totals_are_unbiased(void **state)
             &graph, kind & 1 ? SBM_MODEL_BERNOULLI : SBM_MODEL_DEGREE_CORRECTED, 1, &work));
         for (uint32_t node = 0; node < from.nodes; node++)
             assert_ok(sbm_column_write(&work.labelling.labels, node, 1,
-                                       &(uint16_t){planted_block(&from, node)}));
+                                       &(sbm_label){planted_block(&from, node)}));
         sbm_labelling_rewritten(&work.labelling, CLIQUES);
         assert_ok(sbm_do_start_estimator.take(&work, &(sbm_fit_step){.slot_count = 1}, &finding));
 

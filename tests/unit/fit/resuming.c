@@ -25,7 +25,7 @@ static uint64_t hash_journal(sbm_journal *journal)
     uint64_t hash =
         XXH3_64bits_withSeed(entries, journal->entries.count * sizeof *entries, graph->passes);
     for (uint32_t node = 0; node < graph->shape.nodes; node++) {
-        uint16_t label = 0;
+        sbm_label label = 0;
         assert_ok(sbm_column_read(&journal->state->labelling.labels, node, 1, &label));
         hash = sbm_hash(hash, label);
     }
