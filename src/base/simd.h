@@ -16,6 +16,13 @@ enum { SBM_LANES = 8 };
 typedef float sbm_floats __attribute__((vector_size(32)));
 typedef int32_t sbm_ints __attribute__((vector_size(32)));
 
+/* Picks lanes: 0 to 7 from a, and 8 to 15 from b. GCC has Clang's builtin only from version 12. */
+#ifdef __clang__
+#define SBM_SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SBM_SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (sbm_ints){__VA_ARGS__})
+#endif
+
 SBM_INLINE sbm_floats sbm_splat(float x)
 {
     return (sbm_floats){x, x, x, x, x, x, x, x};
@@ -104,15 +111,15 @@ SBM_INLINE void sbm_add_weighted(int64_t *sums, sbm_ints x, int32_t weight)
 
 SBM_INLINE float sbm_across_max(sbm_floats x)
 {
-    x = sbm_lanes_max(x, __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3));
-    x = sbm_lanes_max(x, __builtin_shufflevector(x, x, 2, 3, 0, 1, 6, 7, 4, 5));
-    return sbm_lanes_max(x, __builtin_shufflevector(x, x, 1, 0, 3, 2, 5, 4, 7, 6))[0];
+    x = sbm_lanes_max(x, SBM_SHUFFLE(x, x, 4, 5, 6, 7, 0, 1, 2, 3));
+    x = sbm_lanes_max(x, SBM_SHUFFLE(x, x, 2, 3, 0, 1, 6, 7, 4, 5));
+    return sbm_lanes_max(x, SBM_SHUFFLE(x, x, 1, 0, 3, 2, 5, 4, 7, 6))[0];
 }
 
 SBM_INLINE float sbm_across_sum(sbm_floats x)
 {
-    x += __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3);
-    x += __builtin_shufflevector(x, x, 2, 3, 0, 1, 6, 7, 4, 5);
+    x += SBM_SHUFFLE(x, x, 4, 5, 6, 7, 0, 1, 2, 3);
+    x += SBM_SHUFFLE(x, x, 2, 3, 0, 1, 6, 7, 4, 5);
     return x[0] + x[1];
 }
 

@@ -108,8 +108,8 @@ SBM_INLINE sbm_ints sum_within(const sbm_vector *vectors, const sbm_label *label
 SBM_INLINE sbm_ints combine_sides(sbm_ints out, sbm_ints in)
 {
     const sbm_ints net = out - in;
-    const sbm_ints turned = __builtin_shufflevector(net, -net, 0, 1, 2, 4, 11, 6, 13, 7);
-    return __builtin_shufflevector(out + in, turned, 0, 1, 2, 11, 12, 13, 14, 7);
+    const sbm_ints turned = SBM_SHUFFLE(net, -net, 0, 1, 2, 4, 11, 6, 13, 7);
+    return SBM_SHUFFLE(out + in, turned, 0, 1, 2, 11, 12, 13, 14, 7);
 }
 
 SBM_INLINE void finish_sum(const embedder *self, const sbm_chunk *chunk, uint32_t i, sbm_floats sum)
