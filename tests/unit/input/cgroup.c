@@ -50,11 +50,27 @@ static void version_1_is_found_at_the_mount_inside_a_container(void **state)
     expect(place, membership, 268435456, 1);
 }
 
+static void version_1_is_found_in_any_order_of_its_controllers(void **state)
+{
+    scratch *place = *state;
+    make_folder(place, "cpu,cpuacct");
+    make_folder(place, "cpu,cpuacct/job");
+    scratch_file(place, "cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+    scratch_file(place, "cpu,cpuacct/job/cpu.cfs_quota_us", "200000\n");
+    expect(place, "3:cpuacct,cpu:/job\n", UINT64_MAX, 2);
+    expect(place, "3:cpu:/job\n", UINT64_MAX, 2);
+    expect(place, "3:cpuacct,cpu:/\n2:cpuset:/job\n", UINT64_MAX, UINT64_MAX);
+    make_folder(place, "memory");
+    scratch_file(place, "memory/memory.limit_in_bytes", "4096\n");
+    expect(place, "4:blkio,memory:/job\n", 4096, UINT64_MAX);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(version_2_takes_the_tightest_ancestor),
         scratch_test(version_1_is_found_at_the_mount_inside_a_container),
+        scratch_test(version_1_is_found_in_any_order_of_its_controllers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
