@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* Makes xxHash read with memcpy. Its default for GCC on ARM breaks the aliasing rules, so that once
+ * inlined it may hash a counter before the counter has been written. */
+#define XXH_FORCE_MEMORY_ACCESS 0
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
