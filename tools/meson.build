@@ -3,7 +3,11 @@ subdir('common')
 programs = []
 ranks_args = []
 mpi = dependency('mpi', language: 'c', required: get_option('mpi'), include_type: 'system')
-if mpi.found()
+# Debian's openmpi-bin has mpicc, but the headers come with the pkg-config file, in libopenmpi-dev.
+if mpi.found() and (
+    mpi.type_name() == 'pkgconfig'
+    or cc.has_header('mpi.h', dependencies: mpi, required: get_option('mpi'))
+)
     module_dir = get_option('prefix') / get_option('libdir') / 'sbm'
     programs += shared_module(
         'sbm-mpi',

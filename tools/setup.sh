@@ -52,11 +52,13 @@ quietly() {
     fi
 }
 
-# configure DIR [MESON OPTION...]: a second time, it finds the packages installed since the first.
+# configure DIR [MESON OPTION...]: a second time, it looks for every library afresh. By itself,
+# meson keeps those that it found, and the PKG_CONFIG_PATH of the first time.
 configure() {
     local again=()
     if [[ -f $1/build.ninja ]]; then
-        again=(--reconfigure)
+        quietly meson configure --clearcache "$1"
+        again=(--reconfigure ${PKG_CONFIG_PATH:+"-Dpkg_config_path=${PKG_CONFIG_PATH//:/,}"})
     fi
     quietly meson setup "${again[@]}" "${@:2}" "$1" "$root"
 }
