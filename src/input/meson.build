@@ -1,6 +1,7 @@
 libraries += [
     dependency('libzstd'),
-    dependency('libisal'),
+    # Earlier releases call some valid gzip files corrupt on AArch64 (intel/isa-l, bug 316).
+    dependency('libisal', version: host_machine.cpu_family() == 'aarch64' ? '>= 2.32' : []),
     dependency('liblzma'),
     cc.find_library('bz2'),
 ]
