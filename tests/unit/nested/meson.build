@@ -3,4 +3,5 @@ unit_tests += {
     'tree': files('tree.c') + nested_support,
     'deal': files('deal.c') + nested_support,
     'census': files('census.c') + nested_support,
+    'clusters': files('clusters.c') + nested_support,
 }
