@@ -70,9 +70,8 @@ static cli_text percent(double share)
     return shown;
 }
 
-static void say_block(cli_session *cli, const sbm_fit_summary *fit, uint32_t number)
+static void say_block(cli_session *cli, const sbm_block_summary *block, uint32_t number)
 {
-    const sbm_block_summary *block = &fit->block[number];
     cli_text partners = {""};
     for (int place = 0; place < SBM_PARTNERS && block->partners[0][place].share > 0; place++)
         cli_append(&partners, "%s%u (%s)", place ? ", " : "", block->partners[0][place].block,
@@ -82,18 +81,34 @@ static void say_block(cli_session *cli, const sbm_fit_summary *fit, uint32_t num
             *partners.text ? partners.text : "no other block");
 }
 
-static void say_blocks(cli_session *cli, const sbm_fit_summary *fit)
+static void say_levels(cli_session *cli, const sbm_fit_summary *fit)
 {
+    cli_say(cli, "  %5s  %13s  %13s  %13s  %6s", "Level", "Blocks", "Most nodes", "Median",
+            "Inside");
+    for (unsigned number = fit->levels; number-- > 0;) {
+        const sbm_level_summary *level = &fit->level[number];
+        cli_say(cli, "  %5u  %13s  %13s  %13s  %6s", number, cli_count(level->blocks).text,
+                cli_count(level->largest).text, cli_count(level->median).text,
+                percent(level->inside).text);
+    }
+    cli_say(cli, "The blocks of level %u:", fit->overview);
+}
+
+/* `largest` has the first LISTED_BLOCKS of the overview's level, or all that it has. */
+static void say_blocks(cli_session *cli, const sbm_fit_summary *fit,
+                       const sbm_block_summary *largest)
+{
+    const uint32_t blocks = fit->level[fit->overview].blocks;
     cli_say(cli, "  %5s  %13s  %11s  %6s  %s", "Block", "Nodes", "Mean degree", "Inside",
             fit->directed ? "Sends most to" : "Links most to");
     uint32_t listed = 0, rest = fit->nodes;
-    for (; listed < fit->blocks && listed < LISTED_BLOCKS && rest > 0; listed++) {
-        say_block(cli, fit, listed);
-        rest -= fit->block[listed].members;
+    for (; listed < blocks && listed < LISTED_BLOCKS && rest > 0; listed++) {
+        say_block(cli, &largest[listed], listed);
+        rest -= largest[listed].members;
     }
     if (rest > 0)
-        cli_say(cli, "  and %s more block%s with %s node%s", cli_count(fit->blocks - listed).text,
-                plural(fit->blocks - listed), cli_count(rest).text, plural(rest));
+        cli_say(cli, "  and %s more block%s with %s node%s", cli_count(blocks - listed).text,
+                plural(blocks - listed), cli_count(rest).text, plural(rest));
 }
 
 static void say_failed_checks(cli_session *cli, const sbm_fit_summary *fit)
@@ -108,15 +123,21 @@ static void say_failed_checks(cli_session *cli, const sbm_fit_summary *fit)
         cli_say(cli, "%s", fit->scope);
 }
 
-static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const char *output)
+static void say_summary(cli_session *cli, const sbm_fit_summary *fit,
+                        const sbm_block_summary *largest, const char *output)
 {
-    cli_say(cli, "Fitted %s block%s to %s node%s and %s %sdirected edge%s, with the %s model.",
-            cli_count(fit->blocks).text, plural(fit->blocks), cli_count(fit->nodes).text,
-            plural(fit->nodes), cli_count(fit->edges).text, fit->directed ? "" : "un",
-            plural(fit->edges),
+    cli_text levels = {""};
+    if (fit->levels > 1)
+        cli_append(&levels, " in %u levels", fit->levels);
+    cli_say(cli, "Fitted %s block%s%s to %s node%s and %s %sdirected edge%s, with the %s model.",
+            cli_count(fit->blocks).text, plural(fit->blocks), levels.text,
+            cli_count(fit->nodes).text, plural(fit->nodes), cli_count(fit->edges).text,
+            fit->directed ? "" : "un", plural(fit->edges),
             fit->model == SBM_MODEL_BERNOULLI ? "Bernoulli" : "degree-corrected");
+    if (fit->levels > 1)
+        say_levels(cli, fit);
     if (fit->blocks > 1)
-        say_blocks(cli, fit);
+        say_blocks(cli, fit, largest);
     if (fit->certainty < 1)
         cli_say(cli, "A node's likeliest block has a mean probability of %s.",
                 percent(fit->certainty).text);
@@ -130,8 +151,20 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const char
                 fit->log_likelihood, fit->max_log_likelihood);
     say_failed_checks(cli, fit);
     const char *slash = output[strlen(output) - 1] == '/' ? "" : "/";
-    cli_say(cli, "The blocks are in %s%smemberships.tsv; open %s%sreport.html to see them.", output,
-            slash, output, slash);
+    cli_say(cli, "The blocks are in %s%smemberships.tsv%s; open %s%sreport.html to see them.",
+            output, slash, fit->levels > 1 ? " and hierarchy.tsv" : "", output, slash);
+}
+
+static sbm_status summarise(cli_session *cli, sbm_fit *fit, const char *output, sbm_error *error)
+{
+    const sbm_fit_summary *summary = sbm_fit_summarise(fit);
+    const uint32_t blocks = summary->level[summary->overview].blocks;
+    sbm_block_summary largest[LISTED_BLOCKS];
+    const sbm_status status = sbm_fit_blocks(
+        fit, summary->overview, 0, blocks < LISTED_BLOCKS ? blocks : LISTED_BLOCKS, largest, error);
+    if (status == SBM_OK)
+        say_summary(cli, summary, largest, output);
+    return status;
 }
 
 static bool any_given(const sbm_input_options *reading)
@@ -144,6 +177,7 @@ int main(int argc, char **argv)
 {
     sbm_fit_options options = sbm_fit_defaults();
     const char *output = NULL;
+    bool flat = false;
     const cli_option own[] = {
         {.heading = "Output"},
         {"output", 'o', "DIR", "where to write the fit", CLI_TEXT(&output)},
@@ -155,6 +189,10 @@ int main(int argc, char **argv)
          CLI_FLAG(&options.enumerate)},
 
         {.heading = "Model"},
+        {"flat", 0, NULL,
+         "one level of blocks, not a hierarchy; -k, --init, --cases, --controls and --enumerate "
+         "imply it",
+         CLI_FLAG(&flat)},
         {"blocks", 'k', "K|MIN:MAX", "the number of blocks, or its range (default: from the data)",
          .parse = parse_blocks, .target = &options},
         {"model", 0, "NAME", "auto, bernoulli or degree-corrected",
@@ -185,8 +223,8 @@ int main(int argc, char **argv)
         .name = "sbm-fit",
         .usage = "[OPTIONS] -o DIR STORE",
         .summary = "Finds the blocks of the graph in STORE, which sbm-ingest wrote. DIR gets each "
-                   "node's block (memberships.tsv), the model (fit.json) and a report "
-                   "(report.html).",
+                   "node's block (memberships.tsv), the levels above the blocks (hierarchy.tsv), "
+                   "the model (fit.json) and a report (report.html).",
         .example = "sbm-fit -o fit friends.sbm\n"
                    "sbm-fit -k 2:20 --model bernoulli --holdout 0.1 -o checked friends.sbm",
         .options = own,
@@ -206,12 +244,13 @@ int main(int argc, char **argv)
     if (!output && !dry_run)
         cli_wrong_usage(&cli, "-o DIR is required");
     ranks_release();
+    options.nested = !flat;
     options.ranks = ranks;
     options.force = cli.force;
 
     sbm_fit *fit = NULL;
     sbm_error error;
-    const sbm_status status =
+    sbm_status status =
         sbm_fit_store(cli.operands[0], output, &options, &cli.runtime, &fit, &error);
     ranks_gather(&error);
     if (status != SBM_OK)
@@ -219,7 +258,9 @@ int main(int argc, char **argv)
     if (dry_run)
         puts(sbm_fit_summarise(fit)->forecast);
     else
-        say_summary(&cli, sbm_fit_summarise(fit), output);
+        status = summarise(&cli, fit, output, &error);
     sbm_fit_close(fit);
+    if (status != SBM_OK)
+        return cli_fail(&cli, &error);
     return dry_run ? cli_flush(&cli) : cli_finish(&cli);
 }

@@ -21,7 +21,7 @@ int main(int argc, char **argv)
         .example = "sbm-predict fit pairs.csv > probabilities.tsv\n"
                    "echo 17 42 | sbm-predict fit",
         .options = own,
-        .shared = CLI_MEMORY | CLI_THREADS,
+        .shared = CLI_MEMORY | CLI_THREADS | CLI_TEMP,
         .table_input = &options.input,
         .operand = "DIR",
         .min_operands = 1,

@@ -37,7 +37,7 @@ int main(int argc, char **argv)
         .example = "sbm-sim --nodes 10000 --blocks 8 --degree 20 -o graph.txt --truth graph.truth\n"
                    "sbm-sim --from fit -o - | sbm-ingest -o drawn.sbm -",
         .options = own,
-        .shared = CLI_FORCE | CLI_MEMORY | CLI_THREADS,
+        .shared = CLI_FORCE | CLI_MEMORY | CLI_THREADS | CLI_TEMP,
     };
     cli_session cli;
     cli_start(&cli, &program, argc, argv);

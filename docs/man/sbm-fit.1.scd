@@ -13,16 +13,21 @@ sbm-fit - find the blocks of a graph
 # DESCRIPTION
 
 Fits a stochastic block model to the graph in _STORE_, which *sbm-ingest*(1)
-wrote. With no options, it chooses the number of blocks and the model from the
-data. Blocks may be communities, roles that never link to themselves, cores, or
-stages of a directed flow.
+wrote. With no options, it chooses the model, the number of blocks and the
+levels above them from the data. Blocks may be communities, roles that never
+link to themselves, cores, or stages of a directed flow.
 
-_DIR_ gets each node's block in _memberships.tsv_, the model in _fit.json_, and
-a report for a browser in _report.html_: see *sbm-fit*(5). It appears whole or
-not at all.
+A fit is nested by default: the blocks of each level are grouped into those of
+the next, and only the nodes limit their number. Level 0 is the finest. A graph
+that supports no grouping gets one level.
+
+_DIR_ gets each node's block in _memberships.tsv_, the levels in
+_hierarchy.tsv_, the model in _fit.json_, and a report for a browser in
+_report.html_: see *sbm-fit*(5). It appears whole or not at all.
 
 A forecast, the progress and a closing summary go to standard error. The summary
-lists the largest blocks, and any diagnostic that the fit does not meet.
+lists the levels from the top down, the largest blocks of the finest level that
+has at most 100 (or else of the top one), and any diagnostic that is not met.
 
 The results depend on the graph, the seed and the options under MODEL and SEARCH
 AND ESTIMATOR, and on *--holdout*. Threads, the memory cap and interruptions do
@@ -47,11 +52,16 @@ not change them.
 
 # MODEL
 
+*--flat*
+	Fit one level, under the flat prior, of up to 1,024 blocks unless *-k* says
+	otherwise. *-k*, *--init*, *--cases*, *--controls* and *--enumerate* imply
+	it.
+
 *-k*, *--blocks* _K_, *-k* _MIN_:_MAX_
-	The number of blocks, or its range, from 1 to 4,096 and at most the number
-	of nodes. The default is 1:1024. If the search ends at _MAX_, the summary
-	and _fit.json_ say so. A fit asked for _K_ blocks has _K_, and names any
-	that is no node's likeliest.
+	The number of blocks of a flat fit, or its range, from 1 to 4,096 and at
+	most the number of nodes. If the search ends at _MAX_, the summary and
+	_fit.json_ say so. A fit asked for _K_ blocks has _K_, and names any that is
+	no node's likeliest.
 
 *--model* *auto*|*bernoulli*|*degree-corrected*
 	Under *bernoulli*, the chance of an edge depends on its two blocks alone.
@@ -71,7 +81,9 @@ not change them.
 *--init* _FILE_
 	Start from a _node block_ table, or from the directory of a fit, and skip
 	the search. It must give a class, which may be a word, to every node of the
-	store and to no other.
+	store and to no other. The fit is flat, so there may be 4,096 classes at
+	most. To start from a finer fit, make a table of one of its upper levels:
+	see EXAMPLES.
 
 *--columns* _NODE_,_CLASS_, *--separator*, *--header*, *--no-header*, *--comments*, *--no-comments*, *--skip-missing*, *--literal-ids*
 	Settle how the table of *--init* is read: see *sbm-input*(5).
@@ -148,7 +160,7 @@ diagnostic that is not met is no failure.
 
 # EXAMPLES
 
-Choose the blocks and the model from the data:
+Choose the blocks, their levels and the model from the data:
 
 ```
 sbm-fit -o fit friends.sbm
@@ -158,6 +170,15 @@ Fit 2 to 20 Bernoulli blocks, and score them on a tenth of the pairs:
 
 ```
 sbm-fit -k 2:20 --model bernoulli --holdout 0.1 -o checked friends.sbm
+```
+
+Make a table of each node's block at level 2 (column 3 of _hierarchy.tsv_), and
+start a flat fit from it:
+
+```
+awk -F'\\t' -v OFS='\\t' 'NR == FNR { up[$1] = $3; next } { print $1, up[$2] }' \\
+    fit/hierarchy.tsv fit/memberships.tsv > level2.tsv
+sbm-fit --init level2.tsv -o coarse friends.sbm
 ```
 
 Run a job that may be stopped, and started again with the same line:

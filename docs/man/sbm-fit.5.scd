@@ -6,9 +6,12 @@ sbm-fit - the files of a fit
 
 # DESCRIPTION
 
-*sbm-fit*(1) writes a directory of these files. Blocks count from 0, the one
-with the most members first. A block's members are the nodes for which it is the
-likeliest.
+*sbm-fit*(1) writes a directory of these files. Level 0 has the finest blocks,
+and each block of a higher level groups some of the level below. The single
+group on top is no level, so a flat fit has one. Each level's blocks count from
+0, the one with the most members first. A block's members are the nodes for
+which it, or a block within it, is the likeliest. Where no level is named, it
+is 0.
 
 _memberships.tsv_
 	The header _node_, _block_, _probability_, then a row for every node, with
@@ -17,6 +20,11 @@ _memberships.tsv_
 _posterior.tsv_
 	With *--posterior*: the same columns, with a row for every membership that
 	is not 0, each node's likeliest first.
+
+_hierarchy.tsv_
+	The header _block_, _level1_, _level2_ and so on, then a row for each block
+	of level 0, in order, with the blocks that it lies in. A flat fit has only
+	the first column.
 
 _fit.json_
 	The model, its scores and its diagnostics.
@@ -49,8 +57,9 @@ lists of rows, and in a directed graph the row is the source's block.
 Only *run* differs between two fits of one graph with the same options.
 
 *format*, *format_version*, *sbm_version*
-	"sbm-fit", 1, and the release that wrote the file. Later releases may add
-	keys without changing the format's version.
+	"sbm-fit", 1 or 2, and the release that wrote the file. The version is 2
+	only in a nested fit of over 1,024 blocks, where the two k×k matrices are
+	*null*. Later releases may add keys without changing the format's version.
 
 *nodes*, *edges*, *directed*
 	The whole graph, with any edges that *--holdout* hid. The other figures
@@ -58,11 +67,16 @@ Only *run* differs between two fits of one graph with the same options.
 
 *model*, *blocks*, *seed*, *options*
 	The model ("bernoulli" or "degree-corrected") and k, and what was asked for.
+	If *options* has *nested* true, its *max_blocks* is *null*.
+
+*levels*
+	The number of blocks at each level, the finest first.
 
 *proportions*, *connectivity*
 	The k block shares, and the k×k edge probabilities. Under degree correction
 	they are rates: a pair's mean number of edges is the rate times its two
-	degrees. An entry that no pair of nodes informs is *null*.
+	degrees. An entry that no pair of nodes informs is *null*. These are the
+	plain estimates, which *sbm-predict*(1) may shrink.
 
 *standard_errors*
 	Its *proportions* and *connectivity* are the standard errors of those
@@ -73,7 +87,8 @@ Only *run* differs between two fits of one graph with the same options.
 	and Daudin's integrated classification likelihood.
 
 *description_length*
-	That of the partition into likeliest blocks. Less is better.
+	That of the partition into likeliest blocks, with all its levels. Less is
+	better.
 
 *candidates*
 	The best *score* that the search met for each *model* and number of
@@ -97,7 +112,10 @@ Only *run* differs between two fits of one graph with the same options.
 	(*certainty*), the share of its edge ends whose edge stays *inside* it, and
 	up to three *partners*, each a block and its share of the links. In a
 	directed graph, degree and partners are outward, and *mean_in_degree* and
-	*in_partners* follow.
+	*in_partners* follow. If there is a level 1, *parent* is its block there.
+	The shares are of expected edges where the fit keeps a matrix of rates, and
+	of the edges between members where it keeps a hierarchy: see
+	*sbm-predict*(1).
 
 *unused_blocks*
 	The blocks that are no node's likeliest.
@@ -112,7 +130,9 @@ Only *run* differs between two fits of one graph with the same options.
 	*distinct_degrees* and *no_symmetry*. Each has a *title*, *holds* (*null*
 	if it does not apply) and a *statement*. The evidence is in *zeta*, *gamma*,
 	*expected_degrees*, *expected_in_degrees*, *blocks* (the groups that fail)
-	and *complete* (false if the search for symmetries was cut short).
+	and *complete* (false if the search for symmetries was cut short). Where
+	*connectivity* is *null*, the checks that need it do not apply, and have no
+	evidence.
 
 *holdout*
 	With *--holdout*: the *fraction*, *auc*, *log_loss* per hidden pair,

@@ -26,8 +26,20 @@ probability for their two blocks. That is φ under the Bernoulli model, and
 and the target's in-degree if the graph is directed. It does not look at whether
 the pair is an edge. A node with itself gets 0.
 
-Over all pairs, a Bernoulli fit's probabilities add up to the number of edges. A
-degree-corrected fit's add up to somewhat less, since its Poisson means do.
+A flat fit, and a nested one of a few large blocks, keep the matrix of rates in
+_fit.json_. Over all pairs, such a Bernoulli fit's probabilities add up to the
+number of edges. A degree-corrected fit's add up to somewhat less, since its
+Poisson means do.
+
+Any other nested fit keeps its hierarchy. Most pairs of its blocks have no edge
+or one, so each pair's rate is shrunk to that of their parents, from the top
+down:
+
+	rate = (E + 2) / (D + 2 / the parents' rate)
+
+E counts the edges between the two blocks' members, and D their pairs, each
+weighted by its two degrees under degree correction. The whole graph has E / D.
+So a pair of blocks without an edge still gets a probability above 0.
 
 # OPTIONS
 
@@ -43,9 +55,13 @@ degree-corrected fit's add up to somewhat less, since its Poisson means do.
 	Settle how the table is read: see *sbm-input*(5).
 
 *--memory* _SIZE_
-	The cap on resident memory. It must hold 8 bytes for each pair of blocks.
-	Pairs are answered in batches as large as the rest allows, and *model.bin*
-	is read once for each batch.
+	The cap on resident memory. For a matrix of rates, it must hold 8 bytes for
+	each pair of blocks; a hierarchy of any size needs no more than the least
+	cap. Pairs are answered in batches as large as the rest allows, and
+	*model.bin* is read once for each batch.
+
+*--temp* _DIR_
+	For what does not fit under the cap. The default is *TMPDIR*, or /var/tmp.
 
 *--threads* _N_
 	Use at most this many.

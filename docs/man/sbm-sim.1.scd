@@ -18,8 +18,7 @@ degree. The first line is a comment that gives the direction, which
 *sbm-ingest*(1) follows.
 
 The edges are written as they are drawn. Time is linear in the nodes and the
-edges, and memory follows the number of blocks alone. The same options and seed
-give the same file.
+edges, and in the size of the fit. The same options and seed give the same file.
 
 # A PLANTED GRAPH
 
@@ -51,13 +50,15 @@ give the same file.
 *--from* _DIR_
 	Take the model from the directory that *sbm-fit*(1) wrote. The store is not
 	needed. Each node of the fit gives one new node, whose block is drawn from
-	its memberships. Blocks keep their numbers; nodes get new ids.
+	its memberships. Blocks keep their numbers, which are those of level 0;
+	nodes get new ids.
 
 A pair is linked with the probability that *sbm-predict*(1) gives for its two
 blocks. Under the degree-corrected model that is 1 − exp(−mean), with the nodes'
-own degrees, except that a target's degree above 31 is rounded to the mean of
-those within about 6% of it. Where means come near 1, as among the hubs of a
-dense block, the drawn graph has fewer edges than the fitted one.
+own degrees. If the fit keeps a matrix of rates, a target's degree above 31 is
+rounded to the mean of those within about 6% of it. Where means come near 1, as
+among the hubs of a dense block, the drawn graph has fewer edges than the fitted
+one.
 
 # OTHER OPTIONS
 
@@ -72,7 +73,11 @@ dense block, the drawn graph has fewer edges than the fitted one.
 	For the random draws. The default is 1.
 
 *--memory* _SIZE_
-	The cap on resident memory. *--from* needs 16 bytes for each pair of blocks.
+	The cap on resident memory. A fit's matrix of rates needs 16 bytes for each
+	pair of blocks; a hierarchy of any size needs no more than the least cap.
+
+*--temp* _DIR_
+	For what does not fit under the cap. The default is *TMPDIR*, or /var/tmp.
 
 *--threads* _N_
 	Accepted as by the other programs. Drawing uses one thread.

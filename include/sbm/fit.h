@@ -47,6 +47,9 @@ typedef struct sbm_fit_options {
     bool enumerate; /* for a tiny graph, the exact likelihood and posterior too */
 
     bool force, resume, dry_run;
+    /* A hierarchy of any number of blocks. False by default. A range of blocks, a reservoir, `init`
+     * and `enumerate` all mean a flat fit, whatever this says. */
+    bool nested;
     double checkpoint_seconds; /* between checkpoints */
     const sbm_ranks *ranks;    /* NULL on one machine */
 } sbm_fit_options;
@@ -80,12 +83,20 @@ typedef struct sbm_partner {
 
 /* Arrays of two are outward and inward. An undirected graph uses only the first. */
 typedef struct sbm_block_summary {
-    uint32_t members;      /* the nodes whose likeliest block this is */
+    uint32_t members;      /* the nodes whose likeliest block this is, or lies in it */
+    uint32_t parent;       /* its block in the next level; 0 in the top one */
     double mean_degree[2]; /* of its members; NaN without any */
     double certainty;      /* their mean probability; NaN without any */
     double inside;         /* the share of its edge ends whose edge stays in it; NaN without any */
     sbm_partner partners[2][SBM_PARTNERS]; /* the other blocks that it has most links with */
 } sbm_block_summary;
+
+typedef struct sbm_level_summary {
+    uint32_t blocks;
+    uint32_t largest, median, smallest; /* in members, of the blocks that have any */
+    double inside;                      /* the share of the edges that stay in a block */
+    double inside_by_chance; /* the same, if the nodes were linked at random with their degrees */
+} sbm_level_summary;
 
 typedef struct sbm_check {
     const char *name, *title;
@@ -102,7 +113,8 @@ typedef struct sbm_fit_summary {
     const char *forecast; /* the memory and disk that the fit was expected to need, in words */
 
     sbm_model_kind model;
-    uint32_t blocks;
+    uint32_t blocks; /* of the finest level */
+    /* These three are NULL in a nested fit of over SBM_DEFAULT_MAX_BLOCKS: see sbm_fit_blocks. */
     const sbm_block_summary *block; /* the largest first */
     const double *proportions;      /* k */
     const double *connectivity;     /* k×k, source by row; NaN where no pair informs it */
@@ -116,10 +128,19 @@ typedef struct sbm_fit_summary {
     const sbm_check *checks;
     size_t check_count;
     const char *scope; /* what the checks of theory do and do not show */
+
+    unsigned levels;                /* 1 in a flat fit. The single group on top is no level */
+    const sbm_level_summary *level; /* the finest first */
+    unsigned overview; /* the finest level of at most 100 blocks, or else the top one */
 } sbm_fit_summary;
 
 /* Valid until the fit is closed. */
 SBM_API const sbm_fit_summary *sbm_fit_summarise(const sbm_fit *fit);
+
+/* Copies `count` blocks of a level, from number `first` on. Level 0 is the finest, and each level
+ * counts from 0, the largest first. Their `parent`s are the hierarchy. */
+SBM_API sbm_status sbm_fit_blocks(sbm_fit *fit, unsigned level, uint32_t first, uint32_t count,
+                                  sbm_block_summary *blocks, sbm_error *error);
 
 typedef struct sbm_membership {
     uint32_t block;

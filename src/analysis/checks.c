@@ -1,4 +1,6 @@
 /* The diagnostics in words, once for fit.json, the report and the summary. */
+#include <math.h>
+
 #include "analysis/finished_fit.h"
 #include "base/phrase.h"
 
@@ -52,26 +54,32 @@ static void check_groups(sbm_check *check, const sbm_block_groups *groups, uint3
 static void check_converged(sbm_check *check, const sbm_finished_fit *fit)
 {
     check->holds = fit->result->converged;
-    APPEND(check, "%s",
-           check->holds ? "The estimator settled. A better fit may still lie elsewhere."
-                        : "The estimator was still moving at its last pass. Give this fit to "
-                          "--init to go on from its blocks.");
+    if (check->holds)
+        APPEND(check, "The estimator settled. A better fit may still lie elsewhere.");
+    else
+        APPEND(check, "The estimator was still moving at its last pass.%s",
+               fit->options->nested ? "" : " Give this fit to --init to go on from its blocks.");
 }
 
 static void check_block_limit(sbm_check *check, const sbm_finished_fit *fit)
 {
     const sbm_fit_options *options = fit->options;
     const uint32_t blocks = fit->result->blocks;
-    check->applies =
-        !options->init && (options->min_blocks < options->max_blocks || !options->max_blocks);
+    check->applies = !options->nested && !options->init &&
+                     (options->min_blocks < options->max_blocks || !options->max_blocks);
     check->holds = !check->applies || !fit->result->at_block_limit;
-    if (!check->applies)
+    if (options->nested)
+        APPEND(check, "A nested fit has no limit on its blocks.");
+    else if (!check->applies)
         APPEND(check, "The number of blocks was given.");
     else if (check->holds)
         APPEND(check, "The search ended below the most blocks that it was allowed.");
     else
         APPEND(check, "The search ended at its limit of %u blocks, and more may fit better.%s",
-               blocks, blocks < SBM_MAX_BLOCKS ? " Raise the limit with -k MIN:MAX." : "");
+               blocks,
+               blocks < SBM_MAX_BLOCKS ? " Raise the limit with -k MIN:MAX, or leave out -k and "
+                                         "--flat for a nested fit, which has none."
+                                       : "");
 }
 
 static void check_a1(sbm_check *check, const sbm_finished_fit *fit)
@@ -116,9 +124,9 @@ static void check_few_blocks(sbm_check *check, const sbm_finished_fit *fit)
 static void check_no_empty_block(sbm_check *check, const sbm_finished_fit *fit)
 {
     block_list list = {0};
-    for (uint32_t block = 0; block < fit->result->blocks; block++)
-        if (fit->result->members[block] == 0)
-            add_block(&list, block);
+    const uint32_t used = sbm_used_blocks(fit->result->hierarchy, 1);
+    for (uint32_t block = used; block < fit->result->blocks; block++)
+        add_block(&list, block);
     check->holds = list.count == 0;
     if (check->holds) {
         APPEND(check, "Every block is some node's likeliest.");
@@ -152,18 +160,22 @@ static void check_no_symmetry(sbm_check *check, const sbm_finished_fit *fit)
 static const struct {
     const char *name, *title;
     void (*run)(sbm_check *check, const sbm_finished_fit *fit);
+    bool dense; /* it needs the k×k connectivity */
 } checks[SBM_CHECKS] = {
-    [SBM_CHECK_CONVERGED] = {"converged", "Convergence", check_converged},
-    [SBM_CHECK_BLOCK_LIMIT] = {"below_block_limit", "Room for more blocks", check_block_limit},
-    [SBM_CHECK_A1] = {"a1", "A1, distinct blocks", check_a1},
-    [SBM_CHECK_A2] = {"a2", "A2, probabilities away from 0 and 1", check_a2},
-    [SBM_CHECK_A3] = {"a3", "A3, no vanishing block", check_a3},
-    [SBM_CHECK_FEW_BLOCKS] = {"few_blocks", "Identifiability, k at most n/2", check_few_blocks},
+    [SBM_CHECK_CONVERGED] = {"converged", "Convergence", check_converged, false},
+    [SBM_CHECK_BLOCK_LIMIT] = {"below_block_limit", "Room for more blocks", check_block_limit,
+                               false},
+    [SBM_CHECK_A1] = {"a1", "A1, distinct blocks", check_a1, true},
+    [SBM_CHECK_A2] = {"a2", "A2, probabilities away from 0 and 1", check_a2, true},
+    [SBM_CHECK_A3] = {"a3", "A3, no vanishing block", check_a3, false},
+    [SBM_CHECK_FEW_BLOCKS] = {"few_blocks", "Identifiability, k at most n/2", check_few_blocks,
+                              false},
     [SBM_CHECK_NO_EMPTY_BLOCK] = {"no_empty_block", "Identifiability, no empty block",
-                                  check_no_empty_block},
+                                  check_no_empty_block, false},
     [SBM_CHECK_DISTINCT_DEGREES] = {"distinct_degrees", "Identifiability, distinct degrees",
-                                    check_distinct_degrees},
-    [SBM_CHECK_NO_SYMMETRY] = {"no_symmetry", "No indistinguishable blocks", check_no_symmetry},
+                                    check_distinct_degrees, true},
+    [SBM_CHECK_NO_SYMMETRY] = {"no_symmetry", "No indistinguishable blocks", check_no_symmetry,
+                               true},
 };
 
 static const char *beyond_theory(const sbm_finished_fit *fit)
@@ -172,9 +184,29 @@ static const char *beyond_theory(const sbm_finished_fit *fit)
     const sbm_trace_row *last = result->trace_rows ? &result->trace[result->trace_rows - 1] : NULL;
     if (fit->estimates.degree_corrected)
         return "; this fit is degree-corrected";
+    if (!result->connectivity)
+        return "; this fit has too many blocks to check";
     if (last && (last->cases != SBM_RESERVOIR_ALL || last->controls != SBM_RESERVOIR_ALL))
         return "; this fit is sampled";
     return fit->checks[SBM_CHECK_A2].holds ? "" : "; this fit is sparse";
+}
+
+static void skip_check(sbm_check *check)
+{
+    check->applies = false;
+    check->holds = true;
+    APPEND(check,
+           "This check needs the k×k connectivity, so it does not apply above 1,024 blocks.");
+}
+
+static double least_proportion(const sbm_fit_result *result)
+{
+    uint64_t least = UINT64_MAX;
+    for (sbm_block_id block = 0; block < result->blocks; block++) {
+        const uint64_t size = sbm_totals_of(result->hierarchy, 1, block).size;
+        least = SBM_MIN(least, size);
+    }
+    return (double)least / SBM_ONE / result->nodes;
 }
 
 sbm_status sbm_run_checks(sbm_finished_fit *fit)
@@ -185,19 +217,24 @@ sbm_status sbm_run_checks(sbm_finished_fit *fit)
         .nodes = shape->nodes,
         .blocks = result->blocks,
         .directed = shape->directed,
-        .degree_corrected = result->model == SBM_MODEL_DEGREE_CORRECTED,
+        .degree_corrected = result->model->degree_corrected,
         .proportions = result->proportions,
-        .edges = result->edges,
         .pairs = result->pairs,
         .connectivity = result->connectivity,
     };
-    SBM_TRY(sbm_diagnose(fit->job, &fit->estimates, &fit->diagnostics));
+    if (result->connectivity)
+        SBM_TRY(sbm_diagnose(fit->job, &fit->estimates, &fit->diagnostics));
+    else
+        fit->diagnostics = (sbm_diagnostics){.zeta = NAN, .gamma = least_proportion(result)};
     for (int kind = 0; kind < SBM_CHECKS; kind++) {
         fit->checks[kind] = (sbm_check){.name = checks[kind].name,
                                         .title = checks[kind].title,
                                         .applies = true,
                                         .theory = kind >= SBM_CHECK_A1};
-        checks[kind].run(&fit->checks[kind], fit);
+        if (checks[kind].dense && !result->connectivity)
+            skip_check(&fit->checks[kind]);
+        else
+            checks[kind].run(&fit->checks[kind], fit);
     }
     (void)snprintf(fit->scope, sizeof fit->scope,
                    "The conditions of Celisse, Daudin and Pierre are sufficient, not necessary: a "

@@ -6,9 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/saved_fit.h"
 #include "base/budget.h"
+#include "fit/saved/format.h"
 #include "input/rows.h"
+#include "sbm/fit.h"
 
 /* Beyond this, more memory makes the sort no faster. */
 #define MOST_SORT_BYTES (256 * SBM_MIB)
@@ -28,6 +29,7 @@ static sbm_status open_rows(sbm_class_table *table, const char *path,
                             "%s is no fit, since it has no " SBM_MEMBERSHIPS_NAME
                             "; name a `node block` table, or the directory that sbm-fit -o wrote",
                             path);
+        table->of_fit = true;
         options = NULL; /* they describe the user's own tables */
     } else {
         (void)snprintf(file, sizeof file, "%s", path);
@@ -58,6 +60,14 @@ static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, uint32_t mos
         if (!row.line)
             return SBM_OK;
         const uint32_t class_index = sbm_dictionary_add(&table->classes, row.ids[1]);
+        if (class_index == SBM_NO_ENTRY && table->classes.count == most_classes && table->of_fit)
+            return sbm_fail(
+                job, SBM_ERROR_INPUT,
+                "%s has more than the %u blocks that can be taken here; give a `node block` "
+                "table of one of its upper levels, from hierarchy.tsv%s",
+                table->name, most_classes,
+                most_classes == SBM_MAX_BLOCKS ? ", or leave out --init, which makes a flat fit"
+                                               : "");
         if (class_index == SBM_NO_ENTRY && table->classes.count == most_classes)
             return sbm_fail(job, SBM_ERROR_INPUT,
                             "%s:%" PRIu64 ": more than the limit of %u classes; the first column "

@@ -3,21 +3,24 @@
 #include "analysis/symmetry.h"
 #include "base/budget.h"
 
-double sbm_proportion_error(const sbm_estimates *estimates, uint32_t block)
+double sbm_proportion_error(double proportion, uint32_t nodes)
 {
-    const double share = estimates->proportions[block];
-    return sqrt(fmax(share * (1 - share), 0) / estimates->nodes);
+    return sqrt(fmax(proportion * (1 - proportion), 0) / nodes);
 }
 
 /* Binomial, Var φ = φ (1 − φ) / N; or Poisson, Var ω = ω / D. */
+double sbm_rate_error(bool degree_corrected, double rate, double pairs)
+{
+    if (!(rate > 0))
+        return rate;
+    return sqrt((degree_corrected ? rate : rate * (1 - SBM_MIN(rate, 1))) / pairs);
+}
+
 double sbm_connectivity_error(const sbm_estimates *estimates, uint32_t from, uint32_t to)
 {
     const size_t cell = (size_t)from * estimates->blocks + to;
-    const double value = estimates->connectivity[cell];
-    if (!(value > 0))
-        return value;
-    const double variance = estimates->degree_corrected ? value : value * (1 - SBM_MIN(value, 1));
-    return sqrt(variance * sbm_pair_repetition(estimates, from, to) / estimates->pairs[cell]);
+    return sbm_rate_error(estimates->degree_corrected, estimates->connectivity[cell],
+                          estimates->pairs[cell] / sbm_pair_repetition(estimates, from, to));
 }
 
 /* Uncertain memberships leave crumbs of edges between blocks that have none, so an estimate within
@@ -47,8 +50,9 @@ static void find_expected_degrees(const sbm_estimates *estimates, double *out, d
             if (!(estimates->connectivity[cell] > 0))
                 continue;
             if (estimates->degree_corrected) {
-                out[from] += estimates->edges[cell] / (nodes * shares[from]);
-                in[to] += estimates->edges[cell] / (nodes * shares[to]);
+                const double edges = estimates->connectivity[cell] * estimates->pairs[cell];
+                out[from] += edges / (nodes * shares[from]);
+                in[to] += edges / (nodes * shares[to]);
             } else {
                 out[from] += estimates->connectivity[cell] * nodes * shares[to];
                 in[to] += estimates->connectivity[cell] * nodes * shares[from];

@@ -14,7 +14,6 @@ typedef struct sbm_estimates {
     uint32_t nodes, blocks;
     bool directed, degree_corrected;
     const double *proportions;  /* π */
-    const double *edges;        /* E */
     const double *pairs;        /* N or D */
     const double *connectivity; /* φ or ω, and NaN where there are no pairs */
 } sbm_estimates;
@@ -50,8 +49,9 @@ typedef struct sbm_diagnostics {
 sbm_status sbm_diagnose(sbm_job *job, const sbm_estimates *estimates, sbm_diagnostics *diagnostics);
 void sbm_diagnostics_free(sbm_job *job, sbm_diagnostics *diagnostics);
 
-/* Given the labels. The second is NaN where the estimate is. */
-double sbm_proportion_error(const sbm_estimates *estimates, uint32_t block);
+/* Given the labels. Those of rates are NaN where the estimate is. `pairs` counts each pair once. */
+double sbm_proportion_error(double proportion, uint32_t nodes);
+double sbm_rate_error(bool degree_corrected, double rate, double pairs);
 double sbm_connectivity_error(const sbm_estimates *estimates, uint32_t from, uint32_t to);
 
 #endif

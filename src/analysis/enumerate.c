@@ -68,8 +68,8 @@ static sbm_status read_fit(workspace *work, const sbm_fit_result *result,
                            sbm_tiny_parameters *parameters)
 {
     const uint32_t k = result->blocks;
-    sbm_slot slots[SBM_ENUMERATE_MAX_NODES * SBM_MAX_SLOTS];
-    SBM_TRY(sbm_fit_read(result, 0, work->graph.nodes, slots, work->graph.degrees));
+    sbm_share slots[SBM_ENUMERATE_MAX_NODES * SBM_MAX_SLOTS];
+    SBM_TRY(sbm_fit_read(result, SBM_BY_SIZE, 0, work->graph.nodes, slots, work->graph.degrees));
     for (uint32_t i = 0; i < work->graph.nodes * result->slots; i++)
         if (slots[i].weight)
             work->memberships[i / result->slots * k + slots[i].block] =
@@ -175,7 +175,7 @@ static sbm_status fill(workspace *work, sbm_store *store, const sbm_fit_result *
     const sbm_shape *shape = sbm_store_shape(store);
     const uint32_t n = shape->nodes, k = result->blocks;
     work->graph = (sbm_tiny_graph){
-        .nodes = n, .blocks = k, .model = result->model, .directed = shape->directed};
+        .nodes = n, .blocks = k, .model = result->model->kind, .directed = shape->directed};
     estimate best = {0};
     SBM_TRY(read_graph(store, &work->graph));
     SBM_TRY(read_fit(work, result, &best.parameters));

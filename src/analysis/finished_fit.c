@@ -1,34 +1,39 @@
 #include "analysis/finished_fit.h"
 
-#include "analysis/node_range.h"
-#include "base/budget.h"
+#include "fit/node_range.h"
 
-static sbm_status walk_chunks(const sbm_finished_fit *fit, sbm_slot *slots, sbm_node_step *step,
-                              void *user)
+static sbm_status walk_range(const sbm_finished_fit *fit, sbm_node_range *range, unsigned slots,
+                             sbm_node_step *step, void *user)
 {
-    const uint64_t nodes = sbm_store_shape(fit->store)->nodes;
-    const size_t width = fit->result->slots;
+    const sbm_fit_result *result = fit->result;
     sbm_names_rewind(fit->names);
-    for (uint64_t first = 0; first < nodes; first += SBM_STREAMED_NODES) {
-        const uint32_t count = SBM_MIN(nodes - first, SBM_STREAMED_NODES);
-        sbm_progress(fit->job, "writing", first, nodes);
-        SBM_TRY(sbm_job_poll(fit->job));
-        SBM_TRY(sbm_fit_read(fit->result, first, count, slots, NULL));
-        for (uint32_t i = 0; i < count; i++) {
-            sbm_name name;
-            SBM_TRY(sbm_names_next(fit->names, &name));
-            if (!step(user, name, slots + i * width))
-                return SBM_OK;
+    for (uint32_t node = 0; node < result->nodes; node++) {
+        if (!sbm_node_range_holds(range, node)) {
+            sbm_progress(fit->job, "writing", node, result->nodes);
+            SBM_TRY(sbm_job_poll(fit->job));
+            SBM_TRY(sbm_node_range_load(range, node));
         }
+        const sbm_share *shares = sbm_node_range_get(range, node).shares;
+        sbm_share numbered[SBM_MAX_SLOTS];
+        unsigned count = 0;
+        for (; count < slots && shares[count].weight; count++)
+            numbered[count] = (sbm_share){sbm_number_of(result->hierarchy, 1, shares[count].block),
+                                          shares[count].weight};
+        sbm_name name;
+        SBM_TRY(sbm_names_next(fit->names, &name));
+        if (!step(user, name, numbered, count))
+            break;
     }
-    return SBM_OK;
+    return sbm_job_status(fit->job);
 }
 
-sbm_status sbm_walk_nodes(const sbm_finished_fit *fit, sbm_node_step *step, void *user)
+sbm_status sbm_walk_nodes(const sbm_finished_fit *fit, unsigned slots, sbm_node_step *step,
+                          void *user)
 {
-    sbm_slot *slots = sbm_alloc(fit->job, (size_t)SBM_STREAMED_NODES * fit->result->slots,
-                                sizeof *slots, "a buffer of memberships");
-    const sbm_status status = slots ? walk_chunks(fit, slots, step, user) : SBM_ERROR_MEMORY;
-    sbm_free(fit->job, slots);
+    sbm_node_range range;
+    sbm_status status = sbm_node_range_create(fit->result, SBM_BY_TREE, SBM_STREAMED_NODES, &range);
+    if (status == SBM_OK)
+        status = walk_range(fit, &range, slots, step, user);
+    sbm_node_range_free(&range);
     return status;
 }

@@ -5,10 +5,8 @@
 #include "analysis/diagnostics.h"
 #include "analysis/enumerate.h"
 #include "analysis/holdout.h"
-#include "analysis/ranking.h"
+#include "analysis/profile.h"
 #include "store/names.h"
-
-enum { SBM_HUBS = 5, SBM_CERTAINTY_BINS = 20 };
 
 typedef enum sbm_check_kind {
     SBM_CHECK_CONVERGED,
@@ -34,26 +32,19 @@ typedef struct sbm_finished_fit {
     sbm_enumeration *enumeration; /* or NULL */
     double started, fitted;       /* by sbm_seconds */
 
+    sbm_profile profile;
     sbm_estimates estimates;
-    sbm_diagnostics diagnostics;
+    sbm_diagnostics diagnostics; /* only `gamma`, if the result has no connectivity */
     sbm_check checks[SBM_CHECKS];
     char scope[512];
-
-    sbm_block_summary *blocks;
-    sbm_ranked (*hubs)[SBM_HUBS]; /* each block's members of highest degree */
-    double certainty;
-    /* Nodes by the probability of their likeliest block. Bins are equal, and hold their top end. */
-    uint32_t certainty_bins[SBM_CERTAINTY_BINS];
 } sbm_finished_fit;
 
-/* A node's id, and its result->slots memberships. Returns false to end the walk. */
-typedef bool sbm_node_step(void *user, sbm_name name, const sbm_slot *slots);
+/* A node's id, and its likeliest memberships that are not 0. Returns false to end the walk. */
+typedef bool sbm_node_step(void *user, sbm_name name, const sbm_share *shares, unsigned count);
 
-/* finished_fit.c: takes the step for each node, in order. */
-sbm_status sbm_walk_nodes(const sbm_finished_fit *fit, sbm_node_step *step, void *user);
-
-/* profile.c: fills in `blocks`, `hubs` and the certainty. */
-sbm_status sbm_profile_blocks(sbm_finished_fit *fit);
+/* Takes the step for each node, in order, with up to `slots` of its memberships. */
+sbm_status sbm_walk_nodes(const sbm_finished_fit *fit, unsigned slots, sbm_node_step *step,
+                          void *user);
 
 /* checks.c: fills in `estimates`, `diagnostics`, `checks` and `scope`. */
 sbm_status sbm_run_checks(sbm_finished_fit *fit);

@@ -1,8 +1,9 @@
 /* Scoring a fit on the hidden pairs. Every total is an integer, so the cap, which decides the order
  * in which pairs are met, cannot change the result. */
 #include "analysis/holdout_pairs.h"
-#include "analysis/node_range.h"
+#include "analysis/pair_queue.h"
 #include "base/budget.h"
+#include "fit/saved/writer.h"
 
 /* For the AUC, probabilities are counted in bins: 1,024 for each power of two down to 2^−64, so
  * only those within 0.1% of each other can be taken for a tie. */
@@ -11,7 +12,8 @@ enum { BIN_BITS = 10, BINS = (64 << BIN_BITS) + 1, CHUNK = 1 << 14, LOOK_AHEAD =
 #define LOSS_UNIT 0x1p-57
 
 typedef struct scorer {
-    sbm_fitted fitted;
+    sbm_saved_reader saved; /* a hierarchy's rates come from its saved form */
+    sbm_pair_queue queue;
     double least; /* probabilities are kept this far from 0 and 1, so that the loss is finite */
     sbm_node_range sources, targets;
     __uint128_t loss[2];
@@ -29,8 +31,9 @@ static size_t bin_of(double probability)
     return (given.bits - least.bits) >> (52 - BIN_BITS);
 }
 
-static void tally(scorer *score, double probability, bool linked)
+static void tally(void *user, uint32_t linked, double probability)
 {
+    scorer *score = user;
     score->bins[bin_of(probability)][linked]++;
     const double loss = linked || probability > 0.5
                             ? -log(SBM_MAX(linked ? probability : 1 - probability, score->least))
@@ -50,16 +53,30 @@ static sbm_status score_chunk(scorer *score, size_t count)
         const sbm_fitted_node later =
             sbm_node_range_get(&score->targets, pairs[SBM_MIN(i + LOOK_AHEAD, kept - 1)].target);
         __builtin_prefetch(later.degrees);
-        __builtin_prefetch(later.slots);
+        __builtin_prefetch(later.shares);
         if (!sbm_node_range_holds(&score->sources, pairs[i].source))
             SBM_TRY(sbm_node_range_load(&score->sources, pairs[i].source));
-        tally(score,
-              sbm_edge_probability(&score->fitted,
-                                   sbm_node_range_get(&score->sources, pairs[i].source),
-                                   sbm_node_range_get(&score->targets, pairs[i].target)),
-              pairs[i].linked);
+        SBM_TRY(sbm_pair_queue_ask(
+            &score->queue, sbm_node_range_get(&score->sources, pairs[i].source),
+            sbm_node_range_get(&score->targets, pairs[i].target), pairs[i].linked));
     }
     return SBM_OK;
+}
+
+static sbm_status open_rates(scorer *score, const sbm_fit_result *result)
+{
+    score->queue = (sbm_pair_queue){.job = result->job, .answer = tally, .user = score};
+    if (!result->links) {
+        const sbm_edge_law law = {result->model->degree_corrected, result->directed};
+        sbm_pair_queue_use_matrix(&score->queue, law, result->blocks, result->connectivity);
+        return SBM_OK;
+    }
+    sbm_writer writer;
+    if (sbm_writer_open_spill(result->job, &writer) == SBM_OK &&
+        sbm_save_model(&writer, result, 0) == SBM_OK && sbm_writer_flush(&writer) == SBM_OK)
+        (void)sbm_saved_open_file(&writer.file, &score->saved);
+    SBM_TRY(sbm_writer_close(&writer));
+    return sbm_pair_queue_use_hierarchy(&score->queue, &score->saved, sbm_fit_room(result) / 2);
 }
 
 /* Sources come in order. Targets do not, so the pairs are read once for each stripe of them. */
@@ -68,9 +85,11 @@ static sbm_status score_pairs(scorer *score, sbm_holdout *holdout, const sbm_fit
     sbm_job *job = holdout->job;
     const uint32_t nodes = sbm_store_shape(holdout->visible)->nodes;
     const uint64_t total = holdout->counts[0] + holdout->counts[1];
-    SBM_TRY(sbm_node_range_create(job, result, nodes, SBM_STREAMED_NODES, &score->sources));
-    const size_t room = SBM_MAX(sbm_budget_left(job) / 2, job->runtime.memory / 4);
-    SBM_TRY(sbm_node_range_create(job, result, nodes, room / sbm_node_range_bytes(result),
+    const sbm_numbering numbering = sbm_saved_numbering(result);
+    SBM_TRY(sbm_node_range_create(result, numbering, SBM_STREAMED_NODES, &score->sources));
+    SBM_TRY(open_rates(score, result));
+    const size_t fitting = sbm_fit_room(result) / 2 / sbm_node_range_bytes(result);
+    SBM_TRY(sbm_node_range_create(result, numbering, SBM_MAX(fitting, SBM_STREAMED_NODES),
                                   &score->targets));
     const uint64_t stripes = sbm_divide_up(nodes, score->targets.capacity);
     for (uint64_t stripe = 0; stripe < stripes; stripe++) {
@@ -84,7 +103,7 @@ static sbm_status score_pairs(scorer *score, sbm_holdout *holdout, const sbm_fit
             SBM_TRY(score_chunk(score, count));
         }
     }
-    return SBM_OK;
+    return sbm_pair_queue_flush(&score->queue);
 }
 
 static sbm_holdout_scores summarise(const scorer *score, const sbm_holdout *holdout)
@@ -113,14 +132,14 @@ sbm_status sbm_holdout_score(sbm_holdout *holdout, const sbm_fit_result *result,
     scorer *score = sbm_alloc(holdout->job, 1, sizeof *score, "the holdout's scores");
     if (!score)
         return SBM_ERROR_MEMORY;
-    score->fitted =
-        (sbm_fitted){result->model, shape->directed, result->blocks, result->connectivity};
     score->least = 1 / ((double)shape->nodes * shape->nodes);
     const sbm_status status = score_pairs(score, holdout, result);
     if (status == SBM_OK)
         *scores = summarise(score, holdout);
-    sbm_free(holdout->job, score->sources.degrees);
-    sbm_free(holdout->job, score->targets.degrees);
+    sbm_node_range_free(&score->sources);
+    sbm_node_range_free(&score->targets);
+    sbm_pair_queue_close(&score->queue);
+    sbm_saved_close(&score->saved);
     sbm_free(holdout->job, score);
     return status;
 }

@@ -6,11 +6,11 @@
 #include <stdio.h>
 
 #include "analysis/dictionary.h"
-#include "analysis/fitted.h"
 #include "analysis/ids.h"
-#include "analysis/saved_reader.h"
+#include "analysis/pair_queue.h"
 #include "base/budget.h"
 #include "base/decimal.h"
+#include "fit/saved/reader.h"
 #include "input/rows.h"
 
 /* Larger batches would only delay the first answer. */
@@ -19,7 +19,7 @@ enum { MOST_PAIRS = 1 << 22, UNKNOWN_NAMED = 5, DIGITS = 9, LOOK_AHEAD = 8 };
 typedef struct asked_node {
     uint64_t line; /* where it first came up */
     uint32_t degrees[2];
-    sbm_slot slots[]; /* the first weighs 0 if the fit lacks the node */
+    sbm_share shares[]; /* the first weighs 0 if the fit lacks the node */
 } asked_node;
 
 typedef struct predictor {
@@ -27,8 +27,8 @@ typedef struct predictor {
     const sbm_predict_options *options;
     sbm_predict_summary *summary;
     sbm_saved_reader saved;
-    sbm_fitted fitted;
-    double *connectivity;
+    double *connectivity; /* or NULL */
+    sbm_pair_queue queue;
     sbm_rows *rows;
     sbm_row row; /* the next to join a batch */
     sbm_writer output;
@@ -48,15 +48,18 @@ static asked_node *node_at(const predictor *predict, uint32_t index)
 static sbm_status read_model(predictor *predict)
 {
     const sbm_saved_header *header = &predict->saved.header;
+    if (sbm_saved_is_nested(&predict->saved))
+        return sbm_pair_queue_use_hierarchy(&predict->queue, &predict->saved,
+                                            sbm_budget_left(predict->job) / 5 * 2);
     const size_t k = header->blocks;
     predict->connectivity = sbm_alloc(predict->job, k * k, sizeof(double), "the k×k rates");
     if (!predict->connectivity)
         return SBM_ERROR_MEMORY;
     for (size_t block = 0; block < k; block++)
         SBM_TRY(sbm_saved_read_row(&predict->saved, predict->connectivity + block * k));
-    predict->fitted =
-        (sbm_fitted){header->degree_corrected ? SBM_MODEL_DEGREE_CORRECTED : SBM_MODEL_BERNOULLI,
-                     header->directed, header->blocks, predict->connectivity};
+    sbm_pair_queue_use_matrix(&predict->queue,
+                              (sbm_edge_law){header->degree_corrected, header->directed},
+                              header->blocks, predict->connectivity);
     return SBM_OK;
 }
 
@@ -66,7 +69,7 @@ static sbm_status make_room(predictor *predict)
     sbm_job *job = predict->job;
     const size_t memory = SBM_MIN(SBM_MAX(sbm_budget_left(job), 2 * SBM_MIB), 4096 * SBM_MIB);
     predict->node_bytes = sbm_round_up(
-        sizeof(asked_node) + predict->saved.header.slots * sizeof(sbm_slot), sizeof(uint64_t));
+        sizeof(asked_node) + predict->saved.header.slots * sizeof(sbm_share), sizeof(uint64_t));
     predict->pair_capacity = SBM_MIN(memory / 8 / sizeof *predict->pairs, MOST_PAIRS);
     const size_t ids = SBM_MIN(memory / 2 / (SBM_ENTRY_BYTES + predict->node_bytes),
                                2 * (size_t)predict->saved.header.nodes + 4096);
@@ -89,7 +92,7 @@ static sbm_status gather_batch(predictor *predict)
                 return SBM_OK;
             if (index == known) {
                 node_at(predict, index)->line = predict->row.line;
-                node_at(predict, index)->slots[0].weight = 0;
+                node_at(predict, index)->shares[0].weight = 0;
             }
             predict->pairs[predict->pair_count][end] = index;
         }
@@ -105,7 +108,7 @@ static sbm_status refuse_unknown(const predictor *predict, uint32_t unknown)
     uint64_t first_line = 0;
     for (uint32_t index = 0, named = 0; named < SBM_MIN(unknown, UNKNOWN_NAMED); index++) {
         const asked_node *node = node_at(predict, index);
-        if (node->slots[0].weight)
+        if (node->shares[0].weight)
             continue;
         const sbm_shown_id id = sbm_show_id(sbm_id_record(sbm_dictionary_id(&predict->ids, index)));
         const size_t used = strlen(list);
@@ -135,10 +138,10 @@ static sbm_status find_nodes(predictor *predict)
         if (index == SBM_NO_ENTRY)
             continue;
         asked_node *node = node_at(predict, index);
-        unknown -= node->slots[0].weight == 0;
+        unknown -= node->shares[0].weight == 0;
         memcpy(node->degrees, saved.degrees, sizeof node->degrees);
-        for (unsigned slot = 0; slot < saved.slot_count; slot++)
-            node->slots[slot] = saved.slots[slot];
+        for (unsigned slot = 0; slot < saved.share_count; slot++)
+            node->shares[slot] = saved.shares[slot];
     }
     return unknown && !predict->options->allow_unknown ? refuse_unknown(predict, unknown) : SBM_OK;
 }
@@ -156,22 +159,17 @@ static char *put_id(char *text, sbm_id id)
     return text;
 }
 
-static void write_pair(predictor *predict, const uint32_t pair[2])
+static void write_pair(void *user, uint32_t index, double probability)
 {
+    predictor *predict = user;
+    const uint32_t *pair = predict->pairs[index];
     const sbm_id ids[2] = {sbm_dictionary_id(&predict->ids, pair[0]),
                            sbm_dictionary_id(&predict->ids, pair[1])};
     char *text = sbm_writer_reserve(&predict->output, field_room(ids[0]) + field_room(ids[1]) +
                                                           SBM_DECIMAL_BYTES + 1);
     text = put_id(put_id(text, ids[0]), ids[1]);
     const asked_node *source = node_at(predict, pair[0]), *target = node_at(predict, pair[1]);
-    if (source->slots[0].weight && target->slots[0].weight) {
-        /* The models have no loops. */
-        const double probability =
-            source == target
-                ? 0
-                : sbm_edge_probability(&predict->fitted,
-                                       (sbm_fitted_node){source->degrees, source->slots},
-                                       (sbm_fitted_node){target->degrees, target->slots});
+    if (source->shares[0].weight && target->shares[0].weight) {
         predict->summary->expected_edges += probability;
         text = sbm_decimal(text, probability, DIGITS);
     } else {
@@ -180,6 +178,26 @@ static void write_pair(predictor *predict, const uint32_t pair[2])
     }
     *text++ = '\n';
     sbm_writer_advance(&predict->output, text);
+}
+
+static sbm_status answer_batch(predictor *predict)
+{
+    for (uint32_t i = 0; i < predict->pair_count; i++) {
+        const uint32_t *later = predict->pairs[SBM_MIN(i + LOOK_AHEAD, predict->pair_count - 1)];
+        for (int end = 0; end < 2; end++) {
+            __builtin_prefetch(node_at(predict, later[end]));
+            __builtin_prefetch(&predict->ids.entries[later[end]]);
+        }
+        const asked_node *source = node_at(predict, predict->pairs[i][0]);
+        const asked_node *target = node_at(predict, predict->pairs[i][1]);
+        /* The models have no loops. */
+        const bool possible =
+            source->shares[0].weight && target->shares[0].weight && source != target;
+        SBM_TRY(sbm_pair_queue_ask(
+            &predict->queue, (sbm_fitted_node){source->degrees, possible ? source->shares : NULL},
+            (sbm_fitted_node){target->degrees, target->shares}, i));
+    }
+    return sbm_pair_queue_flush(&predict->queue);
 }
 
 static sbm_status answer(predictor *predict, const char *directory, const char *pairs,
@@ -197,15 +215,7 @@ static sbm_status answer(predictor *predict, const char *directory, const char *
         SBM_TRY(find_nodes(predict));
         if (predict->summary->pairs == 0)
             sbm_write_text(&predict->output, "source\ttarget\tprobability\n");
-        for (size_t i = 0; i < predict->pair_count; i++) {
-            const uint32_t *later =
-                predict->pairs[SBM_MIN(i + LOOK_AHEAD, predict->pair_count - 1)];
-            for (int end = 0; end < 2; end++) {
-                __builtin_prefetch(node_at(predict, later[end]));
-                __builtin_prefetch(&predict->ids.entries[later[end]]);
-            }
-            write_pair(predict, predict->pairs[i]);
-        }
+        SBM_TRY(answer_batch(predict));
         predict->summary->pairs += predict->pair_count;
         SBM_TRY(sbm_writer_flush(&predict->output));
         if (predict->row.line)
@@ -218,9 +228,11 @@ sbm_status sbm_predict_pairs(sbm_job *job, const char *directory, const char *pa
                              const sbm_predict_options *options, sbm_predict_summary *summary)
 {
     predictor predict = {.job = job, .options = options, .summary = summary};
+    predict.queue = (sbm_pair_queue){.job = job, .answer = write_pair, .user = &predict};
     (void)answer(&predict, directory, pairs, descriptor);
     (void)sbm_writer_close(&predict.output);
     sbm_rows_close(predict.rows);
+    sbm_pair_queue_close(&predict.queue);
     sbm_saved_close(&predict.saved);
     sbm_free(job, predict.connectivity);
     sbm_free(job, predict.ids.entries);

@@ -1,52 +1,65 @@
-/* What each block is like: its members' degrees and certainty, its hubs and its partners. */
+#include "analysis/profile.h"
+
 #include <math.h>
 
-#include "analysis/finished_fit.h"
-#include "analysis/node_range.h"
-#include "base/budget.h"
+#include "analysis/ranking.h"
+#include "fit/cells.h"
 
-typedef struct block_totals {
-    uint64_t degrees[2], weight;
-    double links[2];
-    sbm_ranked partners[2][SBM_PARTNERS];
-} block_totals;
+/* A heat map of up to this many blocks has room for their numbers. */
+enum { READABLE_BLOCKS = 100 };
 
-static sbm_status add_nodes(sbm_finished_fit *fit, block_totals *totals, sbm_node_range *range)
+/* A group's edges in one direction. Partners go by their numbers. */
+typedef struct group_links {
+    double all, inside;
+    sbm_ranked partners[SBM_PARTNERS];
+} group_links;
+
+typedef struct link_counter {
+    sbm_profile *profile;
+    unsigned tier;
+    uint64_t first, stripe; /* the targets whose inward links are being counted */
+} link_counter;
+
+static void rank_partner(const link_counter *counter, group_links *links, sbm_block_id other,
+                         double edges)
 {
-    for (uint32_t node = 0; node < range->nodes; node++) {
-        if (!sbm_node_range_holds(range, node))
-            SBM_TRY(sbm_node_range_load(range, node));
-        const sbm_fitted_node fitted = sbm_node_range_get(range, node);
-        const sbm_slot likeliest = fitted.slots[0];
-        block_totals *block = &totals[likeliest.block];
-        block->degrees[0] += fitted.degrees[0];
-        block->degrees[1] += fitted.degrees[1];
-        block->weight += likeliest.weight;
-        fit->certainty_bins[(likeliest.weight * SBM_CERTAINTY_BINS - 1) / SBM_ONE]++;
-        /* One more than the degree, so that a node without edges has a place too. */
-        sbm_rank(fit->hubs[likeliest.block], SBM_HUBS, 1.0 + fitted.degrees[0] + fitted.degrees[1],
-                 node);
+    if (edges >= links->partners[SBM_PARTNERS - 1].weight && edges > 0)
+        sbm_rank(links->partners, SBM_PARTNERS, edges,
+                 sbm_number_of(counter->profile->result->hierarchy, counter->tier, other));
+}
+
+static void count_outward(const link_counter *counter, sbm_block_id from, const sbm_fit_cell *cells,
+                          uint32_t count)
+{
+    group_links *links = sbm_group_edit(&counter->profile->links[0], counter->tier, from);
+    double all = links->all;
+    for (const sbm_fit_cell *cell = cells; cell < cells + count; cell++) {
+        all += cell->edges;
+        if (cell->to == from)
+            links->inside = cell->edges;
+        else
+            rank_partner(counter, links, cell->to, cell->edges);
     }
-    return SBM_OK;
+    links->all = all;
 }
 
-static void add_link(block_totals *totals, int direction, uint32_t block, uint32_t other,
-                     double edges)
+static void count_cells(void *user, sbm_block_id from, const sbm_fit_cell *cells, uint32_t count)
 {
-    totals[block].links[direction] += edges;
-    if (other != block)
-        sbm_rank(totals[block].partners[direction], SBM_PARTNERS, edges, other);
-}
-
-static void add_links(const sbm_fit_result *result, bool directed, block_totals *totals)
-{
-    const double *edges = result->edges;
-    for (uint32_t from = 0; from < result->blocks; from++)
-        for (uint32_t to = 0; to < result->blocks; to++, edges++) {
-            add_link(totals, 0, from, to, *edges);
-            if (directed)
-                add_link(totals, 1, to, from, *edges);
-        }
+    const link_counter *counter = user;
+    if (counter->first == 0)
+        count_outward(counter, from, cells, count);
+    if (!counter->profile->result->directed)
+        return;
+    for (const sbm_fit_cell *cell = cells; cell < cells + count; cell++) {
+        if (cell->to - counter->first >= counter->stripe)
+            continue;
+        group_links *links = sbm_group_edit(&counter->profile->links[1], counter->tier, cell->to);
+        links->all += cell->edges;
+        if (cell->to == from)
+            links->inside = cell->edges;
+        else
+            rank_partner(counter, links, from, cell->edges);
+    }
 }
 
 static double ratio(double part, double whole)
@@ -54,47 +67,87 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
-static sbm_block_summary summarise(const block_totals *totals, uint32_t members, double ends_inside)
+static sbm_status profile_level(sbm_profile *profile, unsigned level)
 {
-    sbm_block_summary block = {
-        .members = members,
-        .certainty = ratio((double)totals->weight / SBM_ONE, members),
-        .inside = ratio(ends_inside, totals->links[0] + totals->links[1]),
-    };
-    for (int direction = 0; direction < 2; direction++) {
-        block.mean_degree[direction] = ratio((double)totals->degrees[direction], members);
-        const sbm_ranked *partners = totals->partners[direction];
-        for (int place = 0; place < SBM_PARTNERS && partners[place].weight > 0; place++)
-            block.partners[direction][place] = (sbm_partner){
-                partners[place].item, partners[place].weight / totals->links[direction]};
+    const sbm_fit_result *result = profile->result;
+    sbm_hierarchy *hierarchy = result->hierarchy;
+    const unsigned tier = level + 1;
+    const uint32_t groups = hierarchy->tree.count[tier];
+    link_counter counter = {profile, tier, 0,
+                            result->directed ? profile->links[1].records.stripe : groups};
+    for (; counter.first < groups; counter.first += counter.stripe) {
+        SBM_TRY(sbm_job_poll(result->job));
+        SBM_TRY(sbm_fit_visit_cells(result, tier, 0, groups, count_cells, &counter));
     }
-    return block;
+    double all = 0, inside = 0, chance = 0;
+    for (sbm_block_id group = 0; group < groups; group++) {
+        const group_links out =
+            *(const group_links *)sbm_group_get(&profile->links[0], tier, group);
+        const group_links *in = sbm_group_get(&profile->links[result->directed], tier, group);
+        all += out.all;
+        inside += out.inside;
+        chance += out.all * in->all;
+    }
+    const uint32_t used = sbm_used_blocks(hierarchy, tier);
+    profile->level[level] = (sbm_level_summary){
+        .blocks = groups,
+        .largest = sbm_profile_block(profile, level, 0).members,
+        .median = sbm_profile_block(profile, level, used / 2).members,
+        .smallest = sbm_profile_block(profile, level, used - 1).members,
+        .inside = ratio(inside, all),
+        .inside_by_chance = ratio(chance, all * all),
+    };
+    return sbm_job_status(result->job);
 }
 
-sbm_status sbm_profile_blocks(sbm_finished_fit *fit)
+sbm_status sbm_profile_open(const sbm_fit_result *result, sbm_profile *profile)
 {
-    sbm_job *job = fit->job;
-    const sbm_fit_result *result = fit->result;
-    const sbm_shape *shape = sbm_store_shape(fit->store);
-    const char *what = "the table of blocks";
-    fit->blocks = sbm_alloc(job, result->blocks, sizeof *fit->blocks, what);
-    fit->hubs = sbm_alloc(job, result->blocks, sizeof *fit->hubs, what);
-    block_totals *totals = sbm_alloc(job, result->blocks, sizeof *totals, what);
-    sbm_node_range range;
-    (void)sbm_node_range_create(job, result, shape->nodes, SBM_STREAMED_NODES, &range);
+    const sbm_tree *tree = &result->hierarchy->tree;
+    const sbm_group_totals root = sbm_totals_of(result->hierarchy, tree->height, 0);
+    *profile = (sbm_profile){.result = result,
+                             .levels = sbm_tree_levels(tree),
+                             .certainty = (double)root.certainty / SBM_ONE / result->nodes};
+    while (profile->overview + 1 < profile->levels &&
+           tree->count[profile->overview + 1] > READABLE_BLOCKS)
+        profile->overview++;
+    const size_t room = sbm_fit_room(result);
+    for (unsigned side = 0; side <= result->directed; side++)
+        SBM_TRY(sbm_group_table_open(tree, sizeof(group_links), room / 4, &profile->links[side]));
+    for (unsigned level = 0; level < profile->levels; level++)
+        SBM_TRY(profile_level(profile, level));
+    return SBM_OK;
+}
 
-    if (sbm_job_status(job) == SBM_OK && add_nodes(fit, totals, &range) == SBM_OK) {
-        add_links(result, shape->directed, totals);
-        uint64_t weight = 0;
-        for (size_t block = 0; block < result->blocks; block++) {
-            const double inside = result->edges[block * result->blocks + block];
-            fit->blocks[block] = summarise(&totals[block], result->members[block],
-                                           shape->directed ? 2 * inside : inside);
-            weight += totals[block].weight;
-        }
-        fit->certainty = (double)weight / SBM_ONE / shape->nodes;
+void sbm_profile_close(sbm_profile *profile)
+{
+    sbm_paged_close(&profile->links[0].records);
+    sbm_paged_close(&profile->links[1].records);
+}
+
+sbm_block_summary sbm_profile_block(sbm_profile *profile, unsigned level, uint32_t number)
+{
+    sbm_hierarchy *hierarchy = profile->result->hierarchy;
+    const unsigned tier = level + 1;
+    const sbm_block_id group = sbm_group_numbered(hierarchy, tier, number);
+    const sbm_group_totals totals = sbm_totals_of(hierarchy, tier, group);
+    sbm_block_summary block = {
+        .members = totals.members,
+        .mean_degree = {ratio((double)totals.degrees[0], totals.members),
+                        ratio((double)totals.degrees[1], totals.members)},
+        .certainty = ratio((double)totals.certainty / SBM_ONE, totals.members),
+    };
+    if (tier < hierarchy->tree.height)
+        block.parent =
+            sbm_number_of(hierarchy, tier + 1, sbm_tree_parent(&hierarchy->tree, tier, group));
+    double all = 0, inside = 0;
+    for (unsigned side = 0; side <= profile->result->directed; side++) {
+        const group_links *links = sbm_group_get(&profile->links[side], tier, group);
+        all += links->all;
+        inside += links->inside;
+        for (int place = 0; place < SBM_PARTNERS && links->partners[place].weight > 0; place++)
+            block.partners[side][place] = (sbm_partner){links->partners[place].item,
+                                                        links->partners[place].weight / links->all};
     }
-    sbm_free(job, totals);
-    sbm_free(job, range.degrees);
-    return sbm_job_status(job);
+    block.inside = ratio(inside, all);
+    return block;
 }

@@ -1,4 +1,4 @@
-/* The few largest of a stream of weights. Of equal weights, the earlier ranks higher. */
+/* The few largest of a stream of weights. Of equal weights, the lower item ranks higher. */
 #ifndef SBM_ANALYSIS_RANKING_H
 #define SBM_ANALYSIS_RANKING_H
 
@@ -9,17 +9,17 @@ typedef struct sbm_ranked {
     uint32_t item;
 } sbm_ranked;
 
-static inline bool sbm_would_rank(const sbm_ranked *ranking, unsigned places, double weight)
+static inline bool sbm_outranks(double weight, uint32_t item, sbm_ranked other)
 {
-    return weight > ranking[places - 1].weight;
+    return weight > other.weight || (weight == other.weight && item < other.item);
 }
 
 static inline void sbm_rank(sbm_ranked *ranking, unsigned places, double weight, uint32_t item)
 {
-    if (!sbm_would_rank(ranking, places, weight))
+    if (!sbm_outranks(weight, item, ranking[places - 1]))
         return;
     unsigned place = places - 1;
-    for (; place > 0 && weight > ranking[place - 1].weight; place--)
+    for (; place > 0 && sbm_outranks(weight, item, ranking[place - 1]); place--)
         ranking[place] = ranking[place - 1];
     ranking[place] = (sbm_ranked){weight, item};
 }

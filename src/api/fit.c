@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/saved_fit.h"
 #include "analysis/start.h"
 #include "api/needs.h"
 #include "base/budget.h"
 #include "base/random.h"
 #include "base/staging.h"
+#include "fit/saved/format.h"
 #include "output/writers.h"
 #include "pass/exchange.h"
 
@@ -22,7 +22,8 @@ struct sbm_fit {
     sbm_finished_fit finished;
     sbm_needs needs;
     sbm_fit_summary summary;
-    sbm_staging *staging; /* NULL unless this process writes the outputs */
+    sbm_block_summary *blocks; /* for the summary */
+    sbm_staging *staging;      /* NULL unless this process writes the outputs */
     sbm_start *start;
     sbm_holdout *holdout;
     char checkpoint[PATH_MAX + sizeof CHECKPOINT_SUFFIX];
@@ -32,9 +33,15 @@ struct sbm_fit {
 static const sbm_output_kind fit_directory = {
     .noun = "fit",
     .files = (const char *const[]){SBM_FIT_JSON_NAME, SBM_MEMBERSHIPS_NAME, SBM_POSTERIOR_NAME,
-                                   SBM_REPORT_NAME, SBM_SAVED_FIT_NAME, NULL},
+                                   SBM_HIERARCHY_NAME, SBM_REPORT_NAME, SBM_SAVED_FIT_NAME, NULL},
     .signature = "\"" SBM_FIT_FORMAT "\"",
 };
+
+static bool needs_one_level(const sbm_fit_options *options)
+{
+    return options->max_blocks || options->cases || options->controls || options->init ||
+           options->enumerate;
+}
 
 /* The fitting checks the options that it reads itself. */
 static sbm_status check_options(sbm_fit *fit)
@@ -162,20 +169,31 @@ static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
 static sbm_status summarise(sbm_fit *fit)
 {
     sbm_finished_fit *finished = &fit->finished;
-    SBM_TRY(sbm_profile_blocks(finished));
+    SBM_TRY(sbm_profile_open(finished->result, &finished->profile));
     SBM_TRY(sbm_run_checks(finished));
     const sbm_fit_result *result = finished->result;
     const sbm_enumeration *exact = finished->enumeration;
     sbm_fit_summary *summary = &fit->summary;
-    summary->model = result->model;
+    if (result->connectivity) {
+        fit->blocks =
+            sbm_alloc(&fit->job, result->blocks, sizeof *fit->blocks, "the table of blocks");
+        if (!fit->blocks)
+            return SBM_ERROR_MEMORY;
+        for (uint32_t number = 0; number < result->blocks; number++)
+            fit->blocks[number] = sbm_profile_block(&finished->profile, 0, number);
+    }
+    summary->levels = finished->profile.levels;
+    summary->level = finished->profile.level;
+    summary->overview = finished->profile.overview;
+    summary->model = result->model->kind;
     summary->blocks = result->blocks;
-    summary->block = finished->blocks;
+    summary->block = fit->blocks;
     summary->proportions = result->proportions;
     summary->connectivity = result->connectivity;
     summary->lower_bound = result->lower_bound;
     summary->icl = result->icl;
     summary->description_length = result->description_length;
-    summary->certainty = finished->certainty;
+    summary->certainty = finished->profile.certainty;
     summary->passes = result->passes;
     summary->converged = result->converged;
     summary->holdout_auc = fit->holdout ? finished->holdout.auc : NAN;
@@ -185,11 +203,10 @@ static sbm_status summarise(sbm_fit *fit)
     summary->checks = finished->checks;
     summary->check_count = SBM_CHECKS;
     summary->scope = finished->scope;
-    return SBM_OK;
+    return sbm_job_status(&fit->job);
 }
 
-static sbm_status write_file(sbm_fit *fit, const char *name,
-                             void (*fill)(sbm_writer *writer, const sbm_finished_fit *finished))
+static sbm_status write_file(sbm_fit *fit, const char *name, sbm_fit_writer *fill)
 {
     char path[PATH_MAX];
     sbm_writer writer;
@@ -204,8 +221,8 @@ static sbm_status write_outputs(sbm_fit *fit)
     SBM_TRY(write_file(fit, SBM_MEMBERSHIPS_NAME, sbm_write_memberships));
     if (fit->options.posterior)
         SBM_TRY(write_file(fit, SBM_POSTERIOR_NAME, sbm_write_posterior));
-    SBM_TRY(sbm_saved_fit_write(&fit->job, sbm_staging_path(fit->staging), fit->finished.store,
-                                fit->finished.result));
+    SBM_TRY(write_file(fit, SBM_HIERARCHY_NAME, sbm_write_hierarchy));
+    SBM_TRY(write_file(fit, SBM_SAVED_FIT_NAME, sbm_write_saved_fit));
     SBM_TRY(write_file(fit, SBM_REPORT_NAME, sbm_write_report));
     /* Last, so that its time and peak memory cover the others. */
     SBM_TRY(write_file(fit, SBM_FIT_JSON_NAME, sbm_write_fit_json));
@@ -254,6 +271,7 @@ sbm_status sbm_fit_store(const char *store, const char *output, const sbm_fit_op
         return error->status;
     }
     work->options = options ? *options : sbm_fit_defaults();
+    work->options.nested &= !needs_one_level(&work->options);
     work->finished = (sbm_finished_fit){.job = &work->job,
                                         .options = &work->options,
                                         .store_path = store,
@@ -280,8 +298,8 @@ void sbm_fit_close(sbm_fit *fit)
     job->error = &ignored;
     sbm_finished_fit *finished = &fit->finished;
     sbm_diagnostics_free(job, &finished->diagnostics);
-    sbm_free(job, finished->blocks);
-    sbm_free(job, finished->hubs);
+    sbm_profile_close(&finished->profile);
+    sbm_free(job, fit->blocks);
     sbm_free(job, finished->enumeration);
     if (finished->result)
         sbm_fit_free(finished->result);
@@ -296,31 +314,53 @@ const sbm_fit_summary *sbm_fit_summarise(const sbm_fit *fit)
     return &fit->summary;
 }
 
-typedef struct visit {
-    sbm_node_visitor *visitor;
-    void *user;
-    unsigned slots;
-} visit;
-
-static bool visit_node(void *user, sbm_name name, const sbm_slot *slots)
-{
-    const visit *v = user;
-    sbm_membership memberships[SBM_MAX_SLOTS];
-    unsigned count = 0;
-    for (; count < v->slots && slots[count].weight; count++)
-        memberships[count] =
-            (sbm_membership){slots[count].block, (double)slots[count].weight / SBM_ONE};
-    return v->visitor(v->user, &(sbm_visited_node){name.text, name.length, memberships, count});
-}
-
-sbm_status sbm_fit_visit(sbm_fit *fit, sbm_node_visitor *visitor, void *user, sbm_error *error)
+/* A later call on a finished fit starts without a failure, and reports to its own `error`. */
+static sbm_status reopen(sbm_fit *fit, sbm_error *error)
 {
     *error = (sbm_error){.status = SBM_OK};
     fit->job.error = error;
     fit->job.runtime.progress = NULL;
     atomic_store(&fit->job.status, SBM_OK);
     if (!fit->finished.result)
-        return sbm_fail(&fit->job, SBM_ERROR_USAGE, "a dry run has no memberships");
-    return sbm_walk_nodes(&fit->finished, visit_node,
-                          &(visit){visitor, user, fit->finished.result->slots});
+        return sbm_fail(&fit->job, SBM_ERROR_USAGE, "a dry run has no blocks or memberships");
+    return SBM_OK;
+}
+
+sbm_status sbm_fit_blocks(sbm_fit *fit, unsigned level, uint32_t first, uint32_t count,
+                          sbm_block_summary *blocks, sbm_error *error)
+{
+    sbm_profile *profile = &fit->finished.profile;
+    SBM_TRY(reopen(fit, error));
+    if (level >= profile->levels)
+        return sbm_fail(&fit->job, SBM_ERROR_USAGE, "the fit's levels are 0 to %u, not %u",
+                        profile->levels - 1, level);
+    const uint32_t most = profile->level[level].blocks;
+    if (first > most || count > most - first)
+        return sbm_fail(&fit->job, SBM_ERROR_USAGE,
+                        "level %u has %u blocks, so it has no %u from number %u on", level, most,
+                        count, first);
+    for (uint32_t i = 0; i < count; i++)
+        blocks[i] = sbm_profile_block(profile, level, first + i);
+    return sbm_job_status(&fit->job);
+}
+
+typedef struct visit {
+    sbm_node_visitor *visitor;
+    void *user;
+} visit;
+
+static bool visit_node(void *user, sbm_name name, const sbm_share *shares, unsigned count)
+{
+    const visit *v = user;
+    sbm_membership memberships[SBM_MAX_SLOTS];
+    for (unsigned i = 0; i < count; i++)
+        memberships[i] = (sbm_membership){shares[i].block, (double)shares[i].weight / SBM_ONE};
+    return v->visitor(v->user, &(sbm_visited_node){name.text, name.length, memberships, count});
+}
+
+sbm_status sbm_fit_visit(sbm_fit *fit, sbm_node_visitor *visitor, void *user, sbm_error *error)
+{
+    SBM_TRY(reopen(fit, error));
+    return sbm_walk_nodes(&fit->finished, fit->finished.result->slots, visit_node,
+                          &(visit){visitor, user});
 }

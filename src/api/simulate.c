@@ -20,6 +20,9 @@ sbm_status sbm_simulate_fitted(const char *directory, const sbm_simulate_options
     sbm_job job;
     SBM_TRY(sbm_job_start(&job, runtime, error));
     sbm_drawing drawing = {.job = &job, .options = options};
-    (void)sbm_draw_fitted(&drawing, directory);
+    sbm_saved_reader saved;
+    if (sbm_saved_open(&job, directory, &saved) == SBM_OK)
+        (void)(sbm_saved_is_nested(&saved) ? sbm_draw_nested : sbm_draw_dense)(&drawing, &saved);
+    sbm_saved_close(&saved);
     return sbm_drawing_finish(&drawing, summary);
 }

@@ -29,7 +29,7 @@ size_t sbm_block_state_table_bytes(const sbm_block_state *state, uint32_t blocks
 /* The result's copy of the parameters: three matrices and two vectors. */
 static inline size_t sbm_result_table_bytes(size_t blocks)
 {
-    return (3 * blocks + 2) * blocks * sizeof(double);
+    return (3 * blocks + 1) * blocks * sizeof(double);
 }
 
 #endif

@@ -124,7 +124,7 @@ static sbm_status fit(sbm_job *job, const sbm_fit_request *request, sbm_fit_stat
     state->result.converged = sbm_converge(journal, options->min_blocks);
     sbm_journal_stage(journal, "score", 1);
     SBM_TRY(sbm_journal_finish(journal));
-    return sbm_fit_conclude(state);
+    return sbm_fit_conclude(state, NULL);
 }
 
 sbm_status sbm_fit_run(sbm_job *job, const sbm_fit_request *request, sbm_fit_result **result)
@@ -148,12 +148,10 @@ void sbm_fit_free(sbm_fit_result *result)
     if (!result)
         return;
     sbm_fit_state *state = result->state;
-    sbm_free(state->job, result->proportions);
+    sbm_fit_release_result(state);
     if (state->block_state.graph)
         sbm_journal_close(&state->journal);
     sbm_block_state_close(&state->block_state);
-    sbm_column_close(&state->labels);
-    sbm_column_close(&state->slots);
     sbm_graph_close(&state->graph);
     sbm_free(state->job, state);
 }

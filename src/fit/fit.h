@@ -2,7 +2,10 @@
 #ifndef SBM_FIT_FIT_H
 #define SBM_FIT_FIT_H
 
-#include "model/membership.h"
+#include "blocks/links.h"
+#include "estimate/soft_figures.h"
+#include "fit/hierarchy.h"
+#include "model/model.h"
 #include "sbm/fit.h"
 #include "store/store.h"
 
@@ -44,18 +47,30 @@ typedef struct sbm_stage_cost {
     uint64_t peak_memory; /* of the process, by the end of the stage */
 } sbm_stage_cost;
 
-/* Blocks count from 0, the one with the most members first. Matrices are k×k, source by row. */
 typedef struct sbm_fit_result {
-    sbm_model_kind model;
-    uint32_t blocks;
-    unsigned slots;      /* per node */
-    uint32_t *members;   /* nodes whose likeliest block this is; may be 0 */
-    double *proportions; /* π */
-    double *edges;       /* E, over ordered pairs: an undirected edge inside a block counts twice */
-    double *pairs;       /* N or D, likewise, less the hidden share */
-    double *connectivity; /* φ or ω: edges / pairs, and NaN where there are no pairs */
+    sbm_job *job;
+    uint32_t nodes;
+    bool directed;
+    double visible; /* the share of the pairs that is not held out */
+
+    const sbm_model *model;
+    uint32_t blocks;          /* of the finest level */
+    unsigned slots;           /* per node */
+    sbm_hierarchy *hierarchy; /* a flat fit has one level */
+
+    /* A fit has one of these two: the dense estimator's E, or the counts of the work sets. */
+    double *edges;
+    sbm_link_rows *links;
+
+    /* These are NULL with `links` and over SBM_DENSE_FIGURE_BLOCKS. Like `edges`, they go by the
+     * blocks' numbers. Matrices are k×k, source by row, over ordered pairs: an undirected edge
+     * inside a block counts twice. */
+    double *proportions;  /* π */
+    double *pairs;        /* N or D, less the hidden share */
+    double *connectivity; /* φ or ω: E / pairs, and NaN where there are no pairs */
+
     double lower_bound, entropy, icl;
-    double description_length; /* of the partition into likeliest blocks */
+    double description_length; /* of the likeliest blocks, with all their levels */
     bool converged;
     bool at_block_limit; /* the search stopped at the most blocks that it was allowed */
 
@@ -77,11 +92,17 @@ typedef struct sbm_fit_result {
 sbm_status sbm_fit_run(sbm_job *job, const sbm_fit_request *request, sbm_fit_result **result);
 void sbm_fit_free(sbm_fit_result *result);
 
-/* Copies out `count` nodes from `first` on: result->slots slots each, and the out- and in-degree
- * of each (the degree and 0 if undirected). Either array may be NULL. Reads of a few thousand
- * nodes are cheap even when the state has spilled. For one thread at a time. */
-sbm_status sbm_fit_read(const sbm_fit_result *result, uint32_t first, uint32_t count,
-                        sbm_slot *slots, uint32_t (*degrees)[2]);
+/* Blocks go by their numbers, or by their order in the tree: see hierarchy.h. */
+typedef enum sbm_numbering { SBM_BY_SIZE, SBM_BY_TREE } sbm_numbering;
+
+/* Copies out `count` nodes from `first` on: result->slots shares each, and the out- and in-degree
+ * of each (the degree and 0 if undirected). Reads of a few thousand nodes are cheap even when the
+ * state has spilled. Fails if the job has. For one thread at a time. */
+sbm_status sbm_fit_read(const sbm_fit_result *result, sbm_numbering numbering, uint32_t first,
+                        uint32_t count, sbm_share *shares, uint32_t (*degrees)[2]);
+
+/* The memory that can still be had, with what the per-node state would give up. */
+size_t sbm_fit_room(const sbm_fit_result *result);
 
 /* What a fit will need. */
 typedef struct sbm_fit_forecast {

@@ -1,83 +1,121 @@
 #include "fit/result.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-typedef struct ranked {
-    uint32_t members, first_node;
-    uint32_t block;
-} ranked;
+#include "base/budget.h"
 
-static void count_members(void *context, const sbm_chunk *chunk)
+static void begin_result(sbm_fit_state *state, const sbm_model *model, uint32_t blocks,
+                         unsigned slots)
 {
-    ranked *blocks = context;
-    const uint16_t *labels = chunk->own[0];
-    for (uint32_t node = chunk->begin; node < chunk->end; node++) {
-        ranked *block = &blocks[labels[node - chunk->first] & ~SBM_UNSURE];
-        if (block->members++ == 0)
-            block->first_node = node;
-    }
-}
-
-static int larger_first(const void *left, const void *right)
-{
-    const ranked *a = left;
-    const ranked *b = right;
-    if (a->members != b->members)
-        return a->members > b->members ? -1 : 1;
-    if (a->first_node != b->first_node)
-        return a->first_node < b->first_node ? -1 : 1;
-    return a->block < b->block ? -1 : 1;
-}
-
-static sbm_status copy_parameters(sbm_fit_state *state, ranked *order)
-{
-    const sbm_soft_totals *totals = &state->block_state.estimator.totals;
     sbm_fit_result *result = &state->result;
-    const size_t k = totals->blocks;
-    for (uint32_t u = 0; u < k; u++)
-        order[u].block = u;
-    sbm_pass sweep = {.visit = count_members,
-                      .context = order,
-                      .columns = {{&state->block_state.labelling.labels, SBM_READ}},
-                      .in_order = true};
-    SBM_TRY(sbm_sweep_run(&state->graph, &sweep));
-    qsort(order, k, sizeof *order, larger_first);
+    result->job = state->job;
+    result->nodes = state->graph.shape.nodes;
+    result->directed = state->graph.shape.directed;
+    result->visible = 1 - state->options.holdout;
+    result->model = model;
+    result->blocks = blocks;
+    result->slots = slots;
+    result->hierarchy = &state->hierarchy;
+}
 
+/* Moves row and column u of a matrix to numbers[u], with the help of one spare row. */
+static void renumber_matrix(double *matrix, size_t k, const uint32_t *numbers, double *spare)
+{
+    for (double *row = matrix; row < matrix + k * k; row += k) {
+        memcpy(spare, row, k * sizeof *row);
+        for (size_t column = 0; column < k; column++)
+            row[numbers[column]] = spare[column];
+    }
+    bool placed[SBM_MAX_BLOCKS] = {false};
+    for (size_t start = 0; start < k; start++)
+        for (size_t to = numbers[start]; !placed[to]; to = numbers[to]) {
+            placed[to] = true;
+            if (to == start)
+                break;
+            memcpy(spare, matrix + to * k, k * sizeof *spare);
+            memcpy(matrix + to * k, matrix + start * k, k * sizeof *spare);
+            memcpy(matrix + start * k, spare, k * sizeof *spare);
+        }
+}
+
+/* Takes the matrices in the tree's order, and leaves them in that of the blocks' numbers. */
+static void number_parameters(sbm_fit_result *result)
+{
+    uint32_t numbers[SBM_MAX_BLOCKS];
+    for (sbm_block_id block = 0; block < result->blocks; block++)
+        numbers[block] = sbm_number_of(result->hierarchy, 1, block);
+    double *const matrices[] = {result->edges, result->pairs, result->connectivity};
+    for (size_t i = 0; i < SBM_COUNT(matrices); i++)
+        if (matrices[i])
+            renumber_matrix(matrices[i], result->blocks, numbers, result->proportions);
+    for (uint32_t number = 0; number < result->blocks; number++)
+        result->proportions[number] = sbm_proportion_of(result->hierarchy, number);
+}
+
+static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
+{
+    sbm_fit_result *result = &state->result;
+    sbm_journal *journal = &state->journal;
+    result->passes = state->graph.passes;
+    result->threads = state->graph.workers;
+    result->bytes_exchanged = state->graph.bytes_exchanged;
+    sbm_graph_end_passes(&state->graph);
+    SBM_TRY(sbm_hierarchy_open(state->job, result, tree, &state->hierarchy));
+    if (result->connectivity)
+        number_parameters(result);
+
+    sbm_journal_stage(journal, NULL, 0);
+    result->trace = journal->trace.items;
+    result->trace_rows = journal->trace.count;
+    result->candidates = journal->candidates.items;
+    result->candidate_count = journal->candidates.count;
+    result->stages = journal->stages.items;
+    result->stage_count = journal->stages.count;
+    return sbm_job_status(state->job);
+}
+
+/* Blocks that the upper levels leave out follow the others. */
+static void place_blocks(sbm_fit_state *state, const sbm_upper_levels *levels)
+{
+    const uint32_t used = levels ? levels->tree->count[1] : 0;
+    memset(state->group, 0xff, sizeof state->group);
+    for (uint32_t group = 0; group < used; group++)
+        state->group[levels->order[group]] = (uint16_t)group;
+    for (uint32_t block = 0, next = used; block < state->result.blocks; block++)
+        if (state->group[block] == UINT16_MAX)
+            state->group[block] = (uint16_t)next++;
+}
+
+static void copy_parameters(sbm_fit_state *state)
+{
+    sbm_fit_result *result = &state->result;
+    const size_t k = result->blocks;
     result->proportions = sbm_alloc(state->job, 1, sbm_result_table_bytes(k), "the k×k tables");
     if (!result->proportions)
-        return SBM_ERROR_MEMORY;
+        return;
     result->edges = result->proportions + k;
     result->pairs = result->edges + k * k;
     result->connectivity = result->pairs + k * k;
-    result->members = (uint32_t *)(result->connectivity + k * k);
-    for (size_t u = 0; u < k; u++) {
-        state->rank[order[u].block] = (uint16_t)u;
-        result->members[u] = order[u].members;
-        result->proportions[u] = (double)totals->size[order[u].block] / SBM_ONE / totals->nodes;
-        for (size_t v = 0; v < k; v++) {
-            const sbm_rate rate = sbm_rate_of(totals, order[u].block, order[v].block);
-            result->edges[u * k + v] = rate.edges;
-            result->pairs[u * k + v] = rate.pairs;
-            result->connectivity[u * k + v] = rate.rate;
+    for (uint32_t u = 0; u < k; u++)
+        for (uint32_t v = 0; v < k; v++) {
+            const sbm_rate rate = sbm_rate_of(&state->block_state.estimator.totals, u, v);
+            const size_t at = state->group[u] * k + state->group[v];
+            result->edges[at] = rate.edges;
+            result->pairs[at] = rate.pairs;
+            result->connectivity[at] = rate.rate;
         }
-    }
-    return SBM_OK;
 }
 
-static sbm_status take_estimate(sbm_fit_state *state)
+static sbm_status take_estimate(sbm_fit_state *state, const sbm_upper_levels *levels)
 {
     sbm_estimator *estimator = &state->block_state.estimator;
     sbm_fit_result *result = &state->result;
-    result->model = estimator->totals.model->kind;
-    result->blocks = estimator->totals.blocks;
-    result->slots = estimator->slot_count;
+    begin_result(state, estimator->totals.model, estimator->totals.blocks, estimator->slot_count);
     result->lower_bound = estimator->bound;
     result->entropy = estimator->totals.entropy;
     result->icl = estimator->bound - result->entropy - sbm_parameter_penalty(&estimator->totals);
-    ranked *order = sbm_alloc(state->job, result->blocks, sizeof *order, "the blocks");
-    if (order)
-        (void)copy_parameters(state, order);
-    sbm_free(state->job, order);
+    place_blocks(state, levels);
+    copy_parameters(state);
     sbm_journal_save_after_failure(&state->journal);
     SBM_TRY(sbm_job_status(state->job));
 
@@ -87,54 +125,59 @@ static sbm_status take_estimate(sbm_fit_state *state)
     return sbm_do_stop_estimator.take(&state->block_state, NULL, NULL);
 }
 
-sbm_status sbm_fit_conclude(sbm_fit_state *state)
+sbm_status sbm_fit_conclude(sbm_fit_state *state, const sbm_upper_levels *levels)
 {
     sbm_fit_result *result = &state->result;
     sbm_labelling *labelling = &state->block_state.labelling;
     const sbm_fit_options *options = &state->options;
-    sbm_journal *journal = &state->journal;
-    SBM_TRY(take_estimate(state));
-    SBM_TRY(sbm_labelling_count(labelling));
-    SBM_TRY(sbm_exact_length(&labelling->totals, &result->description_length));
+    SBM_TRY(take_estimate(state, levels));
+    if (levels) {
+        result->description_length = levels->description_length;
+    } else {
+        SBM_TRY(sbm_labelling_count(labelling));
+        SBM_TRY(sbm_exact_length(&labelling->totals, &result->description_length));
+    }
     sbm_partition_release(&labelling->totals);
-    sbm_journal_stage(journal, NULL, 0);
-
     result->at_block_limit = result->blocks == options->max_blocks &&
                              options->min_blocks < options->max_blocks &&
-                             options->max_blocks < state->graph.shape.nodes;
-    result->trace = journal->trace.items;
-    result->trace_rows = journal->trace.count;
-    result->candidates = journal->candidates.items;
-    result->candidate_count = journal->candidates.count;
-    result->stages = journal->stages.items;
-    result->stage_count = journal->stages.count;
-    result->passes = state->graph.passes;
-    result->threads = state->graph.workers;
-    result->bytes_exchanged = state->graph.bytes_exchanged;
-    sbm_graph_end_passes(&state->graph);
-    return sbm_job_status(state->job);
+                             options->max_blocks < result->nodes;
+    return finish_result(state, levels ? levels->tree : NULL);
 }
 
-sbm_status sbm_fit_read(const sbm_fit_result *result, uint32_t first, uint32_t count,
-                        sbm_slot *slots, uint32_t (*degrees)[2])
+sbm_status sbm_fit_conclude_nested(sbm_fit_state *state)
 {
-    enum { STEP = 4096 };
-    const sbm_fit_state *state = result->state;
-    if (degrees)
-        SBM_TRY(sbm_column_read(&state->graph.degrees, first, count, degrees));
-    if (!slots)
-        return SBM_OK;
-    SBM_TRY(sbm_column_read(&state->slots, first, count, slots));
-    for (uint32_t done = 0; done < count; done += STEP) {
-        uint16_t labels[STEP];
-        const uint32_t part = SBM_MIN(STEP, count - done);
-        SBM_TRY(sbm_column_read(&state->labels, first + done, part, labels));
-        for (uint32_t i = 0; i < part; i++, slots += result->slots) {
-            const unsigned used = sbm_read_slots(&labels[i], slots, result->slots, 0, slots);
-            for (unsigned s = 0; s < result->slots; s++)
-                slots[s] = s < used ? (sbm_slot){state->rank[slots[s].block], slots[s].weight}
-                                    : (sbm_slot){0, 0};
-        }
+    sbm_nested_fit *nested = &state->nested;
+    sbm_fit_result *result = &state->result;
+    const bool soft = nested->shares.graph != NULL;
+    begin_result(state, sbm_model_of(state->job, nested->model), nested->nesting.tree.count[1],
+                 soft ? SBM_NESTED_SLOTS : 1);
+    result->lower_bound = nested->figures.lower_bound;
+    result->entropy = nested->figures.entropy;
+    result->icl = nested->figures.icl;
+    result->description_length = nested->census.length[nested->model];
+    result->links = nested->census.links;
+    nested->census.links = NULL;
+    sbm_census_close(&nested->census);
+    if (soft)
+        sbm_column_close(&nested->nesting.places);
+    if (nested->figures.connectivity) {
+        result->proportions = sbm_alloc(state->job, result->blocks, sizeof(double), "the blocks");
+        if (!result->proportions)
+            return SBM_ERROR_MEMORY;
+        result->pairs = nested->figures.pairs;
+        result->connectivity = nested->figures.connectivity;
     }
-    return SBM_OK;
+    return finish_result(state, &nested->nesting.tree);
+}
+
+void sbm_fit_release_result(sbm_fit_state *state)
+{
+    sbm_free(state->job, state->result.proportions);
+    sbm_links_close(state->result.links);
+    sbm_hierarchy_close(&state->hierarchy);
+    sbm_column_close(&state->labels);
+    sbm_column_close(&state->slots);
+    sbm_census_close(&state->nested.census);
+    sbm_column_close(&state->nested.shares);
+    sbm_nesting_close(&state->nested.nesting);
 }

@@ -4,6 +4,16 @@
 
 #include "fit/fit.h"
 #include "fit/journal.h"
+#include "search/nested/census.h"
+
+/* What the work sets leave. A node's first share is its block in the tree. */
+typedef struct sbm_nested_fit {
+    sbm_model_kind model;
+    sbm_nesting nesting;
+    sbm_column shares; /* SBM_NESTED_SLOTS per node, in the tree's numbering; closed under --hard */
+    sbm_census census; /* with its links */
+    sbm_soft_figures figures;
+} sbm_nested_fit;
 
 typedef struct sbm_fit_state {
     sbm_job *job;
@@ -12,16 +22,33 @@ typedef struct sbm_fit_state {
     sbm_block_state block_state;
     sbm_journal journal;
 
+    sbm_nested_fit nested; /* zeroed, unless the work sets ran; sbm_fit_free closes it */
+
     sbm_fit_result result;
-    sbm_column labels, slots;      /* as the estimator left them */
-    uint16_t rank[SBM_MAX_BLOCKS]; /* each of its blocks' number in the result */
+    sbm_hierarchy hierarchy;
+    sbm_column labels, slots;       /* as the dense estimator left them */
+    uint16_t group[SBM_MAX_BLOCKS]; /* each of its blocks' place in the tree */
 } sbm_fit_state;
 
 /* Checks the options against the store, and fills in the range of blocks. */
 sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
                                   sbm_fit_options *options);
 
-/* Fills in the result from the estimator, and closes that. */
-sbm_status sbm_fit_conclude(sbm_fit_state *state);
+/* Levels above the dense estimator's blocks. */
+typedef struct sbm_upper_levels {
+    const sbm_tree *tree;      /* tier 1 has the used blocks; tier 0 may hold anything */
+    const sbm_block_id *order; /* the estimator's block for each group of tier 1 */
+    double description_length; /* of the whole hierarchy */
+} sbm_upper_levels;
+
+/* A fit ends with one of these two calls, which fill in all of the result but `converged`.
+ *
+ * The first takes the dense estimator's result, and closes it. `levels` is NULL for a flat fit, and
+ * stays the caller's. The second takes state->nested, once the deal is closed. */
+sbm_status sbm_fit_conclude(sbm_fit_state *state, const sbm_upper_levels *levels);
+sbm_status sbm_fit_conclude_nested(sbm_fit_state *state);
+
+/* Frees the result and state->nested, however far they came. */
+void sbm_fit_release_result(sbm_fit_state *state);
 
 #endif

@@ -71,6 +71,8 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command)
     const sbm_fit_options *options = fit->options;
     *command = '\0';
     APPEND(command, "sbm-fit");
+    if (!options->nested)
+        APPEND(command, " --flat");
     if (options->max_blocks)
         APPEND(command, " -k %u", options->min_blocks);
     if (options->max_blocks > options->min_blocks)

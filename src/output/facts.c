@@ -1,7 +1,7 @@
-/* The part of fit.json that grows no faster than k, which the report holds too. */
+/* The parts of fit.json that the report holds too. */
 #include "output/writers.h"
 
-enum { FORMAT_VERSION = 1, DESCRIPTIVE_DIGITS = 6 };
+enum { DESCRIPTIVE_DIGITS = 6 };
 
 static void write_reservoir(sbm_json *json, const char *key, uint32_t size)
 {
@@ -14,9 +14,13 @@ static void write_reservoir(sbm_json *json, const char *key, uint32_t size)
 static void write_options(sbm_json *json, const sbm_fit_options *options)
 {
     sbm_json_open(json, "options", '{');
+    sbm_json_flag(json, "nested", options->nested);
     sbm_json_count(json, "min_blocks", SBM_MAX(options->min_blocks, 1));
-    sbm_json_count(json, "max_blocks",
-                   options->max_blocks ? options->max_blocks : SBM_DEFAULT_MAX_BLOCKS);
+    if (options->nested)
+        sbm_json_null(json, "max_blocks");
+    else
+        sbm_json_count(json, "max_blocks",
+                       options->max_blocks ? options->max_blocks : SBM_DEFAULT_MAX_BLOCKS);
     sbm_json_text(json, "model", sbm_model_names()[options->model]);
     const uint32_t unset =
         options->cases || options->controls ? SBM_RESERVOIR_ALL : SBM_RESERVOIR_GROWING;
@@ -114,7 +118,8 @@ static void write_diagnostics(sbm_json *json, const sbm_finished_fit *fit)
         else
             sbm_json_null(json, "holds");
         sbm_json_text(json, "statement", check->statement);
-        write_evidence(json, fit, kind);
+        if (fit->result->connectivity || kind == SBM_CHECK_A3)
+            write_evidence(json, fit, kind);
         sbm_json_close(json, '}');
     }
     sbm_json_close(json, '}');
@@ -132,36 +137,35 @@ static void write_partners(sbm_json *json, const char *key, const sbm_partner *p
     sbm_json_close(json, ']');
 }
 
-static void write_blocks(sbm_json *json, const sbm_finished_fit *fit)
+void sbm_write_block_table(sbm_json *json, sbm_finished_fit *fit, unsigned level, uint32_t count)
 {
-    const uint32_t blocks = fit->result->blocks;
-    sbm_json_open_row(json, "unused_blocks", '[');
-    for (uint32_t block = 0; block < blocks; block++)
-        if (fit->blocks[block].members == 0)
-            sbm_json_count(json, NULL, block);
-    sbm_json_close(json, ']');
-
     sbm_json_open(json, "block_table", '[');
-    for (const sbm_block_summary *row = fit->blocks; row < fit->blocks + blocks; row++) {
+    for (uint32_t number = 0; number < count; number++) {
+        const sbm_block_summary row = sbm_profile_block(&fit->profile, level, number);
         sbm_json_open_row(json, NULL, '{');
-        sbm_json_count(json, "members", row->members);
-        sbm_json_rounded(json, "mean_degree", row->mean_degree[0], DESCRIPTIVE_DIGITS);
-        sbm_json_rounded(json, "inside", row->inside, DESCRIPTIVE_DIGITS);
-        sbm_json_rounded(json, "certainty", row->certainty, DESCRIPTIVE_DIGITS);
-        write_partners(json, "partners", row->partners[0]);
+        sbm_json_count(json, "members", row.members);
+        if (level + 1 < fit->profile.levels)
+            sbm_json_count(json, "parent", row.parent);
+        sbm_json_rounded(json, "mean_degree", row.mean_degree[0], DESCRIPTIVE_DIGITS);
+        sbm_json_rounded(json, "inside", row.inside, DESCRIPTIVE_DIGITS);
+        sbm_json_rounded(json, "certainty", row.certainty, DESCRIPTIVE_DIGITS);
+        write_partners(json, "partners", row.partners[0]);
         if (fit->estimates.directed) {
-            sbm_json_rounded(json, "mean_in_degree", row->mean_degree[1], DESCRIPTIVE_DIGITS);
-            write_partners(json, "in_partners", row->partners[1]);
+            sbm_json_rounded(json, "mean_in_degree", row.mean_degree[1], DESCRIPTIVE_DIGITS);
+            write_partners(json, "in_partners", row.partners[1]);
         }
         sbm_json_close(json, '}');
     }
     sbm_json_close(json, ']');
+}
 
+static void write_certainty(sbm_json *json, const sbm_finished_fit *fit)
+{
     sbm_json_open_row(json, "certainty", '{');
-    sbm_json_real(json, "mean", fit->certainty);
+    sbm_json_real(json, "mean", fit->profile.certainty);
     sbm_json_open(json, "histogram", '[');
     for (int bin = 0; bin < SBM_CERTAINTY_BINS; bin++)
-        sbm_json_count(json, NULL, fit->certainty_bins[bin]);
+        sbm_json_count(json, NULL, fit->result->hierarchy->certainty_bins[bin]);
     sbm_json_close(json, ']');
     sbm_json_close(json, '}');
 }
@@ -200,13 +204,18 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
     const sbm_shape *shape = sbm_store_shape(fit->store);
     const sbm_fit_result *result = fit->result;
     sbm_json_text(json, "format", SBM_FIT_FORMAT);
-    sbm_json_count(json, "format_version", FORMAT_VERSION);
+    /* Version 1 promises the matrices. */
+    sbm_json_count(json, "format_version", result->connectivity ? 1 : 2);
     sbm_json_text(json, "sbm_version", sbm_version());
     sbm_json_count(json, "nodes", shape->nodes);
     sbm_json_count(json, "edges", shape->edges);
     sbm_json_flag(json, "directed", shape->directed);
-    sbm_json_text(json, "model", sbm_model_names()[result->model]);
+    sbm_json_text(json, "model", sbm_model_names()[result->model->kind]);
     sbm_json_count(json, "blocks", result->blocks);
+    sbm_json_open_row(json, "levels", '[');
+    for (unsigned level = 0; level < fit->profile.levels; level++)
+        sbm_json_count(json, NULL, fit->profile.level[level].blocks);
+    sbm_json_close(json, ']');
     sbm_json_count(json, "seed", fit->options->seed);
     sbm_json_real(json, "lower_bound", result->lower_bound);
     sbm_json_real(json, "icl", result->icl);
@@ -221,7 +230,6 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
     if (fit->enumeration)
         write_enumeration(json, fit);
     write_diagnostics(json, fit);
-    write_blocks(json, fit);
+    write_certainty(json, fit);
     write_history(json, result);
-    sbm_json_reals(json, "proportions", result->proportions, result->blocks);
 }

@@ -3,13 +3,30 @@
 
 enum { ERROR_DIGITS = 5, TIME_DIGITS = 4 };
 
-static void write_errors(sbm_json *json, const sbm_estimates *estimates)
+static void write_blocks(sbm_json *json, sbm_finished_fit *fit)
 {
-    sbm_json_open(json, "standard_errors", '{');
-    sbm_json_open_row(json, "proportions", '[');
-    for (uint32_t block = 0; block < estimates->blocks; block++)
-        sbm_json_rounded(json, NULL, sbm_proportion_error(estimates, block), ERROR_DIGITS);
+    const uint32_t blocks = fit->result->blocks;
+    sbm_json_open_row(json, "unused_blocks", '[');
+    for (uint32_t number = sbm_used_blocks(fit->result->hierarchy, 1); number < blocks; number++)
+        sbm_json_count(json, NULL, number);
     sbm_json_close(json, ']');
+    sbm_write_block_table(json, fit, 0, blocks);
+}
+
+static void write_parameters(sbm_json *json, const sbm_fit_result *result)
+{
+    sbm_json_open_row(json, "proportions", '[');
+    for (uint32_t number = 0; number < result->blocks; number++)
+        sbm_json_real(json, NULL, sbm_proportion_of(result->hierarchy, number));
+    sbm_json_close(json, ']');
+    if (result->connectivity)
+        sbm_json_matrix(json, "connectivity", result->connectivity, result->blocks, result->blocks);
+    else
+        sbm_json_null(json, "connectivity");
+}
+
+static void write_connectivity_errors(sbm_json *json, const sbm_estimates *estimates)
+{
     sbm_json_open(json, "connectivity", '[');
     for (uint32_t from = 0; from < estimates->blocks; from++) {
         sbm_json_open_row(json, NULL, '[');
@@ -18,6 +35,22 @@ static void write_errors(sbm_json *json, const sbm_estimates *estimates)
         sbm_json_close(json, ']');
     }
     sbm_json_close(json, ']');
+}
+
+static void write_errors(sbm_json *json, const sbm_finished_fit *fit)
+{
+    const sbm_fit_result *result = fit->result;
+    sbm_json_open(json, "standard_errors", '{');
+    sbm_json_open_row(json, "proportions", '[');
+    for (uint32_t number = 0; number < result->blocks; number++) {
+        const double proportion = sbm_proportion_of(result->hierarchy, number);
+        sbm_json_rounded(json, NULL, sbm_proportion_error(proportion, result->nodes), ERROR_DIGITS);
+    }
+    sbm_json_close(json, ']');
+    if (result->connectivity)
+        write_connectivity_errors(json, &fit->estimates);
+    else
+        sbm_json_null(json, "connectivity");
     sbm_json_close(json, '}');
 }
 
@@ -64,14 +97,14 @@ static void write_run(sbm_json *json, const sbm_finished_fit *fit)
     sbm_json_close(json, '}');
 }
 
-void sbm_write_fit_json(sbm_writer *writer, const sbm_finished_fit *fit)
+void sbm_write_fit_json(sbm_writer *writer, sbm_finished_fit *fit)
 {
-    const sbm_fit_result *result = fit->result;
     sbm_json json = {.writer = writer};
     sbm_json_open(&json, NULL, '{');
     sbm_write_facts(&json, fit);
-    sbm_json_matrix(&json, "connectivity", result->connectivity, result->blocks, result->blocks);
-    write_errors(&json, &fit->estimates);
+    write_blocks(&json, fit);
+    write_parameters(&json, fit->result);
+    write_errors(&json, fit);
     write_run(&json, fit);
     sbm_json_close(&json, '}');
 }

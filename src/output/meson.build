@@ -3,8 +3,9 @@ sources += files(
     'facts.c',
     'fit_json.c',
     'json.c',
-    'merge_tree.c',
+    'model_bin.c',
     'report.c',
+    'report_levels.c',
     'tables.c',
 )
 
@@ -17,6 +18,7 @@ report_parts = {
         'report/answer.js',
         'report/map.js',
         'report/blocks.js',
+        'report/levels.js',
         'report/charts.js',
         'report/choice.js',
         'report/estimator.js',

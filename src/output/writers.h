@@ -6,6 +6,7 @@
 #include "output/json.h"
 
 #define SBM_FIT_JSON_NAME "fit.json"
+#define SBM_HIERARCHY_NAME "hierarchy.tsv"
 #define SBM_POSTERIOR_NAME "posterior.tsv"
 #define SBM_REPORT_NAME "report.html"
 
@@ -19,10 +20,15 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command);
 /* facts.c: the part of fit.json that the report holds too. */
 void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit);
 
-/* tables.c, report.c and fit_json.c. */
-void sbm_write_memberships(sbm_writer *writer, const sbm_finished_fit *fit);
-void sbm_write_posterior(sbm_writer *writer, const sbm_finished_fit *fit);
-void sbm_write_report(sbm_writer *writer, const sbm_finished_fit *fit);
-void sbm_write_fit_json(sbm_writer *writer, const sbm_finished_fit *fit);
+/* facts.c: the first `count` blocks of a level. */
+void sbm_write_block_table(sbm_json *json, sbm_finished_fit *fit, unsigned level, uint32_t count);
+
+/* report_levels.c: what the report shows of each level. */
+void sbm_write_report_levels(sbm_json *json, sbm_finished_fit *fit);
+
+/* tables.c, model_bin.c, report.c and fit_json.c. A failure is recorded in the job. */
+typedef void sbm_fit_writer(sbm_writer *writer, sbm_finished_fit *fit);
+sbm_fit_writer sbm_write_memberships, sbm_write_posterior, sbm_write_hierarchy, sbm_write_saved_fit,
+    sbm_write_report, sbm_write_fit_json;
 
 #endif

@@ -57,3 +57,11 @@ def test_a_table_that_does_not_fit_the_store(sbm, store, rows, words):
     message = sbm.run("fit", "--init", table, "-o", "fit", store, status=1).stderr
     assert all(word in message for word in [table.name, *words]), message
     assert list(sbm.folder.iterdir()) == [table]
+
+
+def test_a_fit_with_too_many_blocks_says_what_to_do(sbm, store):
+    (sbm.folder / "fine").mkdir()
+    rows = "".join(f"{node}\t{node}\t1\n" for node in range(5000))
+    (sbm.folder / "fine" / "memberships.tsv").write_text("node\tblock\tprobability\n" + rows)
+    message = sbm.run("fit", "--init", "fine", "-o", "fit", store, status=1).stderr
+    assert all(words in message for words in ["4096 blocks", "hierarchy.tsv", "leave out --init"])

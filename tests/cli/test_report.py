@@ -69,7 +69,7 @@ def view(fit):
     seen = json.loads(html.unescape(dom[dom.index("{"):dom.rindex("}") + 1]))
     assert seen["errors"] == []
     assert not re.search("NaN|undefined|null|Infinity", str([seen["text"], seen["charts"]]))
-    assert len(seen["rows"]) == fit["blocks"]
+    assert len(seen["rows"]) in [*fit["levels"], 200]
     return seen
 
 

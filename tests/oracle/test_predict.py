@@ -19,7 +19,7 @@ VERSION_1 = """
 00400900000001000000010000000000004001000080610100000001000000010000400100008062010000000100
 0000010000400100008063020000000100000001000040d548d8bd337895d6
 """
-VERSION_2_HEADER = "73626d2d6669740a 04000000 02000000 ea2819ab4350b219"
+VERSION_3_HEADER = "73626d2d6669740a 04000000 03000000 85a78dc2e6b6890c"
 
 
 def predict(sbm, fit, pairs, *options):
@@ -103,8 +103,8 @@ def test_format_version_1_stays_readable_and_a_later_one_is_refused(sbm):
     (sbm.folder / "model.bin").write_bytes(bytes.fromhex(VERSION_1))
     rows = sbm.run("predict", ".", stdin="a b\nc 7\n7 c\n").stdout.split()
     assert list(map(float, rows[5::3])) == pytest.approx(-np.expm1([-3 / 8, -2 * 2 / 16, 0]))
-    (sbm.folder / "model.bin").write_bytes(bytes.fromhex(VERSION_2_HEADER))
-    assert "format version 2" in sbm.run("predict", ".", status=1).stderr
+    (sbm.folder / "model.bin").write_bytes(bytes.fromhex(VERSION_3_HEADER))
+    assert "format version 3" in sbm.run("predict", ".", status=1).stderr
 
 
 def test_a_path_that_is_no_fit(sbm):

@@ -23,51 +23,49 @@ static sbm_status open_file(sbm_drawing *drawing, const char *path, const sbm_ou
     return sbm_writer_open(job, sbm_staging_path(file->staging), &file->writer);
 }
 
-static sbm_status write_truth(sbm_drawing *drawing)
+static sbm_status write_truth(sbm_drawing *drawing, sbm_block_finder *block_at, void *user)
 {
-    const sbm_population *population = &drawing->population;
     sbm_writer *writer = &drawing->truth_file.writer;
     sbm_write_text(writer, "# The block of each node, " SIGNATURE "\n");
-    for (uint32_t id = 0; id < population->nodes; id++) {
+    for (uint32_t id = 0; id < drawing->drawn.nodes; id++) {
         if (id % POLL_EVERY == 0) {
             SBM_TRY(sbm_job_poll(drawing->job));
-            sbm_progress(drawing->job, "writing the blocks", id, population->nodes);
+            sbm_progress(drawing->job, "writing the blocks", id, drawing->drawn.nodes);
         }
-        const uint32_t cohort =
-            sbm_population_cohort_of(population, sbm_shuffle_backward(&drawing->ids, id));
         char *text = sbm_table_number(sbm_writer_reserve(writer, LINE_ROOM), id);
         *text++ = '\t';
-        text = sbm_table_number(text, cohort / population->classes);
+        text = sbm_table_number(text, block_at(user, sbm_shuffle_backward(&drawing->ids, id)));
         *text++ = '\n';
         sbm_writer_advance(writer, text);
     }
     return sbm_writer_flush(writer);
 }
 
-sbm_status sbm_drawing_begin(sbm_drawing *drawing)
+sbm_status sbm_drawing_begin(sbm_drawing *drawing, sbm_simulate_summary graph,
+                             sbm_block_finder *block_at, void *user)
 {
     const sbm_simulate_options *options = drawing->options;
-    const sbm_population *population = &drawing->population;
+    drawing->drawn = graph;
     if (!options->edges)
         return sbm_fail(drawing->job, SBM_ERROR_USAGE, "name the edge list to write, with -o");
     if (options->truth && strcmp(options->edges, options->truth) == 0)
         return sbm_fail(drawing->job, SBM_ERROR_USAGE,
                         "the edges and the truth cannot both go to %s", options->edges);
-    SBM_TRY(sbm_shuffle_create(drawing->job, population->nodes,
+    SBM_TRY(sbm_shuffle_create(drawing->job, drawing->drawn.nodes,
                                sbm_drawing_key(drawing, SBM_DRAW_IDS), &drawing->ids));
     SBM_TRY(open_file(drawing, options->edges, &edge_list, &drawing->edge_file));
     if (options->truth) {
         SBM_TRY(open_file(drawing, options->truth, &truth_table, &drawing->truth_file));
-        SBM_TRY(write_truth(drawing));
+        SBM_TRY(write_truth(drawing, block_at, user));
     }
     /* In SNAP's words, so that sbm-ingest takes the direction from the file. */
     sbm_write_format(&drawing->edge_file.writer,
                      "# %s graph, " SIGNATURE " with seed %" PRIu64 "\n",
-                     population->directed ? "Directed" : "Undirected", options->seed);
+                     drawing->drawn.directed ? "Directed" : "Undirected", options->seed);
     return SBM_OK;
 }
 
-static void write_links(sbm_drawing *drawing, uint32_t source, uint32_t *targets, size_t count)
+void sbm_drawing_write(sbm_drawing *drawing, uint32_t source, uint32_t *targets, size_t count)
 {
     char prefix[LINE_ROOM] = "";
     char *prefix_end = sbm_table_number(prefix, sbm_shuffle_forward(&drawing->ids, source));
@@ -82,37 +80,49 @@ static void write_links(sbm_drawing *drawing, uint32_t source, uint32_t *targets
         *text++ = '\n';
     }
     sbm_writer_advance(&drawing->edge_file.writer, text);
-    drawing->edges += count;
+    drawing->drawn.edges += count;
 }
 
-sbm_status sbm_drawing_link(sbm_drawing *drawing, uint32_t position, uint32_t cohort, double pull)
+sbm_status sbm_drawing_next_source(sbm_drawing *drawing, uint32_t position, sbm_random *random)
 {
     if (drawing->sources++ % POLL_EVERY == 0) {
         SBM_TRY(sbm_job_poll(drawing->job));
-        sbm_progress(drawing->job, "drawing the edges", drawing->sources,
-                     drawing->population.nodes);
+        sbm_progress(drawing->job, "drawing the edges", drawing->sources, drawing->drawn.nodes);
     }
+    *random = sbm_random_stream(sbm_drawing_key(drawing, SBM_DRAW_LINKS), position);
+    return SBM_OK;
+}
+
+static uint32_t population_block(void *user, uint32_t position)
+{
+    const sbm_population *population = user;
+    return sbm_population_cohort_of(population, position) / population->classes;
+}
+
+sbm_status sbm_drawing_begin_population(sbm_drawing *drawing, sbm_population *population)
+{
+    const sbm_simulate_summary graph = {population->nodes, population->blocks, 0,
+                                        population->directed};
+    return sbm_drawing_begin(drawing, graph, population_block, population);
+}
+
+sbm_status sbm_drawing_link(sbm_drawing *drawing, const sbm_population *population,
+                            uint32_t position, uint32_t cohort, double pull)
+{
+    sbm_walk walk = {.position = position, .cohort = cohort, .pull = pull};
+    SBM_TRY(sbm_drawing_next_source(drawing, position, &walk.random));
     if (pull <= 0)
         return SBM_OK;
-    sbm_walk walk = {
-        .position = position,
-        .cohort = cohort,
-        .pull = pull,
-        .random = sbm_random_stream(sbm_drawing_key(drawing, SBM_DRAW_LINKS), position),
-    };
-    sbm_walk_start(&drawing->population, &walk);
+    sbm_walk_start(population, &walk);
     uint32_t targets[SBM_WALK_BATCH];
     while (!walk.ended)
-        write_links(drawing, position, targets,
-                    sbm_walk_next(&drawing->population, &walk, targets));
+        sbm_drawing_write(drawing, position, targets, sbm_walk_next(population, &walk, targets));
     return sbm_job_status(drawing->job);
 }
 
 sbm_status sbm_drawing_finish(sbm_drawing *drawing, sbm_simulate_summary *summary)
 {
-    const sbm_population *population = &drawing->population;
-    *summary = (sbm_simulate_summary){population->nodes, population->blocks, drawing->edges,
-                                      population->directed};
+    *summary = drawing->drawn;
     (void)sbm_writer_close(&drawing->truth_file.writer);
     (void)sbm_writer_close(&drawing->edge_file.writer);
     sbm_staging *const stagings[] = {drawing->edge_file.staging, drawing->truth_file.staging};
@@ -122,6 +132,5 @@ sbm_status sbm_drawing_finish(sbm_drawing *drawing, sbm_simulate_summary *summar
         sbm_staging_release(stagings[i]);
     }
     sbm_free(drawing->job, drawing->ids.steps);
-    sbm_population_free(drawing->job, &drawing->population);
     return sbm_job_status(drawing->job);
 }

@@ -19,11 +19,10 @@ typedef struct sbm_drawn_file {
 typedef struct sbm_drawing {
     sbm_job *job;
     const sbm_simulate_options *options;
-    sbm_population population; /* the model's to set up */
-    sbm_shuffle ids;           /* from positions */
+    sbm_shuffle ids; /* from positions */
     sbm_drawn_file edge_file, truth_file;
     uint32_t sources;
-    uint64_t edges;
+    sbm_simulate_summary drawn;
 } sbm_drawing;
 
 static inline uint64_t sbm_drawing_key(const sbm_drawing *drawing, sbm_draw_purpose purpose)
@@ -31,11 +30,23 @@ static inline uint64_t sbm_drawing_key(const sbm_drawing *drawing, sbm_draw_purp
     return sbm_hash(drawing->options->seed, purpose);
 }
 
-/* Claims the outputs and writes the truth, once the population is arranged. */
-sbm_status sbm_drawing_begin(sbm_drawing *drawing);
+/* A model puts its nodes in some order, and knows each by its position in that. */
+typedef uint32_t sbm_block_finder(void *user, uint32_t position);
 
-/* Draws and writes one node's links. Call it once for every node, in any order. */
-sbm_status sbm_drawing_link(sbm_drawing *drawing, uint32_t position, uint32_t cohort, double pull);
+/* Claims the outputs and writes the truth. `graph` has no edges yet. */
+sbm_status sbm_drawing_begin(sbm_drawing *drawing, sbm_simulate_summary graph,
+                             sbm_block_finder *block_at, void *user);
+
+/* Call it once for every node, in any order. It gives the stream to draw that node's links from. */
+sbm_status sbm_drawing_next_source(sbm_drawing *drawing, uint32_t position, sbm_random *random);
+
+/* Writes the edges to at most a few thousand positions, and overwrites those. */
+void sbm_drawing_write(sbm_drawing *drawing, uint32_t source, uint32_t *targets, size_t count);
+
+/* The same steps for an arranged population: one to begin, and one for each node. */
+sbm_status sbm_drawing_begin_population(sbm_drawing *drawing, sbm_population *population);
+sbm_status sbm_drawing_link(sbm_drawing *drawing, const sbm_population *population,
+                            uint32_t position, uint32_t cohort, double pull);
 
 /* Puts the outputs in place unless the job has failed, and frees all. Returns the job's status. */
 sbm_status sbm_drawing_finish(sbm_drawing *drawing, sbm_simulate_summary *summary);

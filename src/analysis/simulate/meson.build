@@ -1,6 +1,8 @@
 sources += files(
+    'dense.c',
     'drawing.c',
-    'fitted.c',
+    'nested.c',
+    'new_node.c',
     'planted.c',
     'population.c',
     'shuffle.c',

@@ -4,8 +4,12 @@
 #define SBM_ANALYSIS_SIMULATE_MODELS_H
 
 #include "analysis/simulate/drawing.h"
+#include "fit/saved/reader.h"
 
 sbm_status sbm_draw_planted(sbm_drawing *drawing, const sbm_planted_model *model);
-sbm_status sbm_draw_fitted(sbm_drawing *drawing, const char *directory);
+
+/* From a saved fit of version 1, and of version 2. */
+sbm_status sbm_draw_dense(sbm_drawing *drawing, sbm_saved_reader *saved);
+sbm_status sbm_draw_nested(sbm_drawing *drawing, sbm_saved_reader *saved);
 
 #endif

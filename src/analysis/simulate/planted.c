@@ -1,6 +1,7 @@
 /* The planted partition model, as a population to draw from. */
 #include <math.h>
 
+#include "analysis/edge_law.h"
 #include "analysis/simulate/models.h"
 #include "sbm/fit.h"
 
@@ -83,9 +84,8 @@ static double calibrate(const pull_law *law, double share)
 
 /* Every block holds the law's quantiles, from a random offset so that rare classes get their due.
  * Returns the number of ordered pairs inside blocks. */
-static double fill_cohorts(sbm_drawing *drawing, const pull_law *law)
+static double fill_cohorts(sbm_drawing *drawing, sbm_population *population, const pull_law *law)
 {
-    const sbm_population *population = &drawing->population;
     double inside = 0;
     for (uint32_t block = 0; block < population->blocks; block++) {
         const uint32_t size = population->nodes / population->blocks +
@@ -104,17 +104,17 @@ static double fill_cohorts(sbm_drawing *drawing, const pull_law *law)
     return inside;
 }
 
-static sbm_status plant(sbm_drawing *drawing, const sbm_planted_model *model)
+static sbm_status plant(sbm_drawing *drawing, sbm_population *population,
+                        const sbm_planted_model *model)
 {
     const pull_law law = make_law(model);
-    sbm_population *population = &drawing->population;
     *population = (sbm_population){.nodes = model->nodes,
                                    .blocks = model->blocks,
                                    .classes = law.classes,
                                    .spans = 3,
                                    .directed = model->directed};
     SBM_TRY(sbm_population_allocate(drawing->job, population));
-    const double inside_pairs = fill_cohorts(drawing, &law);
+    const double inside_pairs = fill_cohorts(drawing, population, &law);
 
     /* Both counts are of ordered pairs, of which an undirected edge fills two. */
     const double filled = model->nodes * model->degree / (model->directed ? 2 : 1);
@@ -134,16 +134,25 @@ static sbm_status plant(sbm_drawing *drawing, const sbm_planted_model *model)
     return SBM_OK;
 }
 
-sbm_status sbm_draw_planted(sbm_drawing *drawing, const sbm_planted_model *model)
+static sbm_status draw(sbm_drawing *drawing, sbm_population *population,
+                       const sbm_planted_model *model)
 {
-    const sbm_population *population = &drawing->population;
     SBM_TRY(check_model(drawing->job, model));
-    SBM_TRY(plant(drawing, model));
-    SBM_TRY(sbm_drawing_begin(drawing));
+    SBM_TRY(plant(drawing, population, model));
+    SBM_TRY(sbm_drawing_begin_population(drawing, population));
     for (uint32_t id = 0; id < model->nodes; id++) {
         const uint32_t position = sbm_shuffle_backward(&drawing->ids, id);
         const uint32_t cohort = sbm_population_cohort_of(population, position);
-        SBM_TRY(sbm_drawing_link(drawing, position, cohort, population->cohorts[cohort].pull));
+        SBM_TRY(sbm_drawing_link(drawing, population, position, cohort,
+                                 population->cohorts[cohort].pull));
     }
     return SBM_OK;
+}
+
+sbm_status sbm_draw_planted(sbm_drawing *drawing, const sbm_planted_model *model)
+{
+    sbm_population population = {0};
+    const sbm_status status = draw(drawing, &population, model);
+    sbm_population_free(drawing->job, &population);
+    return status;
 }

@@ -73,11 +73,6 @@ uint32_t sbm_population_cohort_of(const sbm_population *population, uint32_t pos
     return cohort;
 }
 
-double sbm_rate_of_probability(double probability)
-{
-    return probability < 1 ? -log1p(-probability) : SBM_CERTAIN_RATE;
-}
-
 /* The reach at the far end of the node at `position`. */
 static double reach_past(const sbm_population *population, const sbm_span *span,
                          const sbm_cohort *cohort, uint32_t position)

@@ -50,10 +50,6 @@ static inline sbm_span *sbm_population_row(const sbm_population *population, uin
 
 uint32_t sbm_population_cohort_of(const sbm_population *population, uint32_t position);
 
-/* The rate that links two nodes of pull 1 with this probability. Past it, 1 − exp(−rate) is 1. */
-#define SBM_CERTAIN_RATE 40.0
-double sbm_rate_of_probability(double probability);
-
 /* One source's way along the line. */
 typedef struct sbm_walk {
     uint32_t position, cohort; /* of the source */

@@ -10,41 +10,48 @@ function describeFit() {
         `the ${model}.`
       : `It was fitted as one block of the ${model}.`);
   }
-  const sizes = fit.block_table.map((block) => block.members).filter(Boolean);
-  const [largest, smallest] = [sizes[0], sizes[sizes.length - 1]];
-  const median = sizes.length > 4 ? `, the median one ${whole(sizes[sizes.length >> 1])}` : "";
-  return `The graph has ${graph}. The ${model} divides it into ${whole(fit.blocks)} blocks, ` +
-    `a number that ${searched ? "the search chose" : "was given"}. ` + (largest === smallest
+  const { largest, smallest, median } = view.level;
+  const top = `${whole(fit.levels[fit.levels.length - 1])} blocks`;
+  const division = nested
+    ? `${fit.levels.length} levels, from ${top} at the top to ${whole(fit.blocks)} at the ` +
+      `bottom. This page opens on level ${view.number}, which has ${whole(view.level.blocks)}.`
+    : `${whole(fit.blocks)} blocks, a number that ${searched ? "the search chose" : "was given"}.`;
+  const middle = view.level.blocks > 4 ? `, the median one ${whole(median)}` : "";
+  return `The graph has ${graph}. The ${model} divides it into ${division} ` + (largest === smallest
     ? `Each block that has members has ${whole(largest)}.`
-    : `The largest has ${counted(largest, "node")} (${percent(largest / fit.nodes)})${median} ` +
+    : `The largest has ${counted(largest, "node")} (${percent(largest / fit.nodes)})${middle} ` +
       `and the smallest ${whole(smallest)}.`);
 }
 
 // A block's `inside` is set against its share of all edge ends, which is what chance would give.
-function describeStructure() {
-  const blocks = fit.block_table.filter((block) => block.members && block.inside !== null);
+function describeKinds(blocks) {
   const ends = blocks.map((block) =>
     block.members * (block.mean_degree + (block.mean_in_degree || 0)));
   const total = sum(ends);
-  if (blocks.length < 2 || !total) return "";
-  const inside = sum(blocks.map((block, i) => block.inside * ends[i])) / total;
-  const chance = sum(ends.map((count) => (count / total) ** 2));
   const above = blocks.filter((block, i) => block.inside > ends[i] / total).length;
   const communities = "like communities, linking among themselves more than chance would have it";
-  let kinds = `${counted(above, "block")} ${above === 1 ? "is" : "are"} ${communities}; ` +
+  if (above === blocks.length) return `The blocks are ${communities}.`;
+  if (above === 0) return "The blocks are roles, set apart by their links to other blocks.";
+  return `${counted(above, "block")} ${above === 1 ? "is" : "are"} ${communities}; ` +
     `the other ${blocks.length - above === 1 ? "one is" : `${whole(blocks.length - above)} are`} ` +
     "set apart by links to other blocks.";
-  if (above === blocks.length) kinds = `The blocks are ${communities}.`;
-  if (above === 0) kinds = "The blocks are roles, set apart by their links to other blocks.";
-  return `${percent(inside)} of the edges stay inside a block, against ${percent(chance)} if the ` +
-    `nodes were linked at random with the same degrees. ${kinds}`;
+}
+
+function describeStructure() {
+  const { level } = view;
+  const blocks = level.block_table.filter((block) => block.members && block.inside !== null);
+  if (blocks.length < 2) return "";
+  return `${percent(level.inside)} of the edges stay inside a block` +
+    `${nested ? " of that level" : ""}, against ${percent(level.inside_by_chance)} if the nodes ` +
+    "were linked at random with the same degrees. " +
+    (level.block_table.length === level.blocks ? describeKinds(blocks) : "");
 }
 
 function describeTrust() {
   const sentences = [];
   if (fit.blocks > 1 && !fit.options.hard) {
-    sentences.push(`${percent(shareSurerThan(0.9))} of the nodes are placed with a probability ` +
-      "above 0.9.");
+    sentences.push(`${percent(shareSurerThan(0.9))} of the nodes are placed ` +
+      `${nested ? "in their block of level 0 " : ""}with a probability above 0.9.`);
   }
   if (fit.holdout) {
     sentences.push(`${percent(fit.holdout.fraction)} of the pairs were hidden from the fit, and ` +

@@ -32,10 +32,12 @@ function blockButton(block) {
 function blockColumns() {
   const degree = (heading, key) => numberColumn(heading, (block) => block[key], figure);
   const hubs = (block) =>
-    block.hubs.map(([, count, id]) => listItem(element("bdi", {}, id), whole(count)));
+    block.hubs.map((hub) => listItem(element("bdi", {}, hub.id), whole(hub.degree)));
   return [
     { heading: "Block", value: (block) => block.number, cell: blockButton },
-    barColumn("Nodes", (block) => block.members, whole, fit.block_table[0].members),
+    ...(view.number + 1 < fit.levels.length
+      ? [numberColumn(`In level ${view.number + 1}`, (block) => block.parent, String)] : []),
+    barColumn("Nodes", (block) => block.members, whole, view.level.largest),
     ...(fit.directed
       ? [degree("Mean out-degree", "mean_degree"), degree("Mean in-degree", "mean_in_degree")]
       : [degree("Mean degree", "mean_degree")]),
@@ -62,8 +64,9 @@ function sortingHeading(column, blocks, body) {
 }
 
 function showBlocks() {
-  const blocks = fit.block_table.map((block, number) => ({ ...block, number, hubs: [] }));
-  for (const hub of [...fit.hubs].sort((a, b) => b[1] - a[1])) blocks[hub[0]].hubs.push(hub);
+  const blocks = view.level.block_table.map((block, number) => ({ ...block, number, hubs: [] }));
+  const hubs = fit.hubs.filter(([level]) => level === view.number).sort((a, b) => b[2] - a[2]);
+  for (const [, block, degree, id] of hubs) blocks[block].hubs.push({ degree, id });
   const columns = blockColumns();
   for (const block of blocks) {
     block.row = element("tr", {}, ...columns.map((column) => column.cell(block)));
@@ -71,11 +74,15 @@ function showBlocks() {
   const body = element("tbody", {}, ...blocks.map((block) => block.row));
   const headings = columns.map((column) =>
     (column.value ? sortingHeading(column, blocks, body) : element("th", {}, column.heading)));
-  byId("blocks").append(element("thead", {}, element("tr", {}, ...headings)), body);
+  byId("blocks").parentElement.scrollTop = 0;
+  byId("blocks").replaceChildren(element("thead", {}, element("tr", {}, ...headings)), body);
   byId("blocks-note").textContent =
-    (fit.blocks > 15 ? `Scroll for all ${whole(fit.blocks)}. ` : "") +
-    "A block's members are the nodes for which it is the " +
-    "likeliest, and its certainty is their mean probability. Partners come with their share of " +
-    "its links, and members with their degree. Click a heading to sort, or a block to find it " +
-    "on the map.";
+    (view.shown > 15 ? `Scroll for all ${whole(view.shown)} that are shown. ` : "") +
+    (view.number > 0
+      ? "A block's members are the nodes whose likeliest block of level 0 lies in it, and its " +
+        "certainty is their mean probability of that block. "
+      : "A block's members are the nodes for which it is the likeliest, and its certainty is " +
+        "their mean probability. ") +
+    "Partners come with their share of its links, and members with their degree. Click a " +
+    "heading to sort, or a block to find it on the map.";
 }

@@ -5,7 +5,8 @@ const CRITERIA = { description_length: "description length", penalised_bound: "p
 const bestOf = (rows) => rows.reduce((best, row) => (row.score < best.score ? row : best), rows[0]);
 const bestUnder = (model) => bestOf(fit.candidates.filter((row) => row.model === model));
 const isAllowed = (row) =>
-  row.blocks >= fit.options.min_blocks && row.blocks <= fit.options.max_blocks;
+  fit.options.nested ||
+  (row.blocks >= fit.options.min_blocks && row.blocks <= fit.options.max_blocks);
 
 function candidateSeries() {
   return Object.keys(MODEL_NAMES).flatMap((model) => Object.keys(CRITERIA).map((criterion) => ({
@@ -43,7 +44,10 @@ function describeChoice() {
   const saved = single && best ? single.score - best.score : 0;
   let blocks = `The number of blocks, ${whole(fit.blocks)}, was given.`;
   if (options.init) blocks = "The fit started from the blocks given to --init, without a search.";
-  if (searched) {
+  if (options.nested) {
+    blocks = `The search had no limit, and chose ${counted(fit.blocks, "block")} in ` +
+      `${counted(fit.levels.length, "level")}.`;
+  } else if (searched) {
     blocks = `The search was allowed ${whole(options.min_blocks)} to ` +
       `${whole(options.max_blocks)} blocks, and chose ${whole(fit.blocks)}.`;
   }

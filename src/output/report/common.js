@@ -3,8 +3,13 @@
 const byId = (id) => document.getElementById(id);
 const fit = JSON.parse(byId("figures").textContent);
 const corrected = fit.model === "degree-corrected";
-const searched = fit.diagnostics.below_block_limit.holds !== null;
+const nested = fit.levels.length > 1;
+const searched = fit.options.nested || fit.diagnostics.below_block_limit.holds !== null;
 const MODEL_NAMES = { "bernoulli": "Bernoulli", "degree-corrected": "degree-corrected" };
+
+// The level that the map and the table of blocks show: see showLevel. A large one has figures only
+// for its largest blocks.
+const view = { number: fit.overview, level: fit.by_level[fit.overview], shown: 0 };
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);

@@ -1,8 +1,7 @@
 // The page, from top to bottom.
 
 showAnswer();
-showMap();
-showBlocks();
+showLevels();
 showChoice();
 showTrace();
 showCertainty();

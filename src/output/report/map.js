@@ -1,16 +1,20 @@
-// The heat map of the connectivity, with the merge tree beside its rows.
+// The heat map of the connectivity, with the levels above as a tree beside its rows.
 
 const RAMP = [[238, 245, 225], [160, 216, 184], [56, 168, 194], [34, 94, 168], [12, 28, 84]];
 const NO_PAIRS = "#c8ccd2";
 const LABELS = 34; // pixels for the blocks' numbers
 
-// What the map shows. A view is a range of places in `order`, for the rows and for the columns.
-const map = { order: fit.order, places: [], offsets: [], rows: null, columns: null, drag: null };
+// What the map shows. `rows` and `columns` are ranges of places in `order`. showMap sets the cells
+// and the ends of the colour scale.
+const map = {
+  order: [], byTree: false, places: [], offsets: [], rows: null, columns: null, drag: null,
+  cells: [], cellAt: new Map(), paleRate: 0, darkRate: 1,
+};
 
 // Every cell that has figures, in both directions, and the palest first.
 function readCells() {
   const cells = [];
-  fit.cells.forEach((row, from) => {
+  view.level.cells.forEach((row, from) => {
     for (let at = 0; at < row.length; at += 4) {
       const [to, tenths, rate, error] = row.slice(at, at + 4);
       const edges = tenths / 10;
@@ -21,9 +25,6 @@ function readCells() {
   return cells.sort((a, b) => a.rate - b.rate);
 }
 
-const cells = readCells();
-const cellAt = new Map(cells.map((cell) => [cell.from * fit.blocks + cell.to, cell]));
-
 // A degree-corrected rate means little by itself, so it is shown as a multiple of the graph's.
 const shownRate = (rate) =>
   (corrected ? `${figure(rate / fit.overall_rate, 2)}×` : figure(rate, 2));
@@ -31,7 +32,7 @@ const shownRate = (rate) =>
 // The colours span at least a factor of 10, but not the cells at either extreme that hold next to
 // none of the edges: a tiny block's rate would otherwise wash out all the others.
 function rateRange() {
-  const linked = cells.filter((cell) => cell.rate > 0);
+  const linked = map.cells.filter((cell) => cell.rate > 0);
   const total = sum(linked.map((cell) => cell.edges));
   const rateAt = (share) => {
     let below = 0;
@@ -41,8 +42,8 @@ function rateRange() {
   return [Math.min(total ? rateAt(0.002) : 1, most / 10), most];
 }
 
-const [paleRate, darkRate] = rateRange();
-const shadeOf = (rate) => clamp(Math.log(rate / paleRate) / Math.log(darkRate / paleRate), 0, 1);
+const shadeOf = (rate) =>
+  clamp(Math.log(rate / map.paleRate) / Math.log(map.darkRate / map.paleRate), 0, 1);
 
 function colourOf(shade) {
   const step = Math.min(Math.floor(shade * (RAMP.length - 1)), RAMP.length - 2);
@@ -73,7 +74,7 @@ function drawCells(pen, x, y) {
   };
   const [across, down] = [x, y].map((axis) => map.order.map((_, place) => span(axis, place)));
   pen.textAlign = "center";
-  for (const cell of cells) {
+  for (const cell of map.cells) {
     const [row, column] = [map.places[cell.from], map.places[cell.to]];
     if (row < y.first || row >= y.end || column < x.first || column >= x.end) continue;
     const [[left, width], [top, height]] = [across[column], down[row]];
@@ -110,42 +111,43 @@ function drawLabels(pen, x, y) {
   });
 }
 
-// A branch is a run of places, and divides where the likeness is least. Likeness is spread over
-// many powers of ten, so branches stand at its rank.
+// A branch is a run of places. Each level up joins the branches that it does not keep apart.
 function drawTree(pen, y) {
-  const gaps = fit.likeness.map((_, place) => place).slice(y.first, y.end - 1)
-    .sort((a, b) => fit.likeness[b] - fit.likeness[a]);
-  const levels = [...new Set(gaps.map((gap) => fit.likeness[gap]))];
-  const rank = new Map(levels.map((likeness, index) => [likeness, (index + 1) / levels.length]));
-  // Each branch is filed under its first place and its last.
-  const branches = map.order.map((_, place) =>
-    ({ first: place, last: place, x: map.left - 3, y: y.middle(place) }));
+  const height = fit.levels.length - view.number;
+  let branches = map.order.map((_, place) => ({ place, x: map.left - 3, y: y.middle(place) }))
+    .slice(y.first, y.end);
   pen.beginPath();
-  for (const gap of gaps) {
-    const [upper, lower] = [branches[gap], branches[gap + 1]];
-    const x = map.left - 6 - (map.left - 8) * rank.get(fit.likeness[gap]) ** 2;
-    pen.moveTo(upper.x, upper.y);
-    pen.lineTo(x, upper.y);
-    pen.lineTo(x, lower.y);
-    pen.lineTo(lower.x, lower.y);
-    const joined = { first: upper.first, last: lower.last, x, y: (upper.y + lower.y) / 2 };
-    branches[joined.first] = joined;
-    branches[joined.last] = joined;
+  for (let up = 1; up <= height; up++) {
+    const x = map.left - 3 - (map.left - 5) * up / height;
+    const groups = [];
+    for (const branch of branches) {
+      if (!groups.length || view.level.order[branch.place][1] > up) groups.push([]);
+      groups[groups.length - 1].push(branch);
+      pen.moveTo(branch.x, branch.y);
+      pen.lineTo(x, branch.y);
+    }
+    branches = groups.map((group) => {
+      const [first, last] = [group[0], group[group.length - 1]];
+      pen.moveTo(x, first.y);
+      pen.lineTo(x, last.y);
+      return { place: first.place, x, y: (first.y + last.y) / 2 };
+    });
   }
   pen.strokeStyle = "#7d8896";
-  pen.lineWidth = gaps.length > 150 ? 0.5 : 1;
+  pen.lineWidth = y.end - y.first > 150 ? 0.5 : 1;
   pen.stroke();
 }
 
+const hasTree = () => view.number + 1 < fit.levels.length;
 const mapAxes = () => [mapAxis(map.columns, map.left), mapAxis(map.rows, map.top)];
 
 function drawMap() {
   const canvas = byId("map");
   const grain = window.devicePixelRatio;
   const room = Math.min(canvas.parentElement.clientWidth, 860);
-  map.left = fit.blocks === 1 ? 1 : Math.round(Math.min(room / 8, 20 + 8 * fit.blocks));
+  map.left = hasTree() ? Math.round(Math.min(room / 8, 24 * (fit.levels.length - view.number))) : 1;
   map.top = LABELS;
-  map.side = Math.min(room - map.left - LABELS, 120 + 70 * fit.blocks);
+  map.side = Math.min(room - map.left - LABELS, 120 + 70 * view.shown);
   canvas.style.width = `${map.left + map.side + LABELS}px`;
   canvas.width = (map.left + map.side + LABELS) * grain;
   canvas.height = (map.top + map.side + 2) * grain;
@@ -158,21 +160,24 @@ function drawMap() {
   drawLabels(pen, x, y);
   pen.strokeStyle = "#c8ccd2";
   pen.strokeRect(map.left - 0.5, map.top - 0.5, map.side + 1, map.side + 1);
-  if (map.order === fit.order) drawTree(pen, y);
+  if (map.byTree) drawTree(pen, y);
   map.picture = pen.getImageData(0, 0, canvas.width, canvas.height);
 }
 
-function viewMap(rows = [0, fit.blocks], columns = rows) {
+function viewMap(rows = [0, view.shown], columns = rows) {
   Object.assign(map, { rows, columns });
-  byId("map-reset").disabled = [rows, columns].every(([first, end]) => end - first === fit.blocks);
+  byId("map-reset").disabled = [rows, columns].every(([first, end]) => end - first === view.shown);
   drawMap();
 }
 
+const membersOf = (block) => view.level.block_table[block].members;
+
 function arrangeMap() {
-  map.order = byId("map-order").value === "tree" ? fit.order : fit.order.map((_, block) => block);
+  map.byTree = hasTree() && byId("map-order").value === "tree";
+  map.order = view.level.order.map(([block], place) => (map.byTree ? block : place));
   map.offsets = [0];
   map.order.forEach((block, place) => {
-    const width = byId("map-width").value === "equal" ? 1 : fit.block_table[block].members || 1;
+    const width = byId("map-width").value === "equal" ? 1 : membersOf(block) || 1;
     map.places[block] = place;
     map.offsets.push(map.offsets[place] + width);
   });
@@ -194,13 +199,13 @@ function outline(rows, columns) {
 }
 
 function describeCell(from, to) {
-  const cell = cellAt.get(from * fit.blocks + to);
-  const block = (number) => `block ${number} (${counted(fit.block_table[number].members, "node")})`;
+  const cell = map.cellAt.get(from * view.shown + to);
+  const block = (number) => `block ${number} (${counted(membersOf(number), "node")})`;
   const heading = from === to ? `Inside ${block(from)}`
     : capitalised(`${block(from)} ${fit.directed ? "to" : "and"} ${block(to)}`);
   if (!cell) {
-    const omitted = `Below ${shownRate(fit.least_rate)}: see fit.json`;
-    return [heading, fit.least_rate ? omitted : "No edges"];
+    const omitted = `Below ${shownRate(view.level.least_rate)}, or without edges`;
+    return [heading, view.level.least_rate ? omitted : "No edges"];
   }
   if (cell.rate === null) return [heading, "No pair of nodes informs this cell"];
   return [
@@ -248,33 +253,40 @@ function listenToMap() {
 }
 
 function findOnMap(block) {
-  const shown = Math.min(fit.blocks, 25);
+  const shown = Math.min(view.shown, 25);
   const place = map.places[block];
-  const first = clamp(place - (shown >> 1), 0, fit.blocks - shown);
+  const first = clamp(place - (shown >> 1), 0, view.shown - shown);
   viewMap([first, first + shown]);
   outline([place, place + 1], [place, place + 1]);
   byId("map").scrollIntoView({ block: "center" });
 }
 
 function showMap() {
+  const cells = readCells();
+  map.cells = cells;
+  map.cellAt = new Map(cells.map((cell) => [cell.from * view.shown + cell.to, cell]));
+  const [paleRate, darkRate] = rateRange();
+  Object.assign(map, { paleRate, darkRate });
   const stops = RAMP.map((colour) => `rgb(${colour.join()})`).join();
   const marks = [paleRate, Math.sqrt(paleRate * darkRate), darkRate].map(shownRate);
   if (cells.some((cell) => cell.rate > 0 && cell.rate < paleRate)) marks[0] = `≤${marks[0]}`;
   if (cells.some((cell) => cell.rate > darkRate)) marks[2] = `≥${marks[2]}`;
   byId("legend-title").textContent = corrected ? "Edges, against chance" : "Edge probability";
-  byId("legend").append(
+  byId("legend").replaceChildren(
     element("div", { class: "ramp", style: `background: linear-gradient(to right, ${stops})` }),
     element("div", { class: "marks" }, ...marks.map((mark) => element("span", {}, mark))));
   byId("map-note").textContent = [
     corrected && "1× is what the nodes' degrees alone would give.",
     fit.directed && "Edges go from the row's block to the column's.",
+    fit.counted && "Edges are counted between the blocks' members.",
+    hasTree() && "The tree shows how the levels above group the blocks.",
     "The scale is logarithmic.",
-    fit.least_rate
-      ? `To keep this page small, cells below ${shownRate(fit.least_rate)} are left white.`
+    view.level.least_rate
+      ? `To keep this page small, cells below ${shownRate(view.level.least_rate)} are left white.`
       : "White cells have no edges.",
     cells.some((cell) => cell.rate === null) && "Grey cells have no pair of nodes.",
   ].filter(Boolean).join(" ");
-  byId("map-controls").hidden = fit.blocks === 1;
+  byId("map-controls").hidden = view.shown === 1;
+  byId("map-order-label").hidden = !hasTree();
   arrangeMap();
-  listenToMap();
 }

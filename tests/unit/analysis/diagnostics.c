@@ -17,7 +17,7 @@ typedef struct example {
     sbm_error error;
     sbm_estimates estimates;
     sbm_diagnostics found;
-    double shares[MOST], edges[MOST * MOST], pairs[MOST * MOST], rates[MOST * MOST];
+    double shares[MOST], pairs[MOST * MOST], rates[MOST * MOST];
 } example;
 
 static example the;
@@ -30,10 +30,9 @@ static const sbm_diagnostics *diagnose(uint32_t blocks, bool directed, const dou
         the.shares[cell / blocks] = 1.0 / blocks;
         the.rates[cell] = rates[cell];
         the.pairs[cell] = MEMBERS * (MEMBERS - (cell / blocks == cell % blocks));
-        the.edges[cell] = rates[cell] * the.pairs[cell];
     }
-    the.estimates = (sbm_estimates){blocks * MEMBERS, blocks,    directed,  false,
-                                    the.shares,       the.edges, the.pairs, the.rates};
+    the.estimates = (sbm_estimates){blocks * MEMBERS, blocks,    directed, false,
+                                    the.shares,       the.pairs, the.rates};
     assert_int_equal(sbm_diagnose(&the.job, &the.estimates, &the.found), SBM_OK);
     return &the.found;
 }
@@ -86,7 +85,7 @@ static void standard_errors_count_each_pair_once(void **state)
     (void)diagnose(2, false, (double[]){.2, .1, .1, .2});
     assert_near(sbm_connectivity_error(&the.estimates, 0, 0), sqrt(.2 * .8 / 4950));
     assert_near(sbm_connectivity_error(&the.estimates, 0, 1), sqrt(.1 * .9 / 10000));
-    assert_near(sbm_proportion_error(&the.estimates, 0), sqrt(.25 / 200));
+    assert_near(sbm_proportion_error(the.shares[0], the.estimates.nodes), sqrt(.25 / 200));
     the.estimates.directed = the.estimates.degree_corrected = true;
     assert_near(sbm_connectivity_error(&the.estimates, 0, 0), sqrt(.2 / 9900));
 }

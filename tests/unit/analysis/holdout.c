@@ -147,17 +147,17 @@ static void every_edge_is_either_visible_or_scored(void **state)
 
 static double naive_probability(const setting *set, const sbm_fit_result *fit, sbm_hidden_pair pair)
 {
-    sbm_slot slots[2][SBM_MAX_SLOTS];
+    sbm_share slots[2][SBM_MAX_SLOTS];
     uint32_t degrees[2][2];
-    OK(sbm_fit_read(fit, pair.source, 1, slots[0], &degrees[0]));
-    OK(sbm_fit_read(fit, pair.target, 1, slots[1], &degrees[1]));
+    OK(sbm_fit_read(fit, SBM_BY_SIZE, pair.source, 1, slots[0], &degrees[0]));
+    OK(sbm_fit_read(fit, SBM_BY_SIZE, pair.target, 1, slots[1], &degrees[1]));
     double sum = 0;
     for (unsigned i = 0; i < fit->slots * fit->slots; i++) {
-        const sbm_slot a = slots[0][i / fit->slots], b = slots[1][i % fit->slots];
+        const sbm_share a = slots[0][i / fit->slots], b = slots[1][i % fit->slots];
         if (a.weight == 0 || b.weight == 0)
             continue;
         double chance = fit->connectivity[a.block * fit->blocks + b.block];
-        if (fit->model == SBM_MODEL_DEGREE_CORRECTED)
+        if (fit->model->degree_corrected)
             chance = 1 - exp(-chance * degrees[0][0] * degrees[1][set->directed]);
         sum += fmin(chance, 1) * a.weight / SBM_ONE * b.weight / SBM_ONE;
     }

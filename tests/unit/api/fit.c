@@ -76,6 +76,29 @@ static void results_without_files(void **state)
     sbm_fit_close(fit);
 }
 
+static void a_flat_fit_is_one_level(void **state)
+{
+    scratch *place = *state;
+    char store[PATH_MAX];
+    make_store(place, store);
+    sbm_fit_options options = two_blocks();
+    assert_false(options.nested);
+    options.nested = true; /* which the range of blocks overrides */
+    sbm_fit *fit = NULL;
+    assert_ok(sbm_fit_store(store, NULL, &options, &place->job.runtime, &fit, &place->error));
+    const sbm_fit_summary *summary = sbm_fit_summarise(fit);
+    assert_true(summary->levels == 1 && summary->overview == 0 && summary->level->blocks == 2);
+    assert_float_equal(summary->level->inside, 12.0 / 13, 1e-4);
+    assert_float_equal(summary->level->inside_by_chance, 0.5, 1e-4);
+
+    sbm_block_summary block;
+    assert_int_equal(sbm_fit_blocks(fit, 1, 0, 1, &block, &place->error), SBM_ERROR_USAGE);
+    assert_int_equal(sbm_fit_blocks(fit, 0, 2, 1, &block, &place->error), SBM_ERROR_USAGE);
+    assert_ok(sbm_fit_blocks(fit, 0, 1, 1, &block, &place->error));
+    assert_true(block.members == 4 && block.parent == 0 && block.partners[0][0].share > 0);
+    sbm_fit_close(fit);
+}
+
 static void a_failure_gives_no_fit(void **state)
 {
     scratch *place = *state;
@@ -106,6 +129,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(results_without_files),
+        scratch_test(a_flat_fit_is_one_level),
         scratch_test(a_failure_gives_no_fit),
         scratch_test(a_dry_run_has_only_a_forecast),
     };

@@ -1,4 +1,1 @@
-unit_tests += {
-    'decimal': files('decimal.c'),
-    'merge-tree': files('merge_tree.c'),
-}
+unit_tests += {'decimal': files('decimal.c')}

@@ -24,3 +24,4 @@ if localedef.found() and import('fs').exists('/usr/share/i18n/locales/de_DE')
         env: {'LOCPATH': meson.current_build_dir()},
     )
 endif
+unit_tests += {'paged': files('paged.c')}

@@ -1,0 +1,43 @@
+/* An array of any length in a fixed amount of memory. If it does not fit, it lives in a spill file
+ * behind a direct-mapped cache of small pages. Any `stripe` consecutive records are then resident
+ * together, and a miss costs one or two system calls. For one thread at a time.
+ *
+ * An access cannot fail: a failure is recorded in the job, and the records then read as zeros. */
+#ifndef SBM_BASE_PAGED_H
+#define SBM_BASE_PAGED_H
+
+#include "base/file.h"
+
+typedef struct sbm_paged {
+    sbm_job *job; /* NULL when closed, so a zeroed array may be closed */
+    size_t width;
+    uint64_t stripe;
+    char *data;
+
+    struct sbm_page_tag {
+        uint32_t page : 31, dirty : 1;
+    } * tags; /* one per cached page; NULL if all is resident */
+    uint32_t cached;
+    unsigned page_bits; /* of a page's number of records */
+    sbm_file file;
+} sbm_paged;
+
+/* Starts as zeros, and takes about `memory` at most. Close it even after a failure. */
+sbm_status sbm_paged_open(sbm_job *job, uint64_t count, size_t width, size_t memory,
+                          const char *what, sbm_paged *array);
+void sbm_paged_close(sbm_paged *array);
+
+void *sbm_paged_fetch(sbm_paged *array, uint64_t index, bool to_edit);
+
+/* Both pointers are valid until the array's next access. */
+static inline const void *sbm_paged_get(sbm_paged *array, uint64_t index)
+{
+    return array->tags ? sbm_paged_fetch(array, index, false) : array->data + index * array->width;
+}
+
+static inline void *sbm_paged_edit(sbm_paged *array, uint64_t index)
+{
+    return array->tags ? sbm_paged_fetch(array, index, true) : array->data + index * array->width;
+}
+
+#endif

@@ -1,0 +1,31 @@
+#include "fit/node_range.h"
+
+#include "base/budget.h"
+
+sbm_status sbm_node_range_create(const sbm_fit_result *result, sbm_numbering numbering,
+                                 size_t capacity, sbm_node_range *range)
+{
+    *range = (sbm_node_range){.result = result,
+                              .numbering = numbering,
+                              .capacity = (uint32_t)SBM_MIN(capacity, result->nodes)};
+    range->degrees = sbm_alloc(result->job, range->capacity, sbm_node_range_bytes(result),
+                               "some nodes' memberships");
+    if (!range->degrees)
+        return SBM_ERROR_MEMORY;
+    range->shares = (sbm_share *)(range->degrees + range->capacity);
+    return SBM_OK;
+}
+
+void sbm_node_range_free(sbm_node_range *range)
+{
+    if (range->result)
+        sbm_free(range->result->job, range->degrees);
+}
+
+sbm_status sbm_node_range_load(sbm_node_range *range, uint32_t first)
+{
+    range->first = first;
+    range->count = SBM_MIN(range->capacity, range->result->nodes - first);
+    return sbm_fit_read(range->result, range->numbering, first, range->count, range->shares,
+                        range->degrees);
+}

@@ -1,0 +1,66 @@
+/* The layout of SBM_SAVED_FIT_NAME, for its writer and its reader. Numbers are little-endian.
+ *
+ *     magic     8 bytes
+ *     frames    each a 32-bit size, that many bytes, and their XXH3 seeded with the size's offset
+ *
+ * The first frame is the header, whose first word is the version in every release. The model
+ * follows, and the remaining frames hold whole nodes, in the store's order. A node is a word for
+ * its id (the number, or SBM_ID_NUMBER_LIMIT plus the length of the text that follows), its degree
+ * (out and in if directed), and its memberships of non-zero weight: a block, and 16 bits of weight.
+ *
+ * Version 1 has a frame for each row of the connectivity, as doubles. A block takes 16 bits, and is
+ * the number that users see.
+ *
+ * Version 2 has a hierarchy. A block takes 32 bits, and groups are in the tree's numbering. The
+ * model is a run of sections, each of which ends with an empty frame:
+ *
+ *     shrinkage   an sbm_saved_shrinkage
+ *     depths      a byte for each block: the depth of its first place (blocks/tree.h)
+ *     groups      for each group, tier by tier from 1 to the root, as varints: its number, members,
+ *                 degrees (out and in if directed), and Σ d_out d_in or Σ d²
+ *     links       a section for each tier from 1 to the root, of pieces of rows, in order
+ *
+ * A piece is an sbm_saved_piece and its cells. A cell is the varint 2 × gap + (edges > 1), and then
+ * the varint of its edges if they are more than 1. The gap is from the piece's previous column, or
+ * from 0. Each edge counts once: an undirected row starts at the diagonal. A varint has 7 bits in
+ * each byte, the lowest first, and the top bit says that more follow. */
+#ifndef SBM_FIT_SAVED_FORMAT_H
+#define SBM_FIT_SAVED_FORMAT_H
+
+#include <stdint.h>
+
+#define SBM_SAVED_FIT_NAME "model.bin"
+#define SBM_SAVED_MAGIC "sbm-fit\n"
+
+/* sbm-compare and --init read this table when they are given a fit's directory. */
+#define SBM_MEMBERSHIPS_NAME "memberships.tsv"
+
+enum { SBM_SAVED_DENSE = 1, SBM_SAVED_NESTED = 2, SBM_SAVED_MAGIC_BYTES = 8 };
+
+/* A reader holds a frame of links for each tier, so those are smaller. */
+enum { SBM_SAVED_FRAME_BYTES = 128 * 1024, SBM_SAVED_LINK_FRAME_BYTES = 32 * 1024 };
+
+typedef struct sbm_saved_header {
+    uint32_t version;
+    uint32_t degree_corrected, directed; /* 0 or 1 */
+    uint32_t nodes, blocks;
+    uint32_t slots;      /* the most that a node has */
+    uint32_t max_degree; /* no node's is larger */
+} sbm_saved_header;
+
+typedef struct sbm_saved_shrinkage {
+    double visible;     /* the share of the pairs that the links were counted in */
+    double prior_edges; /* a: see analysis/shrunk_rates.h */
+    double most_rate;
+} sbm_saved_shrinkage;
+
+typedef struct sbm_saved_piece {
+    uint32_t row, bytes;
+} sbm_saved_piece;
+
+static inline unsigned sbm_saved_block_bytes(const sbm_saved_header *header)
+{
+    return header->version == SBM_SAVED_DENSE ? sizeof(uint16_t) : sizeof(uint32_t);
+}
+
+#endif

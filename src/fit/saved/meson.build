@@ -1,0 +1,5 @@
+sources += files(
+    'frames.c',
+    'reader.c',
+    'writer.c',
+)

@@ -1,0 +1,22 @@
+/* The file in a fit's directory that sbm-predict and sbm-sim --from read: the model, and each
+ * node's id, memberships and degrees. With it a fit needs its store no more. */
+#ifndef SBM_FIT_SAVED_WRITER_H
+#define SBM_FIT_SAVED_WRITER_H
+
+#include "fit/fit.h"
+#include "fit/saved/format.h"
+#include "store/names.h"
+
+/* How the saved fit numbers the blocks of its nodes. */
+static inline sbm_numbering sbm_saved_numbering(const sbm_fit_result *result)
+{
+    return result->links ? SBM_BY_TREE : SBM_BY_SIZE;
+}
+
+/* Writes all but the nodes, from the start of a file. */
+sbm_status sbm_save_model(sbm_writer *writer, const sbm_fit_result *result, uint32_t max_degree);
+
+/* Follows it. */
+sbm_status sbm_save_nodes(sbm_writer *writer, const sbm_fit_result *result, sbm_names *names);
+
+#endif
