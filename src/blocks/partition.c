@@ -46,14 +46,6 @@ void sbm_partition_release(sbm_partition *partition)
     partition->room = 0;
 }
 
-void sbm_partition_clear_nodes(sbm_partition *partition)
-{
-    const size_t stride = partition->stride;
-    memset(partition->size, 0, VECTORS * stride * sizeof(int64_t));
-    memset(partition->by_degree, 0, partition->classes->count * stride * sizeof(uint32_t));
-    partition->occupied = 0;
-}
-
 static void pour(int64_t *to, int64_t *from)
 {
     *to += *from;

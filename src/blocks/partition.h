@@ -82,9 +82,6 @@ size_t sbm_partition_bytes(const sbm_partition *partition, uint32_t blocks);
 sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks);
 void sbm_partition_release(sbm_partition *partition);
 
-/* Takes out every node, and leaves the links. */
-void sbm_partition_clear_nodes(sbm_partition *partition);
-
 /* Moves all of `from` into `to`. */
 void sbm_partition_join(sbm_partition *partition, sbm_block_id to, sbm_block_id from);
 

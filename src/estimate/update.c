@@ -165,9 +165,7 @@ static sbm_status follow_changes(updater *self, sbm_update_result *result)
     SBM_TRY(sbm_pass_run(estimator->graph, &pass));
     sbm_matrix_carry(estimator->totals.links);
     result->changed = pass.changed;
-    if (pass.incomplete && !*inexact)
-        estimator->graph->passes--; /* whether this happens depends on the threads */
-    SBM_TRY(pass.incomplete || *inexact ? recount(estimator) : sbm_estimator_maximise(estimator));
+    SBM_TRY(*inexact ? recount(estimator) : sbm_estimator_maximise(estimator));
     if (!estimator->undo.buffer || estimator->bound >= before - ROUNDING * fabs(before))
         return SBM_OK;
     *result = (sbm_update_result){.undone = true};

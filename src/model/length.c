@@ -41,17 +41,16 @@ sbm_status sbm_exact_length(const sbm_partition *partition, double *length)
     return SBM_OK;
 }
 
-/* In a batched pass the totals are older than the tallies, so a difference can fall below 0. */
 static corner corner_after(corner at, const sbm_move *move)
 {
     const int64_t *out = move->tally[0]->weight;
     const int64_t *in = move->tally[1]->weight;
     const uint32_t r = move->from;
     const uint32_t s = move->to;
-    return (corner){SBM_MAX(at.rr - out[r] - in[r] - move->inner, 0),
+    return (corner){at.rr - out[r] - in[r] - move->inner,
                     at.ss + out[s] + in[s] + move->inner,
-                    SBM_MAX(at.rs + in[r] - out[s], 0),
-                    SBM_MAX(at.sr + out[r] - in[s], 0),
+                    at.rs + in[r] - out[s],
+                    at.sr + out[r] - in[s],
                     at.r_size - move->followers - 1,
                     at.s_size + move->followers + 1};
 }

@@ -76,7 +76,7 @@ SBM_INLINE double corner_cost(const sbm_partition *partition, corner at)
 /* The change in −ln a! − ln b! when `moved` goes from a to b. */
 SBM_INLINE double transfer(const sbm_partition *partition, int64_t a, int64_t b, int64_t moved)
 {
-    return (factorial(partition, a) - factorial(partition, SBM_MAX(a - moved, 0))) +
+    return (factorial(partition, a) - factorial(partition, a - moved)) +
            (factorial(partition, b) - factorial(partition, b + moved));
 }
 

@@ -29,7 +29,7 @@ static sbm_status prepare_worker(sbm_driver *driver, sbm_worker *worker)
     sbm_job *job = driver->graph->job;
     worker->pass = pass;
     worker->scratch = sbm_alloc(job, 1, pass->scratch_bytes, what);
-    if (worker != driver->workers || driver->exchange.graph)
+    if (worker != driver->workers || pass->settle || driver->exchange.graph)
         worker->own_sums = sbm_alloc(job, pass->sum_count, sizeof(int64_t), "the k×k tables");
     if (pass->interact && !pass->in_order)
         worker->kept = sbm_alloc(job, SBM_KEPT_EDGES, sizeof *worker->kept, what);

@@ -6,7 +6,7 @@
 #include "pass/gather.h"
 #include "pass/sampler.h"
 
-/* Edges within a batch that each worker can keep for `interact`. */
+/* Edges within a batch that each worker can keep for `interact`. With more, it is read again. */
 enum { SBM_KEPT_EDGES = 1 << 16 };
 
 typedef struct sbm_worker {
@@ -29,6 +29,7 @@ typedef struct sbm_driver {
     sbm_graph *graph;
     sbm_pass *pass;
     bool sweep;
+    bool rereading;        /* the batch, for `interact` */
     sbm_exchange exchange; /* unopened if this rank takes every node */
     sbm_chunk batch;       /* what the chunks of the current batch have in common */
     /* For the batch's own values in a column that has spilled. The last is for the degrees. */

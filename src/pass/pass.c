@@ -43,6 +43,23 @@ static sbm_status visit_rows(void *stage, const sbm_graph_rows *rows)
     return SBM_OK;
 }
 
+static sbm_status interact_in_rows(void *stage, const sbm_graph_rows *rows)
+{
+    const sbm_worker *worker = stage;
+    const sbm_chunk *chunk = &worker->chunk;
+    const uint32_t *ids = rows->ids;
+    for (const sbm_graph_row *row = rows->rows; row < rows->rows + rows->row_count; row++) {
+        const uint32_t source = row->node - chunk->first;
+        for (uint32_t i = 0; chunk->changed[source] && i < row->length[0]; i++) {
+            const uint32_t target = ids[i] - chunk->first;
+            if (target < chunk->end - chunk->first && chunk->changed[target])
+                worker->pass->interact(worker->pass->context, chunk, source, target);
+        }
+        ids += row->length[0] + row->length[1];
+    }
+    return SBM_OK;
+}
+
 static sbm_status visit_piece(const sbm_driver *driver, unsigned w, uint32_t in_batch,
                               sbm_row_sink sink)
 {
@@ -76,6 +93,8 @@ static void work(void *context, unsigned w)
         sink = sbm_gatherer_before(worker->gatherer, &worker->chunk, sink);
     if (worker->sampler)
         sink = sbm_sampler_before(worker->sampler, sink);
+    if (driver->rereading)
+        sink = (sbm_row_sink){interact_in_rows, worker};
 
     for (unsigned turn = 0; turn < driver->worker_count; turn++) {
         sbm_worker *owner = &driver->workers[(w + turn) % driver->worker_count];
@@ -83,7 +102,7 @@ static void work(void *context, unsigned w)
             if (visit_piece(driver, w, piece, sink) != SBM_OK)
                 return;
     }
-    if (worker->gatherer)
+    if (worker->gatherer && !driver->rereading)
         (void)sbm_gatherer_flush(worker->gatherer);
 }
 
@@ -137,18 +156,24 @@ static sbm_status load_batch(sbm_driver *driver, uint32_t index)
     return SBM_OK;
 }
 
-static void interact(sbm_driver *driver)
+static sbm_status interact(sbm_driver *driver)
 {
     const sbm_chunk *batch = &driver->workers[0].chunk;
+    for (unsigned w = 0; w < driver->worker_count; w++)
+        driver->rereading |= driver->workers[w].overflowed;
     for (unsigned w = 0; w < driver->worker_count; w++) {
         sbm_worker *worker = &driver->workers[w];
-        for (uint32_t i = 0; i < worker->kept_count; i++) {
+        for (uint32_t i = 0; !driver->rereading && i < worker->kept_count; i++) {
             const uint32_t *ends = worker->kept[i];
             if (batch->changed[ends[0]] & batch->changed[ends[1]])
                 driver->pass->interact(driver->pass->context, batch, ends[0], ends[1]);
         }
         worker->kept_count = 0;
+        worker->overflowed = false;
     }
+    const sbm_status status = driver->rereading ? run_workers(driver) : SBM_OK;
+    driver->rereading = false;
+    return status;
 }
 
 static void commit_node(const sbm_driver *driver, uint32_t node)
@@ -165,24 +190,68 @@ static void commit_node(const sbm_driver *driver, uint32_t node)
     }
 }
 
-static void commit_changes(sbm_driver *driver)
+static void pour_sums(int64_t *to, int64_t *from, size_t begin, size_t end)
+{
+    for (size_t i = begin; i < end; i++) {
+        to[i] += from[i];
+        from[i] = 0;
+    }
+}
+
+static void pour_slice(void *context, unsigned slice)
+{
+    const sbm_driver *driver = context;
+    const size_t count = driver->pass->sum_count;
+    const unsigned workers = driver->worker_count;
+    int64_t *local = driver->exchange.graph ? driver->workers[0].own_sums : driver->pass->sums;
+    for (const sbm_worker *from = driver->workers;
+         slice < workers && from < driver->workers + workers; from++)
+        if (from->own_sums && from->own_sums != local)
+            pour_sums(local, from->own_sums, count * slice / workers,
+                      count * (slice + 1) / workers);
+}
+
+/* Moves all the workers' and ranks' sums into the pass's. */
+static sbm_status reduce(sbm_driver *driver)
+{
+    enum { WORTH_THREADS = 1 << 16 };
+    const sbm_pass *pass = driver->pass;
+    if (driver->worker_count > 1 && pass->sum_count >= WORTH_THREADS)
+        SBM_TRY(sbm_pool_run(driver->graph->pool, pour_slice, driver));
+    else
+        for (unsigned slice = 0; slice < driver->worker_count; slice++)
+            pour_slice(driver, slice);
+    if (driver->exchange.graph) {
+        sbm_exchange_sums(driver->graph, driver->workers[0].own_sums, pass->sum_count);
+        pour_sums(pass->sums, driver->workers[0].own_sums, 0, pass->sum_count);
+    }
+    return SBM_OK;
+}
+
+static sbm_status commit_changes(sbm_driver *driver)
 {
     sbm_pass *pass = driver->pass;
     uint8_t *changed = driver->batch.changed;
     const uint32_t nodes = driver->batch.end - driver->batch.begin;
+    const uint64_t before = pass->changed;
     if (pass->in_order) {
         uint32_t count = 0;
         for (uint32_t node = 0; node < nodes; node++)
             count += changed[node];
         pass->changed += count;
     } else {
-        interact(driver);
+        SBM_TRY(interact(driver));
         for (uint8_t *at = changed; (at = memchr(at, 1, changed + nodes - at)); at++) {
             commit_node(driver, (uint32_t)(at - changed));
             pass->changed++;
         }
     }
     memset(changed, 0, nodes);
+    if (pass->settle && pass->changed > before) {
+        SBM_TRY(reduce(driver));
+        pass->settle(pass->context);
+    }
+    return SBM_OK;
 }
 
 static sbm_status run_batch(sbm_driver *driver, uint32_t index)
@@ -193,7 +262,7 @@ static sbm_status run_batch(sbm_driver *driver, uint32_t index)
     if (driver->exchange.graph)
         sbm_exchange_batch(&driver->exchange, driver->pass, batch);
     if (batch->changed)
-        commit_changes(driver);
+        SBM_TRY(commit_changes(driver));
     for (unsigned c = 0; c < SBM_PASS_COLUMNS; c++) {
         sbm_column *column = driver->pass->columns[c].column;
         if (driver->pass->columns[c].use & (SBM_WRITE | SBM_CHANGE) && !column->data)
@@ -201,29 +270,6 @@ static sbm_status run_batch(sbm_driver *driver, uint32_t index)
                 sbm_column_write(column, batch->begin, batch->end - batch->begin, batch->own[c]));
     }
     return SBM_OK;
-}
-
-static void add_sums(int64_t *to, const int64_t *from, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        to[i] += from[i];
-}
-
-static void reduce(sbm_driver *driver)
-{
-    sbm_pass *pass = driver->pass;
-    int64_t *local = driver->exchange.graph ? driver->workers[0].own_sums : pass->sums;
-    pass->incomplete = false;
-    for (unsigned w = 0; w < driver->worker_count; w++) {
-        if (w > 0)
-            add_sums(local, driver->workers[w].own_sums, pass->sum_count);
-        pass->incomplete |= driver->workers[w].overflowed;
-    }
-    if (driver->exchange.graph) {
-        sbm_exchange_sums(driver->graph, local, pass->sum_count);
-        add_sums(pass->sums, local, pass->sum_count);
-        pass->incomplete = sbm_ranks_any(driver->graph->ranks, pass->incomplete);
-    }
 }
 
 /* A stage may run over its forecast, so at least a quarter as many passes again are expected. */
@@ -250,8 +296,8 @@ static sbm_status run(sbm_graph *graph, sbm_pass *pass, bool sweep)
             report(graph, batch + 1);
     }
     graph->in_pass = false;
-    if (status == SBM_OK)
-        reduce(&driver);
+    if (status == SBM_OK && !pass->settle)
+        status = reduce(&driver);
     sbm_driver_release(&driver);
     graph->passes += !sweep;
     return status;

@@ -55,7 +55,7 @@ typedef struct sbm_pass {
     } columns[SBM_PASS_COLUMNS];
     size_t scratch_bytes;
     /* What the kernel adds to chunk->sums ends up added to these. Integers, so that the order of
-     * addition cannot matter. They must not be read during the pass. */
+     * addition cannot matter. Without `settle`, they must not be read during the pass. */
     int64_t *sums;
     size_t sum_count;
     sbm_sampling sampling;
@@ -65,12 +65,16 @@ typedef struct sbm_pass {
 
     /* Otherwise, after each batch, while `own` is old and `next` is new, these run if they are set:
      * `interact` for each edge with both its ends changed (each way round, if undirected), and
-     * `commit` for each changed node, in order. Nodes are counted from batch->first. */
+     * `commit` for each changed node, in order. Nodes are counted from batch->first. `interact` may
+     * run on any worker, and only adds to batch->sums. */
     void (*interact)(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target);
     void (*commit)(void *context, const sbm_chunk *batch, uint32_t node);
+    /* If this is set, `sums` is brought up to date after each batch in which a node changed, and
+     * then this runs. Kernels may read `sums`, which holds still within a batch, and add only for
+     * nodes that change. */
+    void (*settle)(void *context);
 
     uint64_t changed; /* out: nodes */
-    bool incomplete;  /* out: there were too many edges to keep for `interact`, so it missed some */
 } sbm_pass;
 
 sbm_status sbm_pass_run(sbm_graph *graph, sbm_pass *pass);

@@ -49,9 +49,8 @@ static void place_nodes(void *context, const sbm_chunk *chunk)
                 totals, sbm_class_of(totals->classes, side, chunk->degrees[i][side]), labels[i], 1);
 }
 
-sbm_status sbm_labelling_count_nodes(sbm_labelling *labelling)
+static sbm_status count_nodes(sbm_labelling *labelling)
 {
-    sbm_partition_clear_nodes(&labelling->totals);
     sbm_pass sweep = {.visit = place_nodes,
                       .context = &labelling->totals,
                       .columns = {{&labelling->labels, SBM_READ}},
@@ -84,7 +83,7 @@ sbm_status sbm_labelling_count(sbm_labelling *labelling)
         return SBM_OK;
     sbm_partition *totals = &labelling->totals;
     SBM_TRY(sbm_partition_reset(totals, labelling->blocks));
-    SBM_TRY(sbm_labelling_count_nodes(labelling));
+    SBM_TRY(count_nodes(labelling));
     sbm_pass pass = {.visit = count_links,
                      .context = totals,
                      .columns = {{&labelling->labels, SBM_NEAR}},

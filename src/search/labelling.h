@@ -28,8 +28,6 @@ static inline void sbm_labelling_rewritten(sbm_labelling *labelling, uint32_t bl
 
 /* Counts the totals in one pass, unless they are counted, and drops empty blocks. */
 sbm_status sbm_labelling_count(sbm_labelling *labelling);
-/* Counts all but the links, which needs no pass. */
-sbm_status sbm_labelling_count_nodes(sbm_labelling *labelling);
 
 /* Drops the empty blocks. If `joined` is set, the nodes labelled r are now counted in joined[r]. */
 sbm_status sbm_labelling_compact(sbm_labelling *labelling, const sbm_label *joined);

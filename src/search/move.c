@@ -7,7 +7,7 @@
 #include "search/proposal.h"
 
 typedef struct mover {
-    sbm_partition *totals; /* kept up to date in order, and otherwise frozen for the pass */
+    sbm_partition *totals; /* kept up to date after each node, or each batch */
     const sbm_partition *model;
     sbm_proposal proposal;
     double (*growth)[2]; /* see sbm_move */
@@ -164,6 +164,21 @@ static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source,
     sbm_matrix_add(links, before[source], before[target], 1);
 }
 
+static void place_node(void *context, const sbm_chunk *batch, uint32_t i)
+{
+    sbm_partition *totals = ((const mover *)context)->totals;
+    const sbm_node node = sbm_describe_node(totals, batch->degrees[i]);
+    for (unsigned side = 0; side < totals->sides; side++) {
+        sbm_partition_place(totals, node.class[side], ((const sbm_label *)batch->own[0])[i], -1);
+        sbm_partition_place(totals, node.class[side], ((const sbm_label *)batch->next[0])[i], 1);
+    }
+}
+
+static void price_blocks(void *context)
+{
+    sbm_price_blocks(((const mover *)context)->totals);
+}
+
 static sbm_pass pass_of(mover *self, sbm_labelling *labelling)
 {
     return (sbm_pass){.visit = visit,
@@ -173,23 +188,15 @@ static sbm_pass pass_of(mover *self, sbm_labelling *labelling)
                       .in_order = self->in_order};
 }
 
-static sbm_status move_in_batches(sbm_labelling *labelling, sbm_pass *pass)
+/* Each batch must see totals that match its neighbours' labels. With older ones, a small block
+ * would still be priced as small while it grew, and would swallow the graph. */
+static void follow_batches(const sbm_partition *totals, sbm_pass *pass)
 {
-    sbm_graph *graph = labelling->graph;
-    sbm_partition *totals = &labelling->totals;
-    pass->interact = correct_edge;
+    pass->sums = sbm_matrix_data(totals->links);
     pass->sum_count = sbm_matrix_words(totals->links);
-    pass->sums = sbm_alloc(graph->job, pass->sum_count, sizeof(int64_t), "the k×k tables");
-    const sbm_status status = pass->sums ? sbm_pass_run(graph, pass) : SBM_ERROR_MEMORY;
-    for (size_t i = 0; status == SBM_OK && i < pass->sum_count; i++)
-        sbm_matrix_data(totals->links)[i] += pass->sums[i];
-    sbm_free(graph->job, pass->sums);
-    SBM_TRY(status);
-    if (!pass->incomplete)
-        return sbm_labelling_count_nodes(labelling);
-    labelling->counted = false;
-    graph->passes--; /* whether this happens depends on the threads, and no result may */
-    return sbm_labelling_count(labelling);
+    pass->interact = correct_edge;
+    pass->commit = place_node;
+    pass->settle = price_blocks;
 }
 
 static sbm_status move_all(mover *self, sbm_labelling *labelling, uint64_t *moved)
@@ -206,8 +213,9 @@ static sbm_status move_all(mover *self, sbm_labelling *labelling, uint64_t *move
         }
     }
     sbm_pass pass = pass_of(self, labelling);
-    SBM_TRY(self->in_order ? sbm_pass_run(labelling->graph, &pass)
-                           : move_in_batches(labelling, &pass));
+    if (!self->in_order)
+        follow_batches(totals, &pass);
+    SBM_TRY(sbm_pass_run(labelling->graph, &pass));
     *moved = pass.changed;
     return SBM_OK;
 }

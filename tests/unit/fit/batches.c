@@ -132,6 +132,27 @@ static void the_totals_equal_a_recount(void **state)
     }
 }
 
+/* A node that is alone in its batch sees just what it would if the nodes moved in order. */
+static void each_batch_sees_the_moves_before_it(void **state)
+{
+    enum { NODES = 600 };
+    for (unsigned kind = 0; kind < 4; kind++) {
+        test_graph drawn = draw_graph(*state, (recipe){NODES, 30, 8, 80, kind & 1, false});
+        const sbm_model_kind model = kind & 2 ? SBM_MODEL_BERNOULLI : SBM_MODEL_DEGREE_CORRECTED;
+        sbm_label labels[2][NODES];
+        for (unsigned batched = 0; batched < 2; batched++) {
+            bench self;
+            open_bench(*state, &drawn, (setting){model, batched * NODES, 2, 90}, &self);
+            const sbm_fit_step step = {&sbm_do_move, .move = {0, .tries = 1, .min_blocks = 1}};
+            assert_true(take(&self, step).changed > NODES / 4);
+            assert_ok(sbm_column_read(&self.work.labelling.labels, 0, NODES, labels[batched]));
+            close_bench(&self);
+        }
+        assert_memory_equal(labels[0], labels[1], sizeof labels[0]);
+        free_graph(&drawn);
+    }
+}
+
 /* Each batch holds whole communities of two or three nodes, which take each other's blocks. */
 static void the_bound_never_falls(void **state)
 {
@@ -332,6 +353,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(the_totals_equal_a_recount),
+        scratch_test(each_batch_sees_the_moves_before_it),
         scratch_test(the_bound_never_falls),
         scratch_test(a_stage_that_runs_over_is_not_shown_as_ending),
         scratch_test(threads_kernels_and_spills_change_nothing),
