@@ -25,6 +25,14 @@ static inline sbm_status sbm_range_take(sbm_range_reader *reader, size_t bytes, 
     return SBM_OK;
 }
 
+static inline sbm_status sbm_range_copy(sbm_range_reader *reader, void *to, size_t bytes)
+{
+    const char *data = NULL;
+    SBM_TRY(sbm_range_take(reader, bytes, &data));
+    __builtin_memcpy(to, data, bytes);
+    return SBM_OK;
+}
+
 static inline bool sbm_range_ended(const sbm_range_reader *reader)
 {
     return reader->taken == reader->filled && reader->offset == reader->end;

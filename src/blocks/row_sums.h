@@ -38,13 +38,21 @@ static inline bool sbm_row_sums_full(const sbm_row_sums *row)
     return row->count > row->limit;
 }
 
-/* `weight` is above 0. Whether a cell is new cannot be predicted, so that takes no branch. */
-SBM_INLINE void sbm_row_sums_add(sbm_row_sums *row, uint32_t column, uint64_t weight)
+/* The slot that has the column, or the empty one that would. Which of the two cannot be predicted,
+ * so that takes no branch. */
+SBM_INLINE uint32_t sbm_row_sums_find(const sbm_row_sums *row, uint32_t column)
 {
     uint32_t at = column & row->mask;
     while (
         __builtin_expect((row->slots[at].to ^ column) & -(uint32_t)(row->slots[at].edges != 0), 0))
         at = (at + (column * 2654435761U >> 12 | 1)) & row->mask;
+    return at;
+}
+
+/* `weight` is above 0. */
+SBM_INLINE void sbm_row_sums_add(sbm_row_sums *row, uint32_t column, uint64_t weight)
+{
+    const uint32_t at = sbm_row_sums_find(row, column);
     const uint64_t before = row->slots[at].edges;
     row->used[row->count] = at;
     row->count += before == 0;

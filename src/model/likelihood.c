@@ -7,15 +7,19 @@
 #define LEAST_EDGES 1e-10
 #define LEAST_SHARE 1e-12
 
+sbm_rate sbm_rate_from(const sbm_model *model, double visible, double edges, double pairs)
+{
+    if (pairs * visible <= 0)
+        return (sbm_rate){0, 0, NAN};
+    return (sbm_rate){edges, pairs * visible,
+                      SBM_MIN(edges / (pairs * visible), model->most_rate(visible))};
+}
+
 sbm_rate sbm_rate_of(const sbm_soft_totals *totals, sbm_block_id u, sbm_block_id v)
 {
-    const size_t at = (size_t)u * totals->stride + v;
-    sbm_rate found = {sbm_matrix_real(totals->links, u, v) / ((double)SBM_ONE * SBM_ONE),
-                      totals->pairs[at] * totals->visible, NAN};
-    if (found.pairs <= 0)
-        return (sbm_rate){0, 0, NAN};
-    found.rate = SBM_MIN(found.edges / found.pairs, totals->model->most_rate(totals->visible));
-    return found;
+    return sbm_rate_from(totals->model, totals->visible,
+                         sbm_matrix_real(totals->links, u, v) / ((double)SBM_ONE * SBM_ONE),
+                         totals->pairs[(size_t)u * totals->stride + v]);
 }
 
 /* No pair informs a missing rate, so any value leaves the bound as it is: `usual` is neutral. */

@@ -35,6 +35,8 @@ typedef struct sbm_soft_tables {
     float *pair[2];
 } sbm_soft_tables;
 
+/* From E, and N or D whether visible or not, in plain units. */
+sbm_rate sbm_rate_from(const sbm_model *model, double visible, double edges, double pairs);
 sbm_rate sbm_rate_of(const sbm_soft_totals *totals, sbm_block_id u, sbm_block_id v);
 
 /* The M step: fills in the tables for the best parameters, and returns the bound J there. */

@@ -1,29 +1,17 @@
 #include "search/nested/deal.h"
 
-#include <string.h>
-
+#include "base/trays.h"
 #include "pass/pass.h"
 #include "search/nested/cut.h"
 #include "search/nested/dealt.h"
 
-/* A tray is worth a system call from the least size on, and gains nothing beyond the most. */
-enum { LEAST_TRAY_WORDS = 64, MOST_TRAY_WORDS = 16384 };
-
 static const char what[] = "the work sets";
-
-/* Consecutive words on their way to one set's part of the file. */
-typedef struct tray {
-    uint64_t start;
-    uint32_t count;
-} tray;
 
 /* Each node's offset within its set is known beforehand, so the threads may deal in any order. */
 typedef struct dealer {
     sbm_deal *deal;
     sbm_column offsets;
-    tray *trays; /* per worker and set; NULL if the lists are in memory */
-    uint32_t *words;
-    uint32_t tray_words;
+    sbm_trays trays; /* one per worker and set */
     atomic_uint hands;
 } dealer;
 
@@ -48,40 +36,12 @@ static void assign_offsets(void *context, const sbm_chunk *chunk)
     }
 }
 
-static void empty_tray(dealer *dealing, size_t index)
-{
-    tray *held = &dealing->trays[index];
-    (void)sbm_spool_write(&dealing->deal->lists, held->start * sizeof(uint32_t),
-                          dealing->words + index * dealing->tray_words,
-                          held->count * sizeof(uint32_t));
-    held->count = 0;
-}
-
-/* Where the hand's next words go. Lowers `count` to as many as fit there, and moves past them. */
-static uint32_t *take_room(dealer *dealing, hand *own, uint32_t *count)
-{
-    const uint64_t at = own->at;
-    if (!dealing->trays) {
-        own->at += *count;
-        return (uint32_t *)(void *)dealing->deal->lists.data + at;
-    }
-    tray *held = &dealing->trays[own->tray];
-    if (held->start + held->count != at || held->count == dealing->tray_words) {
-        empty_tray(dealing, own->tray);
-        held->start = at;
-    }
-    *count = SBM_MIN(*count, dealing->tray_words - held->count);
-    own->at += *count;
-    held->count += *count;
-    return dealing->words + own->tray * dealing->tray_words + (at - held->start);
-}
-
 static void deal_values(dealer *dealing, hand *own, const uint32_t *restrict values,
                         const uint32_t *restrict index, uint32_t count)
 {
-    for (uint32_t part = 0; count > 0; count -= part, index += part) {
+    for (uint32_t part = 0; count > 0; count -= part, index += part, own->at += part) {
         part = count;
-        uint32_t *restrict words = take_room(dealing, own, &part);
+        uint32_t *restrict words = sbm_trays_room(&dealing->trays, own->tray, own->at, &part);
         for (uint32_t i = 0; i < part; i++)
             words[i] = values[index[i]];
     }
@@ -138,15 +98,8 @@ static sbm_status lay_out(dealer *dealing)
 static sbm_status deal_lists(dealer *dealing)
 {
     sbm_deal *deal = dealing->deal;
-    sbm_job *job = deal->graph->job;
-    const size_t trays = deal->lists.data ? 0 : (size_t)deal->graph->workers * deal->count;
-    if (trays) {
-        const size_t affordable = job->runtime.memory / 8 / sizeof(uint32_t) / trays;
-        dealing->tray_words = SBM_MAX(LEAST_TRAY_WORDS, SBM_MIN(affordable, MOST_TRAY_WORDS));
-        dealing->trays = sbm_alloc(job, trays, sizeof(tray), what);
-        dealing->words = sbm_alloc(job, trays * dealing->tray_words, sizeof(uint32_t), what);
-        SBM_TRY(sbm_job_status(job));
-    }
+    const size_t trays = (size_t)deal->graph->workers * deal->count;
+    SBM_TRY(sbm_trays_open(&deal->lists, trays, &dealing->trays));
     sbm_pass pass = {
         .visit = deal_rows,
         .context = dealing,
@@ -154,9 +107,7 @@ static sbm_status deal_lists(dealer *dealing)
         .scratch_bytes = sizeof(hand),
         .every_rank = true};
     SBM_TRY(sbm_pass_run(deal->graph, &pass));
-    for (size_t i = 0; i < trays; i++)
-        empty_tray(dealing, i);
-    return sbm_job_status(job);
+    return sbm_trays_flush(&dealing->trays);
 }
 
 sbm_status sbm_deal_open(const sbm_nesting *nesting, uint64_t key, sbm_deal **deal)
@@ -174,8 +125,7 @@ sbm_status sbm_deal_open(const sbm_nesting *nesting, uint64_t key, sbm_deal **de
     if (status == SBM_OK)
         status = deal_lists(&dealing);
     sbm_column_close(&dealing.offsets);
-    sbm_free(job, dealing.trays);
-    sbm_free(job, dealing.words);
+    sbm_trays_close(&dealing.trays);
     if (status == SBM_OK)
         *deal = made;
     else

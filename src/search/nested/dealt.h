@@ -26,6 +26,13 @@ typedef struct sbm_set_worker {
     uint32_t answered; /* nodes of its set */
 } sbm_set_worker;
 
+/* The first block of a set, or one past the last block for one past the last set. */
+static inline sbm_block_id sbm_deal_first_block(const sbm_deal *deal, uint32_t set)
+{
+    const sbm_tree *tree = &deal->nesting->tree;
+    return set < deal->count ? sbm_tree_parent(tree, 0, deal->sets[set].first) : tree->count[1];
+}
+
 /* The set that holds a place. */
 static inline uint32_t sbm_deal_set_of(const sbm_deal *deal, uint32_t place)
 {

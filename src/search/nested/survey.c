@@ -240,8 +240,8 @@ static sbm_status count_set(sbm_work_set *set)
         (void)lay_out(whole, own);
     own->set = set;
     own->in_rounds = words_for(set) > whole->words;
-    own->first = sbm_tree_parent(whole->tree, 0, set->first);
-    own->last = sbm_tree_parent(whole->tree, 0, set->first + set->count - 1);
+    own->first = sbm_deal_first_block(whole->deal, set->index);
+    own->last = sbm_deal_first_block(whole->deal, set->index + 1) - 1;
     own->used = 1;
     SBM_TRY(sbm_work_set_read(set, keep_row, own));
     count_blocks(own);

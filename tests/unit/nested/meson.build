@@ -4,4 +4,5 @@ unit_tests += {
     'deal': files('deal.c') + nested_support,
     'census': files('census.c') + nested_support,
     'clusters': files('clusters.c') + nested_support,
+    'soft': files('soft.c') + nested_support,
 }

@@ -1,0 +1,134 @@
+/* The sequence of a soft count, and the cells that the work sets could not finish. */
+#include "estimate/soft_figures.h"
+
+#include "estimate/soft_count.h"
+
+enum { MOST_BLOCKS = INT32_MAX }; /* that sbm_piece_key can name */
+
+static sbm_status read_block(const sbm_spool *blocks, sbm_block_id number, sbm_soft_block *block)
+{
+    return sbm_spool_read(blocks, number * sizeof *block, block, sizeof *block);
+}
+
+static void put_cell(const sbm_soft_totals *totals, sbm_soft_figures *figures, size_t u, size_t v,
+                     sbm_rate rate)
+{
+    const size_t cell = u * totals->blocks + v;
+    const size_t mirror = totals->sides == 2 ? cell : v * totals->blocks + u;
+    figures->pairs[cell] = figures->pairs[mirror] = rate.pairs;
+    figures->connectivity[cell] = figures->connectivity[mirror] = rate.rate;
+}
+
+/* Every cell starts as one without edges or a self term. */
+static sbm_status start_tables(const sbm_soft_count *count, sbm_soft_figures *figures)
+{
+    const size_t k = count->totals.blocks;
+    sbm_soft_block blocks[SBM_DENSE_FIGURE_BLOCKS];
+    SBM_TRY(sbm_spool_read(count->blocks, 0, blocks, k * sizeof *blocks));
+    figures->pairs = sbm_alloc(figures->job, 2 * k * k, sizeof(double), "the k×k tables");
+    if (!figures->pairs)
+        return SBM_ERROR_MEMORY;
+    figures->connectivity = figures->pairs + k * k;
+    for (size_t u = 0; u < k; u++)
+        for (size_t v = count->totals.sides == 2 ? 0 : u; v < k; v++)
+            put_cell(&count->totals, figures, u, v,
+                     sbm_soft_rate(&count->totals, 0, blocks[u].weight[0], blocks[v].weight[1], 0));
+    return SBM_OK;
+}
+
+static sbm_status finish_pieces(sbm_soft_count *count, sbm_soft_figures *figures)
+{
+    uint64_t key = 0;
+    __uint128_t sum = 0;
+    sbm_block_id loaded = SBM_NO_BLOCK;
+    sbm_soft_block row = {0}, column;
+    for (bool more = sbm_keyed_sums_next(&count->pieces, &key, &sum); more;) {
+        const sbm_block_id u = key >> 33, v = key >> 2 & MOST_BLOCKS;
+        __uint128_t pieces[4] = {0};
+        for (const uint64_t cell = key >> 2; more && key >> 2 == cell;
+             more = sbm_keyed_sums_next(&count->pieces, &key, &sum))
+            pieces[key & 3] = sum;
+        if (loaded != u)
+            SBM_TRY(read_block(count->blocks, u, &row));
+        loaded = u;
+        SBM_TRY(read_block(count->blocks, v, &column));
+        const __int128_t self =
+            (__int128_t)(pieces[SBM_PIECE_SELF_LOW] + (pieces[SBM_PIECE_SELF_HIGH] << 64));
+        const sbm_rate rate = sbm_soft_rate(&count->totals, (double)pieces[SBM_PIECE_EDGES],
+                                            row.weight[0], column.weight[1], self);
+        count->bound += sbm_soft_cell_bound(&count->totals, rate, u == v);
+        if (count->dense)
+            put_cell(&count->totals, figures, u, v, rate);
+    }
+    return sbm_job_status(figures->job);
+}
+
+static sbm_status count_all(sbm_soft_count *count, sbm_column *shares, sbm_soft_figures *figures)
+{
+    sbm_graph *graph = count->deal->graph;
+    if (count->totals.blocks > MOST_BLOCKS)
+        return sbm_fail(graph->job, SBM_ERROR_USAGE,
+                        "there are too many blocks to count; use --flat");
+    count->blocks = figures->sizes =
+        sbm_alloc(graph->job, 1, sizeof(sbm_spool), "the blocks' sizes");
+    if (!count->blocks)
+        return SBM_ERROR_MEMORY;
+    (void)sbm_graph_make_room(graph, SBM_MIN_MEMORY);
+    SBM_TRY(sbm_soft_count_blocks(count, shares));
+    SBM_TRY(sbm_keyed_sums_open(graph->job, graph->shape.edges, &count->pieces));
+    SBM_TRY(sbm_soft_count_rows(count));
+    if (count->dense)
+        SBM_TRY(start_tables(count, figures));
+    SBM_TRY(finish_pieces(count, figures));
+    figures->lower_bound = sbm_from_exact(count->bound);
+    figures->entropy = count->totals.entropy;
+    figures->icl = figures->lower_bound - figures->entropy - sbm_parameter_penalty(&count->totals);
+    return SBM_OK;
+}
+
+sbm_status sbm_soft_figures_count(sbm_deal *deal, sbm_column *shares, sbm_model_kind model,
+                                  double visible, sbm_soft_figures *figures)
+{
+    sbm_graph *graph = deal->graph;
+    const uint32_t blocks = deal->nesting->tree.count[1];
+    sbm_soft_count count = {.deal = deal,
+                            .totals = {.model = sbm_model_of(graph->job, model),
+                                       .nodes = graph->shape.nodes,
+                                       .sides = graph->sides,
+                                       .visible = visible,
+                                       .blocks = blocks},
+                            .dense = blocks <= SBM_DENSE_FIGURE_BLOCKS};
+    *figures = (sbm_soft_figures){.job = graph->job};
+    sbm_graph_hold_stops(graph);
+    const sbm_status status = count_all(&count, shares, figures);
+    sbm_graph_release_stops(graph);
+    sbm_keyed_sums_close(&count.pieces);
+    sbm_spool_close(&count.nodes);
+    if (status != SBM_OK)
+        sbm_soft_figures_close(figures);
+    return status;
+}
+
+void sbm_soft_figures_close(sbm_soft_figures *figures)
+{
+    if (!figures->job)
+        return;
+    if (figures->sizes)
+        sbm_spool_close(figures->sizes);
+    sbm_free(figures->job, figures->sizes);
+    sbm_free(figures->job, figures->pairs);
+    *figures = (sbm_soft_figures){0};
+}
+
+sbm_status sbm_soft_figures_sizes(const sbm_soft_figures *figures, sbm_block_id first,
+                                  uint32_t count, double *sizes)
+{
+    sbm_soft_block block, buffer[512];
+    sbm_range_reader reader = sbm_spool_range(figures->sizes, first * sizeof block,
+                                              count * sizeof block, buffer, sizeof buffer);
+    for (uint32_t i = 0; i < count; i++) {
+        SBM_TRY(sbm_range_copy(&reader, &block, sizeof block));
+        sizes[i] = (double)block.size / SBM_ONE;
+    }
+    return SBM_OK;
+}
