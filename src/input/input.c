@@ -130,10 +130,13 @@ static void add_description(reading *self)
     const char *wrappers = sbm_source_about(reader->text.source)->wrappers;
     char *all = reader->report->description;
     const size_t used = strlen(all);
-    char how[sizeof reader->description + 128];
-    (void)snprintf(how, sizeof how, "%s%s%s as %s%s.\n", *wrappers ? " (" : "",
+    char caveats[256];
+    sbm_text_caveats(&reader->text, caveats, sizeof caveats);
+    char how[sizeof reader->description + sizeof caveats + 128];
+    (void)snprintf(how, sizeof how, "%s%s%s as %s%s%s.\n", *wrappers ? " (" : "",
                    *wrappers ? wrappers + 2 : "", *wrappers ? ")" : "", reader->description,
-                   reader->batch.outlook.bipartite ? "; two id spaces, left: and right:" : "");
+                   reader->batch.outlook.bipartite ? "; two id spaces, left: and right:" : "",
+                   caveats);
     if (!reader->description[0] || strstr(all, how))
         return;
     char line[sizeof how + 256];

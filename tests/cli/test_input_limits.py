@@ -1,8 +1,10 @@
 """Damaged compressed input, decompressors' windows, and input past the stated limits."""
+import gzip
 import lzma
 import random
 import re
 import signal
+import struct
 import subprocess
 
 import pytest
@@ -46,6 +48,49 @@ def test_many_members_with_padding_and_stray_bytes(sbm):
     assert read(sbm, save(sbm, members + bytes(9000))).edges == edge_set(EDGES, False)
     assert read(sbm, save(sbm, zstd(members))).edges == edge_set(EDGES, False)
     assert "corrupt" in refusal(sbm, save(sbm, members + b"1 2\n"))
+
+
+@pytest.mark.parametrize("name", ["gzip", "zstd", "bzip2"])
+def test_a_member_that_became_zeros(sbm, name):
+    member = COMPRESSORS[name](TEXT)
+    assert "corrupt" in refusal(sbm, save(sbm, member + bytes(len(member)) + member))
+
+
+def with_extra_field(member, name, content):
+    """RFC 1952, 2.3.1.1."""
+    extra = name + struct.pack("<H", len(content)) + content
+    return member[:3] + b"\4" + member[4:10] + struct.pack("<H", len(extra)) + extra + member[10:]
+
+
+def bgzip_block(data):
+    member = gzip.compress(data)
+    return with_extra_field(member, b"BC", struct.pack("<H", len(member) + 7))
+
+
+def test_bgzip_must_end_with_its_marker(sbm):
+    whole = bgzip_block(TEXT[:999]) + bgzip_block(TEXT[999:]) + bgzip_block(b"")
+    assert read(sbm, save(sbm, 2 * whole)).edges == edge_set(EDGES, False)
+    assert "truncated" in refusal(sbm, save(sbm, (2 * whole)[:-28]))
+
+
+def test_the_longest_gzip_headers(sbm):
+    parts = (gzip.compress(TEXT[at : at + 3000]) for at in range(0, len(TEXT), 3000))
+    data = b"".join(with_extra_field(part, b"XY", bytes(65531)) for part in parts)
+    assert read(sbm, save(sbm, data)).edges == edge_set(EDGES, False)
+
+
+def test_the_summary_says_what_cannot_be_ruled_out(sbm):
+    xz = COMPRESSORS["xz"](TEXT)
+    cases = {
+        "may have been cut": [TEXT[:-2], zstd(TEXT[:-2])],
+        "no checksum": [zstd(TEXT, "--no-check"), lzma.compress(TEXT, check=lzma.CHECK_NONE)],
+        "may have been lost": [gzip.compress(TEXT) + bytes(99), xz + bytes(8) + xz],
+        None: [TEXT, *(compress(TEXT) for compress in COMPRESSORS.values())],
+    }
+    for expected, inputs in cases.items():
+        for data in inputs:
+            summary = read(sbm, save(sbm, data)).summary
+            assert {words for words in cases if words and words in summary} == {expected} - {None}
 
 
 @pytest.mark.parametrize("place", ["first", "later input", "later frame"])

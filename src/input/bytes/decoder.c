@@ -36,9 +36,19 @@ static sbm_step want(sbm_flow *flow, size_t bytes)
     return SBM_STEP_WANTS_MEMORY;
 }
 
+/* bgzip gives each member's size in an extra field, BC, and ends its file with an empty member of
+ * 28 bytes (the SAM specification, 4.1). */
+static bool is_bgzip_data(const uint8_t *member, size_t length)
+{
+    enum { HAS_EXTRA = 4, HEADER_BYTES = 18, MARKER_BYTES = 28 };
+    return length >= HEADER_BYTES && (member[3] & HAS_EXTRA) &&
+           memcmp(member + 12, "BC\2\0", 4) == 0 &&
+           member[16] + 256 * member[17] + 1 != MARKER_BYTES;
+}
+
 static sbm_step gzip_begin(void *state, sbm_flow *flow)
 {
-    (void)flow;
+    flow->continued = is_bgzip_data(flow->in, flow->in_left);
     struct inflate_state *gzip = state;
     isal_inflate_init(gzip);
     gzip->crc_flag = ISAL_GZIP;
@@ -63,11 +73,17 @@ static void gzip_release(void *state)
     memset(state, 0, sizeof(struct inflate_state));
 }
 
+/* Other frames are skippable, and hold no data. */
+static bool is_zstd_data(const uint8_t *frame, size_t length)
+{
+    return length >= 6 && frame[0] == (ZSTD_MAGICNUMBER & 0xFF);
+}
+
 /* From the frame header (RFC 8878, 3.1.1.1), since zstd's stable interface does not tell. */
 static uint64_t zstd_window(const uint8_t *frame, size_t length)
 {
     enum { SINGLE_SEGMENT = 0x20 };
-    if (length < 6 || frame[0] != (ZSTD_MAGICNUMBER & 0xFF))
+    if (!is_zstd_data(frame, length))
         return 0;
     const uint64_t content = ZSTD_getFrameContentSize(frame, length);
     if (frame[4] & SINGLE_SEGMENT)
@@ -78,7 +94,8 @@ static uint64_t zstd_window(const uint8_t *frame, size_t length)
 
 static sbm_step zstd_begin(void *state, sbm_flow *flow)
 {
-    enum { MOST_WINDOW_LOG = 31, TABLES_AND_BLOCKS = 768 * 1024 };
+    enum { MOST_WINDOW_LOG = 31, TABLES_AND_BLOCKS = 768 * 1024, HAS_CHECKSUM = 4 };
+    flow->unchecked = is_zstd_data(flow->in, flow->in_left) && !(flow->in[4] & HAS_CHECKSUM);
     const uint64_t window = zstd_window(flow->in, flow->in_left);
     if (window > UINT64_C(1) << MOST_WINDOW_LOG)
         return SBM_STEP_CORRUPT;
@@ -114,6 +131,8 @@ static void zstd_release(void *state)
 
 static sbm_step xz_begin(void *state, sbm_flow *flow)
 {
+    enum { CHECK_TYPE = 7 }; /* its place in the stream's header */
+    flow->unchecked = flow->in_left > CHECK_TYPE && flow->in[CHECK_TYPE] == LZMA_CHECK_NONE;
     if (flow->granted < SBM_MIB)
         return want(flow, SBM_MIB);
     const lzma_ret result = lzma_stream_decoder(state, flow->granted, 0);
@@ -206,11 +225,13 @@ static void utf16_release(void *state)
 
 const sbm_decoder *sbm_decoder_for(const uint8_t *start, size_t length)
 {
-    static const sbm_decoder gzip = {"gzip", false, gzip_begin, gzip_step, gzip_release};
-    static const sbm_decoder zstd = {"zstd", false, zstd_begin, zstd_step, zstd_release};
-    static const sbm_decoder xz = {"xz", false, xz_begin, xz_step, xz_release};
-    static const sbm_decoder bzip2 = {"bzip2", false, bzip2_begin, bzip2_step, bzip2_release};
-    static const sbm_decoder utf16 = {"UTF-16", true, utf16_begin, utf16_step, utf16_release};
+    static const sbm_decoder gzip = {"gzip", false, false, gzip_begin, gzip_step, gzip_release};
+    static const sbm_decoder zstd = {"zstd", false, false, zstd_begin, zstd_step, zstd_release};
+    static const sbm_decoder xz = {"xz", false, true, xz_begin, xz_step, xz_release};
+    static const sbm_decoder bzip2 = {"bzip2",     false,      false,
+                                      bzip2_begin, bzip2_step, bzip2_release};
+    static const sbm_decoder utf16 = {"UTF-16",    true,       false,
+                                      utf16_begin, utf16_step, utf16_release};
 
     uint8_t magic[8] = {0};
     memcpy(magic, start, SBM_MIN(length, sizeof magic));

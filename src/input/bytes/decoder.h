@@ -11,6 +11,8 @@ typedef struct sbm_flow {
     size_t out_left;
     size_t granted; /* the memory that the decoder may allocate */
     size_t wanted;  /* set with SBM_STEP_WANTS_MEMORY */
+    bool unchecked; /* set by `begin` if the member has no checksum */
+    bool continued; /* set by `begin` if another member must follow this one */
 } sbm_flow;
 
 typedef enum sbm_step {
@@ -25,6 +27,7 @@ typedef enum sbm_step {
 typedef struct sbm_decoder {
     const char *name;
     bool encoding; /* it has no end marker */
+    bool padded;   /* zeros may stand between its members */
     /* Begins a member, whose header is in flow->in unless the input is cut. */
     sbm_step (*begin)(void *state, sbm_flow *flow);
     sbm_step (*step)(void *state, sbm_flow *flow);

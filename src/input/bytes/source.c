@@ -14,8 +14,9 @@
 
 enum {
     MAX_LAYERS = 4,
-    QUEUE_BYTES = 128 * 1024,
-    HEADER_BYTES = 4096, /* a member's header is passed whole, which ISA-L needs */
+    QUEUE_BYTES = 192 * 1024,
+    /* A member's header is passed whole, which ISA-L needs. gzip's extra field may take 64K. */
+    HEADER_BYTES = 72 * 1024,
     CHARACTER_BYTES = 8, /* a decoder can always move with this much input and room */
     PIPE_BYTES = 1024 * 1024,
     WAIT_MILLISECONDS = 100,
@@ -30,6 +31,7 @@ typedef struct layer {
     void *state;
     size_t granted;
     bool in_member, ended;
+    bool continued; /* another member must follow the last one */
     uint8_t *queue; /* bytes of this layer that were made and not yet used */
     size_t first, last;
 } layer;
@@ -109,18 +111,24 @@ static sbm_status fail_damaged(const sbm_source *source, const layer *self, cons
                     source->facts.name, self->decoder->name, damage);
 }
 
-/* Bytes after a member must be another member, of any compression, or zeros that pad it. */
+/* Bytes after a member must be another member, of any compression, or zeros that pad the end.
+ * Zeros between members are a member that was lost, unless the format allows them. */
 static sbm_status find_member(sbm_source *source, layer *self)
 {
     layer *below = self - 1;
+    bool zeros = false;
     do {
-        while (below->first < below->last && below->queue[below->first] == 0)
-            below->first++;
+        for (; below->first < below->last && below->queue[below->first] == 0; below->first++)
+            zeros = true;
         SBM_TRY(require(source, below, HEADER_BYTES));
         self->ended = below->first == below->last;
     } while (!self->ended && below->queue[below->first] == 0);
+    source->facts.padded |= zeros;
     if (self->ended)
-        return SBM_OK;
+        return self->continued ? fail_damaged(source, self, "truncated: bgzip's end is missing")
+                               : SBM_OK;
+    if (zeros && !self->decoder->padded)
+        return fail_damaged(source, self, "corrupt: zeros stand between its members");
     const sbm_decoder *next =
         sbm_decoder_for(below->queue + below->first, below->last - below->first);
     if (!next || next->encoding != self->decoder->encoding)
@@ -144,6 +152,9 @@ static sbm_status take_step(sbm_source *source, layer *self, char *out, size_t r
     const bool moved = !self->in_member || flow.in_left < queued || flow.out > out + *made;
     below->first = below->last - flow.in_left;
     *made = room - flow.out_left;
+    source->facts.unchecked |= flow.unchecked;
+    if (!self->in_member)
+        self->continued = flow.continued;
     switch (step) {
     case SBM_STEP_GOING:
         self->in_member = true;
@@ -215,6 +226,7 @@ static sbm_status add_layers(sbm_source *source)
         SBM_TRY(sbm_job_status(source->job));
         self[1].decoder = decoder;
         facts->compressed |= !decoder->encoding;
+        facts->transcoded |= decoder->encoding;
         const size_t used = strlen(facts->wrappers);
         (void)snprintf(facts->wrappers + used, sizeof facts->wrappers - used, ", %s",
                        decoder->name);

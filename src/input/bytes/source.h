@@ -14,7 +14,9 @@ typedef struct sbm_source_facts {
     uint64_t size;     /* of the file; 0 for a pipe */
     uint64_t position; /* in the file */
     size_t charged;    /* for decoders, with their windows */
-    bool compressed;
+    bool compressed, transcoded;
+    bool unchecked;    /* a member had no checksum */
+    bool padded;       /* zeros followed a member */
     char wrappers[48]; /* ", gzip, UTF-16" */
 } sbm_source_facts;
 

@@ -56,8 +56,10 @@ sbm_status sbm_text_more(sbm_text *text)
     end += length;
     text->held_return = !text->ended && end[-1] == '\r';
     end -= text->held_return;
-    if (text->ended && (end > text->buffer ? !sbm_is_line_end(end[-1]) : line_open))
+    if (text->ended && (end > text->buffer ? !sbm_is_line_end(end[-1]) : line_open)) {
+        text->open_end = true;
         *end++ = '\n';
+    }
     memset(end, '\n', SBM_TEXT_SLACK);
     text->end = end;
     if (text->moved)
@@ -76,6 +78,16 @@ sbm_status sbm_text_line(sbm_text *text, const char **stop)
     }
     text->at = sbm_skip_order_mark(text->at);
     return SBM_OK;
+}
+
+void sbm_text_caveats(const sbm_text *text, char *caveats, size_t capacity)
+{
+    const sbm_source_facts *facts = sbm_source_about(text->source);
+    (void)snprintf(
+        caveats, capacity, "%s%s%s",
+        text->open_end ? "; the last line has no line end, so it may have been cut" : "",
+        facts->unchecked ? "; it has no checksum, so damage cannot be ruled out" : "",
+        facts->padded ? "; zeros follow its compressed data, so a part may have been lost" : "");
 }
 
 static void look_for_damage(sbm_text *text)

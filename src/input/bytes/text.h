@@ -22,6 +22,7 @@ typedef struct sbm_text {
     const char *name;
     const char *at, *end;
     bool ended;    /* nothing follows `end` */
+    bool open_end; /* the last line had no end of its own, so it may have been cut */
     uint64_t line; /* the one at `at`, from 1 */
     char *buffer;
     bool held_return;
@@ -40,6 +41,9 @@ sbm_status sbm_text_refuse_length(sbm_text *text);
 /* Makes the line at `at` whole, and steps over a byte-order mark, which `cat` can leave before any
  * line. `*stop` is the line's end, or NULL when there are no more lines. */
 sbm_status sbm_text_line(sbm_text *text, const char **stop);
+
+/* Why damage to what was read cannot be ruled out, in clauses that each start with a semicolon. */
+void sbm_text_caveats(const sbm_text *text, char *caveats, size_t capacity);
 
 /* Fails with "NAME:LINE: " before the message. Damaged compressed data turns into bad lines before
  * its checksum is reached, so this first reads on some way, and blames the damage if it can. */
