@@ -5,7 +5,7 @@ _sbm() {
     local word=$2 previous=$3 choices
     case $previous in
     --model) choices='auto bernoulli degree-corrected' ;;
-    --format) choices='auto edges adjacency matrix-market metis konect' ;;
+    --format) choices='auto edges adjacency matrix matrix-market metis konect graphml gexf gml pajek' ;;
     --cases | --controls) choices=all ;;
     *)
         [[ $word == -* ]] || return 0

@@ -6,7 +6,7 @@ static void summarize(cli_session *cli, const char *path, const sbm_ingest_summa
     const sbm_store_info *store = &summary->store;
     cli_say_reading(cli, &summary->input);
     if (summary->all_returned)
-        cli_say(cli, "The input calls itself directed but returns every edge, so the graph is "
+        cli_say(cli, "The input is in a directed form but returns every edge, so the graph is "
                      "undirected (--directed keeps both directions).");
     cli_say(cli, "Merged %s duplicate%s and dropped %s self-loop%s.",
             cli_count(store->duplicates).text, store->duplicates == 1 ? "" : "s",
@@ -28,7 +28,8 @@ int main(int argc, char **argv)
     const cli_program program = {
         .name = "sbm-ingest",
         .usage = "[OPTIONS] -o STORE INPUT...",
-        .summary = "Reads edge lists, plain or compressed, and writes the store that sbm-fit "
+        .summary = "Reads edge lists, matrices or graph files, plain or compressed, and writes the "
+                   "store that sbm-fit "
                    "takes. Several inputs make one graph; - is standard input.",
         .example = "sbm-ingest -o friends.sbm friends.txt.gz\n"
                    "sbm-ingest --directed --columns follower,followed -o follows.sbm part-*.csv",

@@ -15,6 +15,9 @@ its id, and its block or class. Classes may be words. A table may be compressed
 or in any dialect of *sbm-input*(5), and one of the two may be *-*, for standard
 input. A node with two rows is an error.
 
+The program says on standard error which columns of a table it read. It stops if
+several could hold the classes, and lists them for *--columns*.
+
 Nodes are joined by their ids. Those that only one side has are counted, with an
 example, and left out of the figures:
 
@@ -48,7 +51,8 @@ gets a line of its own.
 	bytes that are not UTF-8 appear as \\xNN.
 
 *--columns* _NODE_,_CLASS_
-	The two columns to read, by name or counting from 1.
+	The two columns to read, by name or counting from 1. A table that lacks them
+	is read as usual if it has only two columns, or starts with node and block.
 
 *--separator*, *--header*, *--no-header*, *--comments*, *--no-comments*, *--skip-missing*, *--literal-ids*
 	Settle how a table is read: see *sbm-input*(5). Like *--columns*, they apply

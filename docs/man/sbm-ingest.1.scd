@@ -2,7 +2,7 @@ sbm-ingest(1)
 
 # NAME
 
-sbm-ingest - read edge lists into a store
+sbm-ingest - read a graph into a store
 
 # SYNOPSIS
 
@@ -32,10 +32,12 @@ and any *--memory*. It appears whole or not at all.
 	*right:*.
 
 *--nodes* _FILE_
-	Also add the nodes that this table lists, with or without edges.
+	Also add the nodes that this table lists, with or without edges. At least
+	one must be among those of the inputs.
 
 *--format* _NAME_
-	*edges*, *adjacency*, *matrix-market*, *metis* or *konect*.
+	*edges*, *adjacency*, *matrix*, *matrix-market*, *metis*, *konect*,
+	*graphml*, *gexf*, *gml* or *pajek*.
 
 # READING
 
@@ -45,7 +47,7 @@ These settle what is otherwise found from the input.
 	The source and the target, by name or counting from 1.
 
 *--separator* _NAME_
-	*space*, *tab*, *comma*, *semicolon*, *pipe* or a punctuation mark.
+	*space*, *tab*, *comma*, *semicolon*, *pipe*, *::* or a punctuation mark.
 
 *--header*, *--no-header*
 	Whether the first row names the columns.
@@ -57,7 +59,8 @@ These settle what is otherwise found from the input.
 	Skip rows with a missing id, such as NA, rather than stop.
 
 *--literal-ids*
-	Take NA, 2.0 and 1E+14 as ids, just as they are written.
+	Take NA, 2.0 and 1E+14 as ids, just as they are written. In GraphML, GEXF,
+	GML and Pajek, name the nodes by their ids and not by their labels.
 
 # OTHER OPTIONS
 
@@ -102,6 +105,10 @@ of a bipartite graph go in a table, at about 24 bytes plus their length.
 When that table is full it is written out and starts afresh. The result is the
 same, but each appearance of an id may then be sorted, and take about 40 bytes plus
 its length on disk. So for speed, give *--memory* room for the distinct text ids.
+
+GraphML, GEXF, GML and Pajek files first go to temporaries of about 8 bytes for each
+edge plus its ids, and several times that if labels replace the ids. The forecast
+does not count those.
 
 # LIMITS
 

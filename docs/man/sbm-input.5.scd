@@ -12,7 +12,12 @@ plausible and differ, the program stops at that line and names the option that
 settles it. Several inputs make one graph, each in its own dialect.
 
 gzip, zstd, xz and bzip2 are known by their first bytes, with any number of
-members. Truncated or corrupt data is an error. Text is taken as bytes, or as
+members. Truncated or corrupt data is an error, and so are zeros between members
+(except in xz) and a bgzip file without its end marker. The summary says when
+damage cannot be ruled out: there is no checksum, no last line end, or zeros follow
+the data.
+
+Text is taken as bytes, or as
 UTF-16 after that byte-order mark. Lines end in LF, CRLF or CR.
 
 # EDGE LISTS
@@ -22,7 +27,8 @@ The dialect is found from the first 256 rows.
 *Separator* (*--separator*)
 	The one that gives most rows two numbers, or under which the header has known
 	names; or else a tab, semicolon, pipe or comma that most rows have; or else
-	runs of spaces and tabs. Spaces around a field are dropped.
+	runs of spaces and tabs. Two colons separate numbers, known names, or rows
+	with no other separator. Spaces and no-break spaces around a field are dropped.
 
 *Quotes*
 	A field in double quotes may hold separators, line ends, and quotes that are
@@ -40,14 +46,24 @@ The dialect is found from the first 256 rows.
 	titles. A header that comes again, as in parts joined with *cat*(1), is
 	skipped, and one with other known names starts a new part.
 
+	An input that has only a header gives it to the inputs after it that have
+	none. A first row of unknown words, of 0,1, or of what may be the graph's
+	size stops the program if its ids never come again, while those of the other
+	rows do.
+
 *Columns* (*--columns*)
 	The first known pair of names: source and target or destination; src and
 	dst; :START_ID and :END_ID; node1 and node2 or the like; from and to; sender
 	and receiver; follower and followee; citing and cited; ego and alter; u and
 	v. Case, punctuation and nouns such as id, node and user do not matter. With
 	no such pair, the first two columns that are not named as a weight or a time,
-	and are no unnamed row index. Other columns are ignored. A first column of
-	dates, or one that may be a key of the rows, stops the program.
+	and are no unnamed row index. Other columns are ignored.
+
+	Where neither names nor the option chose among three or more columns, the
+	program stops and lists them if the first holds dates or counts the rows; or if,
+	over the whole input, one of the two determines the other and they share few
+	ids, so that the graph would be only pairs or stars. It also stops at a table
+	of nodes, such as Id,Label.
 
 *Weights*
 	Ignored, except that a zero is no edge, though its nodes are kept, in a
@@ -57,7 +73,8 @@ The dialect is found from the first 256 rows.
 *Ragged rows* (*--format*)
 	Rows with varying numbers of ids may be adjacency lists, or hold a separator
 	that should have been quoted. They stop the program unless *--format* is
-	given. So do fields that hold lists of numbers.
+	given. So do fields that hold lists of numbers, and networkx's attributes
+	anywhere but after two ids.
 
 # IDS
 
@@ -81,14 +98,16 @@ read back as itself.
 # DIRECTION AND ID SPACES
 
 A graph is undirected unless the input declares otherwise: by SNAP's comment
-"# Directed graph", KONECT's "% asym", a Type column that says Directed, or a
-square general matrix. A graph that is declared directed but returns every edge
+"# Directed graph", KONECT's "% asym", a Type column that says Directed, a square
+matrix that is not marked symmetric, or the means of GraphML, GEXF, GML and Pajek.
+Any other comment that says "directed" stops the program. A graph that is declared directed but returns every edge
 is undirected. *--directed* and *--undirected* overrule all of this. A part that
 declares nothing follows the parts before it.
 
 Sources and targets are two id spaces, with the prefixes left: and right:, in
-KONECT's "% bip", in a rectangular matrix, where Neo4j's header names two id
-groups, and with *--bipartite*.
+KONECT's "% bip", in a rectangular matrix, in a two-mode Pajek network, where
+Neo4j's header names two id groups, and with *--bipartite*. Headers that name
+different groups cannot be read together.
 
 # OTHER FORMATS
 
@@ -106,19 +125,68 @@ groups, and with *--bipartite*.
 	A node and then its neighbours, as in "1 2 3", "1:2,3" or "Ann Lee,Bob Ray".
 
 *--format konect*, or its banner
-	An edge list whose rows may be ragged.
+	An edge list whose rows may be ragged. A dynamic network, whose rows also
+	remove edges, stops the program.
 
-GML, GraphML, GEXF, Pajek, Graphviz, DIMACS, JSON, dense matrices in CSV,
-workbooks and archives are refused by name, with a way to convert them.
+*--format matrix*
+	Delimited text with a row for each source and a column for each target. It
+	is found unaided if its rows are named as its columns are, if it has only 0s
+	and 1s, or if it is square with zeros down the diagonal. A zero, FALSE or an
+	empty cell is no edge; NA off the diagonal needs *--skip-missing*. Names are
+	taken as written, and without any the nodes are numbered from 1. Rows with
+	other names than the columns are a second id space. That needs *--bipartite*
+	if they are as many as the columns, and so does any other matrix that is not
+	square.
+
+Graphviz, DIMACS, JSON, workbooks and archives are refused by name, with a remedy.
+
+# GRAPH FILES
+
+GraphML, GEXF, GML and Pajek are known by how they start, by the suffixes .graphml,
+.gexf, .gml and .paj, or by *--format*. A file holds one graph, and every declared
+node counts. Its nodes and edges wait in temporary files, so any size fits the cap.
+
+Nodes are named by their labels if all have one and no two are alike, and otherwise,
+or with *--literal-ids*, by their ids. The summary says which. If any edge is
+directed so is the graph, and its undirected edges go both ways. Weights are
+ignored, except that a zero is no edge.
+
+*graphml*
+	The label is the attribute name, or else label. The weight is the one named
+	as in an edge list, with its default. Nested graphs are part of the outer
+	one. Hyperedges are refused.
+
+*gexf*
+	The label and the weight are the XML attributes of those names. A mutual edge
+	is undirected. Times are ignored.
+
+*gml*
+	The label is the key label, or else name, and the weight is named as in an
+	edge list. Entities such as &amp; and &#233; become UTF-8.
+
+*pajek*
+	The sections Vertices, Arcs, Edges, Arcslist, Edgeslist and Matrix. All
+	relations make one graph. A two-mode network is undirected. A project's
+	partitions and vectors are skipped.
+
+XML may be in UTF-8, UTF-16 or ISO-8859-1. No external entity is read, and a
+DOCTYPE with declarations of its own is refused.
 
 # OTHER TABLES
 
 The rules for edge lists also read the pairs of *sbm-predict*(1), the list of
 *--nodes*, and the tables of nodes and classes that *sbm-compare*(1) and
-*sbm-fit --init* take. The node is in the column named node, id or the like, or
-else the first. The class is in the one named block, community, cluster, class,
-group, label or the like, or else the next, and may be a word. In a bipartite
-graph, these tables give each id with its prefix.
+*sbm-fit --init* take. In a bipartite graph, these
+tables give each id with its prefix.
+
+The node is in the column named node, id or the like; or else label, beside a named
+class; or else the first. A table for *--nodes* must share an id with the edges.
+
+The class may be a word. It is in the column named block, community, cluster, class,
+group or the like. Without such a name, it is in the only other column that can
+hold classes: not an empty one, one of fractions, or a label or name that differs
+from row to row. If there are several candidates, or none, the program stops and
+lists the columns for *--columns*.
 
 # LIMITS
 
@@ -126,6 +194,10 @@ An id may have 32,768 bytes, with its prefix, and a row 1,048,576. Adjacency and
 METIS lines may have any length. The ids must be in the first 1,023 columns, and
 known names in the first 256. A header may declare up to 2,147,483,647 nodes and
 10^12 edges.
+
+XML elements and GML lists may be nested 256 deep; Pajek files and matrices have no
+nesting. A GML value may have 1,048,576 bytes. The XML parser may hold 4M, which is
+enough for a tag of 500,000 bytes. GraphML may have 64 keys for labels and weights.
 
 A decompressor's window counts against *--memory*, and must leave 22M of it.
 The smallest cap holds those of gzip, bzip2, zstd up to -19 and xz up to -6. For

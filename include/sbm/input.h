@@ -6,6 +6,7 @@
 
 #define SBM_MAX_ID_BYTES 32768     /* with any `left:` or `right:` prefix */
 #define SBM_MAX_LINE_BYTES 1048576 /* adjacency lists and METIS have no such limit */
+#define SBM_MAX_NESTING 256        /* of XML elements and GML lists */
 #define SBM_MAX_DECLARED_NODES UINT64_C(2147483647)
 #define SBM_MAX_DECLARED_EDGES UINT64_C(1000000000000)
 
@@ -15,7 +16,12 @@ typedef enum sbm_format {
     SBM_FORMAT_ADJACENCY,
     SBM_FORMAT_MATRIX_MARKET,
     SBM_FORMAT_METIS,
-    SBM_FORMAT_KONECT
+    SBM_FORMAT_KONECT,
+    SBM_FORMAT_GRAPHML,
+    SBM_FORMAT_GEXF,
+    SBM_FORMAT_GML,
+    SBM_FORMAT_PAJEK,
+    SBM_FORMAT_MATRIX /* delimited text, a node's links in each row and another's in each column */
 } sbm_format;
 
 typedef enum sbm_direction {
@@ -23,6 +29,9 @@ typedef enum sbm_direction {
     SBM_DIRECTION_UNDIRECTED,
     SBM_DIRECTION_DIRECTED
 } sbm_direction;
+
+/* As a separator, this stands for the two characters :: */
+#define SBM_SEPARATOR_COLONS '\1'
 
 typedef enum sbm_choice { SBM_CHOICE_AUTO, SBM_CHOICE_NO, SBM_CHOICE_YES } sbm_choice;
 
@@ -37,7 +46,7 @@ typedef struct sbm_input_options {
     sbm_choice comments; /* whether a line that starts with # or % is a comment */
     bool bipartite;      /* sources and targets are two id spaces */
     bool skip_missing;   /* skip a row that lacks an id, rather than fail */
-    bool literal_ids;    /* NA and 2.0 are ids like any other */
+    bool literal_ids;    /* NA and 2.0 are ids like any other, and no label replaces an id */
 } sbm_input_options;
 
 /* How the inputs were read. */

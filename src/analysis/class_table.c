@@ -69,15 +69,16 @@ static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, uint32_t mos
                 most_classes == SBM_MAX_BLOCKS ? ", or leave out --init, which makes a flat fit"
                                                : "");
         if (class_index == SBM_NO_ENTRY && table->classes.count == most_classes)
-            return sbm_fail(job, SBM_ERROR_INPUT,
-                            "%s:%" PRIu64 ": more than the limit of %u classes; the first column "
-                            "must be the node, and the second its block",
-                            table->name, row.line, most_classes);
+            return sbm_fail(
+                job, SBM_ERROR_INPUT,
+                "%s:%" PRIu64
+                ": more than the limit of %u classes, in %s; choose others with --columns",
+                table->name, row.line, most_classes, sbm_rows_columns(rows));
         if (class_index == SBM_NO_ENTRY)
             return sbm_fail(job, SBM_ERROR_MEMORY,
                             "%s:%" PRIu64 ": the memory cap cannot hold the names of more than %u "
-                            "classes; check the columns, or raise --memory",
-                            table->name, row.line, table->classes.count);
+                            "classes, in %s; check --columns, or raise --memory",
+                            table->name, row.line, table->classes.count, sbm_rows_columns(rows));
         sbm_sort_record record = sbm_id_record(row.ids[0]);
         record.value = row.line << SBM_CLASS_BITS | class_index;
         SBM_TRY(sbm_sorter_add(table->sorter, &record));
@@ -110,6 +111,11 @@ sbm_status sbm_class_table_open(sbm_job *job, const char *path, const sbm_input_
     sbm_status status = open_rows(table, path, options, &rows);
     if (status == SBM_OK)
         status = sort_rows(table, rows, most_classes, share);
+    if (status == SBM_OK && table->rows) {
+        (void)snprintf(table->columns, sizeof table->columns, "%s", sbm_rows_columns(rows));
+        if (!table->of_fit)
+            sbm_rows_note(rows, "nodes and classes");
+    }
     sbm_rows_close(rows);
     SBM_TRY(status);
     if (table->rows == 0)
@@ -136,9 +142,9 @@ sbm_status sbm_class_table_next(sbm_class_table *table)
     if (table->line && sbm_sort_compare(&next, &table->node) == 0)
         return sbm_fail(table->job, SBM_ERROR_INPUT,
                         "%s:%" PRIu64 ": node %s is repeated from line %" PRIu64
-                        "; give each node one row",
+                        "; give each node one row, or check --columns (reading %s)",
                         table->name, SBM_MAX(line, table->line), sbm_show_id(next).text,
-                        SBM_MIN(line, table->line));
+                        SBM_MIN(line, table->line), table->columns);
     table->line = line;
     table->class_index = next.value & (SBM_MAX_CLASSES - 1);
     table->node = next;

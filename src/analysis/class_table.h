@@ -11,6 +11,7 @@
 typedef struct sbm_class_table {
     sbm_job *job;
     char name[PATH_MAX]; /* for messages */
+    char columns[256];   /* likewise */
     bool of_fit;         /* it is the memberships of a fit */
     sbm_dictionary classes;
     sbm_sorter *sorter;

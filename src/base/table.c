@@ -74,6 +74,9 @@ static bool needs_quotes(const char *id, size_t length)
     bool special = id[0] == '#' || id[0] == '%' || id[0] == ' ' || id[length - 1] == ' ';
     for (size_t i = 0; i < length; i++)
         special |= (id[i] == '"') | ((unsigned char)id[i] < ' ');
+    /* Readers take a no-break space for padding too. */
+    special |= starts_with(id, length, "\xC2\xA0") ||
+               (length >= 2 && starts_with(id + length - 2, 2, "\xC2\xA0"));
     return special || starts_with(id, length, "\xEF\xBB\xBF") ||
            starts_with(id, length, "\xFF\xFE") || starts_with(id, length, "\xFE\xFF");
 }

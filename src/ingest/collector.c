@@ -117,7 +117,10 @@ static sbm_status tokenize_group(sbm_collector *collector, const sbm_id *ids, si
     size_t taken = 0, other_count = 0, bytes = 0;
     for (; taken < SBM_MIN(*count, SBM_ID_GROUP) && (taken % 2 || bytes < GROUP_BYTES); taken++) {
         const sbm_id id = ids[taken];
-        if (!id.text && id.value < collector->numbers.limit) {
+        const bool covered = !id.text && id.value < collector->numbers.limit;
+        if (covered && collector->list_unshared)
+            collector->list_unshared = !sbm_number_set_has(collector->numbers.cells, id.value);
+        if (covered && !collector->list_unshared) {
             sbm_number_set_add(collector->numbers.cells, id.value);
             tokens[taken] = id.value;
         } else {
@@ -196,6 +199,15 @@ static sbm_status take_number_edges(void *user, const uint32_t *ends, size_t edg
     return put_pairs(collector, ends, edges);
 }
 
+static sbm_status start_list(void *user)
+{
+    sbm_collector *collector = user;
+    SBM_TRY(drop_table(collector));
+    collector->list_unshared = true;
+    collector->first_listed = collector->id_count;
+    return SBM_OK;
+}
+
 static sbm_status take_outlook(void *user, const sbm_input_outlook *outlook)
 {
     ((sbm_collector *)user)->outlook = *outlook;
@@ -208,11 +220,13 @@ sbm_edge_sink sbm_collector_sink(sbm_collector *collector)
                            .number_edges = take_number_edges,
                            .edges = take_edges,
                            .nodes = take_nodes,
+                           .start_list = start_list,
                            .user = collector};
 }
 
 sbm_status sbm_collector_finish(sbm_collector *collector)
 {
     SBM_TRY(drop_table(collector));
+    collector->list_unshared &= collector->id_count > collector->first_listed;
     return sbm_writer_flush(&collector->pairs);
 }

@@ -31,6 +31,11 @@ typedef struct sbm_collector {
     sbm_file epochs;
     uint64_t epoch_count, most_epoch_ids;
 
+    /* A list of further nodes must share one with the edges. Until it is seen to, its ids go to the
+     * table in epochs of their own, where the numbering can tell them from those of the edges. */
+    bool list_unshared;
+    uint64_t first_listed; /* among the table's entries of all epochs */
+
     uint32_t nodes; /* 0 until they are numbered */
 } sbm_collector;
 

@@ -100,22 +100,40 @@ static sbm_status read_inputs(ingest *state, const char *const *inputs, size_t c
     return sbm_collector_finish(&state->collector);
 }
 
-static sbm_status build(ingest *state, const char *first_input, sbm_ingest_summary *summary)
+/* For what shows only after the reading, so the message ends with how the inputs were read. */
+static sbm_status refuse(ingest *state, const char *path, const char *cause,
+                         const sbm_input_report *report)
+{
+    char read[sizeof report->description];
+    char *end = stpcpy(read, report->description);
+    for (char *at = read; (at = strchr(at, '\n'));)
+        *at = at + 1 < end ? ' ' : '\0';
+    return sbm_fail(&state->job, SBM_ERROR_INPUT, "%s: %s. %s", path, cause, read);
+}
+
+static sbm_status build(ingest *state, const char *first_input, const char *node_list,
+                        sbm_ingest_summary *summary)
 {
     sbm_job *job = &state->job;
     const char *directory = sbm_staging_path(state->staging);
     const char *disk = sbm_staging_directory(state->staging);
     SBM_TRY(sbm_forecast_rest(&state->collector, disk, !state->forecast_given));
     SBM_TRY(sbm_number_nodes(&state->collector, directory));
+    if (state->collector.list_unshared)
+        return refuse(
+            state, node_list,
+            "this table of --nodes shares no id with the edges; put the column of their ids "
+            "first and name it id, or if it lists only nodes without edges, add one that has some",
+            &summary->input);
     SBM_TRY(sbm_forecast_rest(&state->collector, disk, false));
     SBM_TRY(sbm_edge_sort_deal(&state->collector, &state->sort));
     sbm_collector_close(&state->collector);
     const uint64_t pairs = state->collector.pair_count;
     if (pairs == state->sort.self_loops)
-        return sbm_fail(job, SBM_ERROR_INPUT,
-                        "%s: no edges, only self-loops; check --columns, or use --bipartite if the "
-                        "two columns hold different kinds of node",
-                        first_input);
+        return refuse(state, first_input,
+                      "no edges, only self-loops; check --columns, or use --bipartite if the "
+                      "two columns hold different kinds of node",
+                      &summary->input);
 
     SBM_TRY(settle_direction(state));
     summary->all_returned = state->collector.outlook.directed && !state->directed;
@@ -150,7 +168,7 @@ sbm_status sbm_ingest(const char *const *inputs, size_t input_count, const char 
 
     if (sbm_staging_claim(job, store, &SBM_STORE_OUTPUT, chosen.force, &state.staging) == SBM_OK &&
         read_inputs(&state, inputs, input_count, &chosen.input, &summary->input) == SBM_OK)
-        (void)build(&state, inputs[0], summary);
+        (void)build(&state, inputs[0], chosen.input.nodes, summary);
     sbm_builder_close(state.builder);
     sbm_edge_sort_close(&state.sort);
     sbm_collector_close(&state.collector);

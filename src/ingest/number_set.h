@@ -27,6 +27,11 @@ static inline void sbm_number_set_add(sbm_number_cell *cells, uint32_t number)
     cells[number / 32].present |= UINT32_C(1) << number % 32;
 }
 
+static inline bool sbm_number_set_has(const sbm_number_cell *cells, uint32_t number)
+{
+    return cells[number / 32].present >> number % 32 & 1;
+}
+
 /* Returns the number of members, and makes the ranks valid until the next is added. */
 uint32_t sbm_number_set_count(const sbm_number_set *set);
 

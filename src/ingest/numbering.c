@@ -93,17 +93,22 @@ static sbm_status check_count(numbering *state)
 
 static sbm_status name_others(numbering *state)
 {
-    const sbm_number_set *set = &state->collector->numbers;
+    sbm_collector *collector = state->collector;
+    const sbm_number_set *set = &collector->numbers;
     sbm_sort_record id, last = {.key = UINT64_MAX, .bytes = state->buffer};
     while (sbm_sorter_next(state->by_id, &id)) {
-        if (id.key >= set->limit && sbm_sort_compare(&id, &last) != 0) {
+        const bool is_new = sbm_sort_compare(&id, &last) != 0;
+        if (is_new) {
+            memcpy(state->buffer, id.bytes, id.length);
+            last = (sbm_sort_record){id.key, id.value, state->buffer, id.length};
+        }
+        if ((id.value < collector->first_listed) != (last.value < collector->first_listed))
+            collector->list_unshared = false;
+        if (is_new && id.key >= set->limit) {
             if (id.length)
                 sbm_names_put(&state->names, id.bytes, id.length);
             else
                 sbm_names_put_number(&state->names, id.key);
-            memcpy(state->buffer, id.bytes, id.length);
-            last.key = id.key;
-            last.length = id.length;
             state->nodes++;
             SBM_TRY(check_count(state));
         }

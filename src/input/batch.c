@@ -94,7 +94,7 @@ SBM_INLINE sbm_status add_edge(sbm_batch *batch, sbm_id source, sbm_id target)
 sbm_status sbm_batch_edge(sbm_batch *batch, const sbm_id ends[2])
 {
     batch->report->pairs++;
-    if (batch->mirrored && ends[0].value != ends[1].value)
+    if (batch->mirrored && !sbm_same_id(ends[0], ends[1]))
         SBM_TRY(add_edge(batch, ends[1], ends[0]));
     return add_edge(batch, ends[0], ends[1]);
 }
@@ -103,6 +103,15 @@ sbm_status sbm_batch_node(sbm_batch *batch, sbm_id node, int side)
 {
     SBM_TRY(keep(batch, node, side, &batch->nodes[batch->node_count++]));
     return make_room(batch);
+}
+
+sbm_status sbm_batch_weighted_edge(sbm_batch *batch, const sbm_id ends[2], const sbm_field *weight)
+{
+    if (!weight->length || !sbm_field_is_zero(weight))
+        return sbm_batch_edge(batch, ends);
+    batch->report->zeros++;
+    SBM_TRY(sbm_batch_node(batch, ends[0], SBM_LEFT));
+    return sbm_batch_node(batch, ends[1], SBM_RIGHT);
 }
 
 sbm_status sbm_batch_numbered_nodes(sbm_batch *batch, uint64_t count, int side)

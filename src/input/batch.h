@@ -2,7 +2,7 @@
 #ifndef SBM_INPUT_BATCH_H
 #define SBM_INPUT_BATCH_H
 
-#include "input/input.h"
+#include "input/ids.h"
 #include "input/numbers.h"
 
 enum { SBM_LEFT, SBM_RIGHT, SBM_AS_WRITTEN };
@@ -29,6 +29,10 @@ sbm_status sbm_batch_declare(sbm_batch *batch, sbm_text *text, uint64_t line,
                              sbm_direction direction, bool bipartite);
 
 sbm_status sbm_batch_edge(sbm_batch *batch, const sbm_id ends[2]);
+
+/* Every weight that an input gives comes through here, as it is written, or empty. A zero is no
+ * edge, though its nodes are kept. */
+sbm_status sbm_batch_weighted_edge(sbm_batch *batch, const sbm_id ends[2], const sbm_field *weight);
 
 /* In a bipartite graph, `side` chooses the prefix. */
 sbm_status sbm_batch_node(sbm_batch *batch, sbm_id node, int side);

@@ -1,6 +1,6 @@
 #include "input/delimited.h"
 
-#include <inttypes.h>
+#include "input/sniff/advice.h"
 
 /* Once this many odd rows have been no header, only the usual names are looked for. */
 enum { MOST_FALSE_ALARMS = 10000 };
@@ -54,6 +54,7 @@ static sbm_status find_layout(sbm_delimited *table)
     SBM_TRY(sbm_find_layout(table->text, &table->search, &table->layout, &table->report->skipped));
     table->layout_line = table->text->line;
     table->search.comment[0] = '\0';
+    table->search.takes_matrix = false;
     return SBM_OK;
 }
 
@@ -106,8 +107,7 @@ static sbm_status read_comment(sbm_delimited *table)
     return SBM_OK;
 }
 
-/* Splits the next row that has a field, and leaves the text at its start. */
-static sbm_status next_split(sbm_delimited *table, bool *found)
+SBM_INLINE sbm_status next_split(sbm_delimited *table, bool *found)
 {
     sbm_text *text = table->text;
     sbm_split *row = &table->row;
@@ -123,8 +123,8 @@ static sbm_status next_split(sbm_delimited *table, bool *found)
                                            "field in quotes, and double each quote inside it");
             SBM_TRY(sbm_text_more(text));
         } else if (row->width == 0 || repeats_top(table, row->stop)) {
-            text->line += row->lines - 1;
-            skip_line(table, row->stop);
+            sbm_delimited_pass(table);
+            table->report->skipped++;
         } else {
             *found = true;
             return row->stop - text->at > SBM_MAX_LINE_BYTES ? sbm_text_refuse_length(text)
@@ -132,6 +132,11 @@ static sbm_status next_split(sbm_delimited *table, bool *found)
         }
     }
     return SBM_OK;
+}
+
+sbm_status sbm_delimited_split(sbm_delimited *table, bool *found)
+{
+    return next_split(table, found);
 }
 
 /* Numbers are safe to read with whichever separator they have, as in parts from two programs. */
@@ -165,7 +170,7 @@ static sbm_status look_for_header(sbm_delimited *table, bool *found)
     sbm_split_header(text->at, text->end, layout->separator, table->kind, header);
     const sbm_evidence evidence = sbm_read_names(header, table->kind).evidence;
     const bool numeric = layout->rules[0].numeric && layout->rules[1].numeric;
-    *found = evidence == SBM_NAMES_SURE || (evidence == SBM_NAMES_LIKELY && numeric);
+    *found = evidence == SBM_EVIDENCE_SURE || (evidence == SBM_EVIDENCE_LIKELY && numeric);
     table->false_alarms += !*found;
     if (!*found)
         return SBM_OK;
@@ -175,44 +180,6 @@ static sbm_status look_for_header(sbm_delimited *table, bool *found)
                              "if it is data, or else give the parts as separate inputs",
                              SBM_SHOW(text->at, (size_t)(table->row.stop - text->at)));
     return find_layout(table);
-}
-
-static sbm_status check_width(sbm_delimited *table)
-{
-    const sbm_layout *layout = &table->layout;
-    const sbm_split *row = &table->row;
-    const bool under_header = layout->width <= layout->header_width;
-    if (table->kind != SBM_TABLE_PAIRS || table->options->format != SBM_FORMAT_AUTO ||
-        table->declared.format == SBM_FORMAT_KONECT || layout->width < 2 ||
-        (under_header ? row->width <= layout->header_width : table->options->columns != NULL))
-        return SBM_OK;
-    const bool one_empty_cell = row->count == layout->count && (row->width + 1 == layout->width ||
-                                                                row->width == layout->width + 1);
-    if (one_empty_cell && !under_header)
-        return SBM_OK;
-    if (!(row->width > layout->width ? sbm_looks_like_list(row) : layout->first_is_list))
-        return SBM_OK;
-    return sbm_text_fail(table->text,
-                         "this row has %" PRIu32 " fields where the first has %" PRIu32
-                         ", so it may be no edge list; use --format adjacency or --format metis "
-                         "for lists of neighbours, or --format edges to ignore further fields",
-                         row->width, under_header ? layout->header_width : layout->width);
-}
-
-static sbm_status refuse_row(sbm_delimited *table, sbm_verdict verdict, uint32_t column)
-{
-    sbm_text *text = table->text;
-    const sbm_split *row = &table->row;
-    if (column < row->count)
-        return sbm_id_refuse(text, verdict, &row->fields[column]);
-    const bool may_be_list = table->kind == SBM_TABLE_PAIRS && row->count == 1 &&
-                             table->options->format == SBM_FORMAT_AUTO;
-    return sbm_text_fail(text,
-                         "'%s' has no column %" PRIu32 " when separated by %s; mend the line, or "
-                         "use --skip-missing to skip such rows, or set --separator%s",
-                         SBM_SHOW(text->at, (size_t)(row->stop - text->at)), column + 1,
-                         sbm_separator_name(table->layout.separator),
-                         may_be_list ? " or --format adjacency" : "");
 }
 
 typedef struct row_reading {
@@ -266,14 +233,15 @@ sbm_status sbm_delimited_next(sbm_delimited *table, sbm_row *row)
             SBM_TRY(look_for_header(table, &new_part));
         if (new_part)
             continue;
+        if (table->layout.has_dictionaries && sbm_field_at(&table->row, 2)->text[0] != '{')
+            SBM_TRY(sbm_check_dictionary(table));
         const bool dropped = reading.verdict == SBM_ID_MISSING && table->options->skip_missing;
         if (reading.verdict > SBM_ID_RESPELT && !dropped)
-            return refuse_row(table, reading.verdict, reading.column);
+            return sbm_refuse_row(table, reading.verdict, reading.column);
         if (table->row.width != table->layout.width && !dropped)
-            SBM_TRY(check_width(table));
+            SBM_TRY(sbm_check_width(table));
         row->line = text->line;
-        text->line += table->row.lines - 1;
-        sbm_text_pass_line(text, table->row.stop);
+        sbm_delimited_pass(table);
         table->report->missing += dropped;
         if (!dropped) {
             table->report->respelt += reading.respelt;

@@ -58,19 +58,17 @@ const char *sbm_scan_quoted(const char *at, const char *end, const char *separat
     return at;
 }
 
-SBM_INLINE const char *scan_bare(const char *at, char separator, sbm_field *field)
+SBM_INLINE const char *scan_bare(const char *at, char separator, bool doubled, sbm_field *field)
 {
     *field = (sbm_field){.text = at};
     for (;; at++) {
         at = sbm_scan_to(at, separator);
-        if (*at == separator || sbm_is_line_end(*at) || (*at == '\t' && separator == ' '))
+        if ((*at == separator && (!doubled || at[1] == separator)) || sbm_is_line_end(*at) ||
+            (*at == '\t' && separator == ' '))
             break;
         field->control = true;
     }
-    const char *last = at;
-    while (last > field->text && sbm_is_blank(last[-1]))
-        last--;
-    field->length = (uint32_t)(last - field->text);
+    sbm_trim_field(field, at);
     return at;
 }
 
@@ -84,31 +82,41 @@ SBM_INLINE const char *scan_simply_quoted(const char *at, char separator, sbm_fi
     return closing + 1;
 }
 
-bool sbm_split_row(const char *at, const char *end, char separator, sbm_split *row)
+/* Returns the line end or the separator's last byte, or NULL if a quote is not closed. */
+SBM_INLINE const char *scan_field(const char *at, const char *end, char separator, bool doubled,
+                                  sbm_field *field, uint32_t *lines)
 {
-    const char separators[] = {separator, separator == ' ' ? '\t' : '\0', '\0'};
+    while (is_padding(*at, separator))
+        at++;
+    const char *after = at;
+    if (*at == '"')
+        after = scan_simply_quoted(at, separator, field);
+    if (*at == '"' && after == at)
+        after = sbm_scan_quoted(at, end, (char[]){separator, separator == ' ' ? '\t' : '\0', '\0'},
+                                field, lines);
+    if (after >= end && after > at)
+        return NULL;
+    if (after == at)
+        after = scan_bare(at, separator, doubled, field);
+    else if (separator != ' ')
+        while (is_padding(*after, separator))
+            after++;
+    return after + (doubled && after[0] == separator && after[1] == separator);
+}
+
+SBM_INLINE bool split_row(const char *at, const char *end, char separator, bool doubled,
+                          sbm_split *row)
+{
     uint32_t count = 0;
     uint32_t width = 0;
     row->lines = 1;
     for (;; at++) {
-        while (is_padding(*at, separator))
-            at++;
         sbm_field *field = &row->fields[count];
-        const char *after = at;
-        if (*at == '"')
-            after = scan_simply_quoted(at, separator, field);
-        if (*at == '"' && after == at)
-            after = sbm_scan_quoted(at, end, separators, field, &row->lines);
-        if (after >= end && after > at) {
+        at = scan_field(at, end, separator, doubled, field, &row->lines);
+        if (!at) {
             row->count = row->width = 0;
             return false;
         }
-        if (after == at)
-            after = scan_bare(at, separator, field);
-        else if (separator != ' ')
-            while (is_padding(*after, separator))
-                after++;
-        at = after;
         count += count < SBM_MAX_COLUMNS - 1;
         width = field->length ? count : width;
         if (sbm_is_line_end(*at))
@@ -118,6 +126,25 @@ bool sbm_split_row(const char *at, const char *end, char separator, sbm_split *r
     row->width = width;
     row->stop = at;
     return at < end;
+}
+
+bool sbm_split_row(const char *at, const char *end, char separator, sbm_split *row)
+{
+    return separator == SBM_SEPARATOR_COLONS ? split_row(at, end, ':', true, row)
+                                             : split_row(at, end, separator, false, row);
+}
+
+bool sbm_next_field(sbm_field_cursor *cursor, sbm_field *field)
+{
+    const bool doubled = cursor->separator == SBM_SEPARATOR_COLONS;
+    uint32_t lines = 0;
+    const char *after = cursor->at
+                            ? scan_field(cursor->at, cursor->end, doubled ? ':' : cursor->separator,
+                                         doubled, field, &lines)
+                            : NULL;
+    cursor->at = after && !sbm_is_line_end(*after) ? after + 1 : NULL;
+    /* White space at the end of a row starts no field. */
+    return after && (cursor->at || cursor->separator != ' ' || field->length || field->quoted);
 }
 
 bool sbm_field_count(const sbm_field *field, uint64_t *count)
@@ -132,19 +159,79 @@ bool sbm_field_count(const sbm_field *field, uint64_t *count)
     return field->length > 0;
 }
 
+static bool is_exponent_mark(char byte)
+{
+    return sbm_lower(byte) == 'e' || sbm_lower(byte) == 'd';
+}
+
+static const char *skip_sign(const char *at, const char *end)
+{
+    return at + (at < end && (*at == '-' || *at == '+'));
+}
+
+/* Passes a sign, digits up to `most` and decimal marks, and an exponent. */
+static bool is_amount_within(const sbm_field *field, char most)
+{
+    const char *end = field->text + field->length;
+    const char *at = skip_sign(field->text, end);
+    bool digits = false;
+    for (; at < end && ((*at >= '0' && *at <= most) || *at == '.' || *at == ','); at++)
+        digits |= *at >= '0';
+    if (at + 1 < end && is_exponent_mark(*at))
+        for (at = skip_sign(at + 1, end); at < end && *at >= '0' && *at <= '9';)
+            at++;
+    return digits && at == end;
+}
+
+bool sbm_field_is_amount(const sbm_field *field)
+{
+    return is_amount_within(field, '9');
+}
+
 bool sbm_field_is_zero(const sbm_field *field)
 {
-    const char *at = field->text;
-    const char *end = at + field->length;
-    bool zeros = false;
-    at += at < end && (*at == '-' || *at == '+');
-    for (; at < end && (*at == '0' || *at == '.' || *at == ','); at++)
-        zeros |= *at == '0';
-    return zeros && (at == end || *at == 'e' || *at == 'E' || *at == '}');
+    return is_amount_within(field, '0');
+}
+
+sbm_entry_kind sbm_entry_of(const sbm_field *field)
+{
+    if (!field->length || sbm_field_is_zero(field) || sbm_field_is(field, "false"))
+        return SBM_ENTRY_NONE;
+    if (sbm_field_is_amount(field) || sbm_field_is(field, "true"))
+        return SBM_ENTRY_LINK;
+    return sbm_field_spelling(field) >= SBM_SPELLING_MISSING ? SBM_ENTRY_MISSING : SBM_ENTRY_WORD;
+}
+
+uint32_t sbm_dictionary_column(const sbm_split *row)
+{
+    for (uint32_t column = 1; column < row->width; column++) {
+        const sbm_field *field = &row->fields[column];
+        if (field->length > 1 && field->text[0] == '{' &&
+            (field->text[1] == '}' || field->text[1] == '\'') && (column > 1 || !field->quoted))
+            return column;
+    }
+    return 0;
+}
+
+sbm_field sbm_dictionary_weight(const sbm_split *row)
+{
+    const char *at = row->width > 2 ? row->fields[2].text : row->stop;
+    at = memmem(at, (size_t)(row->stop - at), SBM_WEIGHT_KEY, strlen(SBM_WEIGHT_KEY));
+    if (!at)
+        return (sbm_field){.text = ""};
+    at += strlen(SBM_WEIGHT_KEY);
+    size_t length = strcspn(at, "(,}\r\n");
+    if (at[length] == '(') { /* np.float64(0.5) */
+        at += length + 1;
+        length = strcspn(at, ")\r\n");
+    }
+    return (sbm_field){.text = at, .length = (uint32_t)length};
 }
 
 const char *sbm_separator_name(char separator)
 {
+    if (separator == SBM_SEPARATOR_COLONS)
+        return "double colons";
     static const char *const names[] = {"tabs", "semicolons", "pipes", "commas", "white space"};
     const char *known = strchr(SBM_SEPARATORS, separator);
     return known ? names[strlen(SBM_SEPARATORS) - strlen(known)] : "the given separator";

@@ -32,6 +32,33 @@ typedef struct sbm_split {
  * with a quote that is not closed is left without fields. */
 bool sbm_split_row(const char *at, const char *end, char separator, sbm_split *row);
 
+/* For rows of any width, a field at a time. The row must be whole. */
+typedef struct sbm_field_cursor {
+    const char *at, *end; /* `at` is NULL after the last field */
+    char separator;
+} sbm_field_cursor;
+
+bool sbm_next_field(sbm_field_cursor *cursor, sbm_field *field);
+
+/* Takes blanks off the end of a bare field, and no-break spaces off both ends. */
+SBM_INLINE void sbm_trim_field(sbm_field *field, const char *last)
+{
+    static const char no_break[2] = {'\xC2', '\xA0'};
+    for (;;) {
+        while (last > field->text && sbm_is_blank(last[-1]))
+            last--;
+        if (last - field->text < 2)
+            break;
+        if (memcmp(last - 2, no_break, 2) == 0)
+            last -= 2;
+        else if (memcmp(field->text, no_break, 2) == 0)
+            field->text = sbm_skip_blanks(field->text + 2);
+        else
+            break;
+    }
+    field->length = (uint32_t)(last - field->text);
+}
+
 /* Reads a quoted field from its opening quote, and returns what follows the closing one. Returns
  * `at` if the quote is only the start of a bare field, as in `"Weird Al" Yankovic`, and `end` if it
  * is not closed. A field ends at one of `separators`. */
@@ -81,8 +108,29 @@ static inline bool sbm_field_is(const sbm_field *field, const char *word)
 /* Plain digits. What does not fit becomes UINT64_MAX. */
 bool sbm_field_count(const sbm_field *field, uint64_t *count);
 
-/* 0, 0.0, -0e3 or 0,00. */
+/* A number, in the looser spellings of weights too: .5, or Fortran's 1.0D+00. */
+bool sbm_field_is_amount(const sbm_field *field);
+
+/* 0, 0.0, -0e3, 0,00 or 0.0D+00. */
 bool sbm_field_is_zero(const sbm_field *field);
+
+typedef enum sbm_entry_kind {
+    SBM_ENTRY_NONE, /* empty, zero or FALSE */
+    SBM_ENTRY_LINK,
+    SBM_ENTRY_MISSING,
+    SBM_ENTRY_WORD
+} sbm_entry_kind;
+
+/* What the field means in a matrix. */
+sbm_entry_kind sbm_entry_of(const sbm_field *field);
+
+/* Where networkx's {} or {'weight': 1} starts, or 0 if the row has none. */
+uint32_t sbm_dictionary_column(const sbm_split *row);
+
+#define SBM_WEIGHT_KEY "'weight': "
+
+/* The weight in such a row, or an empty field. */
+sbm_field sbm_dictionary_weight(const sbm_split *row);
 
 const char *sbm_separator_name(char separator);
 

@@ -207,6 +207,25 @@ sbm_verdict sbm_id_from_text(const sbm_id_rules *rules, const sbm_field *field, 
     }
 }
 
+sbm_status sbm_literal_text(sbm_text *text, const sbm_field *field, sbm_id_space *space,
+                            sbm_field *literal)
+{
+    static const sbm_id_rules as_written = {.literal = true};
+    sbm_id id;
+    const sbm_verdict verdict = sbm_id_from_text(&as_written, field, space, &id);
+    *literal = (sbm_field){.text = id.text, .length = id.value};
+    return verdict > SBM_ID_MISSING ? sbm_id_refuse(text, verdict, field) : SBM_OK;
+}
+
+sbm_id sbm_id_of_text(const char *text, uint32_t length)
+{
+    char digits[2 * SBM_NUMBER_DIGITS] = {0};
+    memcpy(digits, text, SBM_MIN(length, SBM_NUMBER_DIGITS));
+    const uint64_t number = sbm_id_number(digits, length);
+    return number < SBM_ID_NUMBER_LIMIT ? (sbm_id){.value = (uint32_t)number}
+                                        : (sbm_id){text, length};
+}
+
 sbm_status sbm_id_refuse(sbm_text *text, sbm_verdict verdict, const sbm_field *field)
 {
     if (verdict == SBM_ID_MISSING && field->length == 0)

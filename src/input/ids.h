@@ -66,6 +66,21 @@ SBM_INLINE sbm_verdict sbm_id_from(const sbm_id_rules *rules, const sbm_field *f
     return SBM_ID_GOOD;
 }
 
+/* For names that mean only themselves: checks the field and takes its escapes off. It may be empty.
+ */
+sbm_status sbm_literal_text(sbm_text *text, const sbm_field *field, sbm_id_space *space,
+                            sbm_field *literal);
+
+/* The id of such a name, which need not lie in a text's window. */
+sbm_id sbm_id_of_text(const char *text, uint32_t length);
+
+static inline bool sbm_same_id(sbm_id one, sbm_id other)
+{
+    if (!one.text || !other.text)
+        return one.text == other.text && one.value == other.value;
+    return one.value == other.value && memcmp(one.text, other.text, one.value) == 0;
+}
+
 /* Fails with the reason and the remedy for a verdict that is not good. */
 sbm_status sbm_id_refuse(sbm_text *text, sbm_verdict verdict, const sbm_field *field);
 

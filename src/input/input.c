@@ -2,13 +2,13 @@
 #include "input/input.h"
 
 #include <stdio.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "base/budget.h"
-#include "input/formats/reader.h"
+#include "input/formats/document.h"
 #include "input/sniff/columns.h"
 #include "input/sniff/foreign.h"
+#include "input/sniff/format.h"
 
 /* What a source allocates beside its windows, at its most layers. */
 #define LAYER_BYTES SBM_MIB
@@ -18,75 +18,61 @@ typedef struct reading {
     uint64_t total_bytes, done_bytes; /* of the files; the total is 0 if there is a pipe */
     size_t window_bytes;              /* the most that any input is known to need */
     bool may_grow;                    /* a later frame or a pipe may need more */
+    bool late_document;               /* an input after the first may be a document */
     sbm_reader reader;
 } reading;
 
-static sbm_format format_by_name(const char *path)
+static sbm_format_reader *reader_of(sbm_format format)
 {
-    static const struct {
-        const char *suffix;
-        sbm_format format;
-    } suffixes[] = {
-        {".gz", SBM_FORMAT_AUTO},           {".zst", SBM_FORMAT_AUTO},
-        {".xz", SBM_FORMAT_AUTO},           {".bz2", SBM_FORMAT_AUTO},
-        {".adjlist", SBM_FORMAT_ADJACENCY}, {".adj", SBM_FORMAT_ADJACENCY},
-        {".graph", SBM_FORMAT_METIS},       {".metis", SBM_FORMAT_METIS},
-        {".mtx", SBM_FORMAT_MATRIX_MARKET},
-    };
-    size_t length = strlen(path);
-    for (size_t i = 0; i < SBM_COUNT(suffixes); i++) {
-        const size_t bytes = strlen(suffixes[i].suffix);
-        if (length < bytes || strncasecmp(path + length - bytes, suffixes[i].suffix, bytes) != 0)
-            continue;
-        if (suffixes[i].format != SBM_FORMAT_AUTO)
-            return suffixes[i].format;
-        length -= bytes;
-    }
-    return SBM_FORMAT_AUTO;
-}
-
-/* The option wins over a banner, and a banner over the name. */
-static sbm_format_reader *choose_format(const sbm_text *text, const sbm_input_options *options)
-{
-    sbm_declaration declared = {.format = format_by_name(text->name)};
-    if (options->columns)
-        declared.format = SBM_FORMAT_EDGES;
-    const char *first = text->at + strspn(text->at, " \t");
-    while (first < text->end && sbm_is_line_end(*first))
-        first = sbm_skip_blanks(first + 1);
-    sbm_declaration banner = {0};
-    if (*first == '%' && sbm_read_declaration(first, &banner) && banner.format)
-        declared = banner;
-    switch (options->format ? options->format : declared.format) {
+    switch (format) {
+    case SBM_FORMAT_GRAPHML:
+        return sbm_read_graphml;
+    case SBM_FORMAT_GEXF:
+        return sbm_read_gexf;
+    case SBM_FORMAT_GML:
+        return sbm_read_gml;
+    case SBM_FORMAT_PAJEK:
+        return sbm_read_pajek;
     case SBM_FORMAT_ADJACENCY:
         return sbm_read_adjacency;
     case SBM_FORMAT_MATRIX_MARKET:
-        return sbm_read_matrix;
+        return sbm_read_matrix_market;
     case SBM_FORMAT_METIS:
         return sbm_read_metis;
     default:
-        return sbm_read_edge_list;
+        return sbm_read_table;
     }
 }
 
-/* Looks into a file before the work starts: it must open, and its window must fit. */
-static sbm_status survey_input(reading *self, const char *path, bool *sized)
+static bool is_document(sbm_format format)
+{
+    return format == SBM_FORMAT_GRAPHML || format == SBM_FORMAT_GEXF || format == SBM_FORMAT_GML ||
+           format == SBM_FORMAT_PAJEK;
+}
+
+/* Looks into a file before the work starts: it must open, and its window must fit. `late` is for
+ * edges that will be read after the sink has shared out the budget. */
+static sbm_status survey_input(reading *self, const char *path, bool late, bool *sized)
 {
     struct stat about;
     if (strcmp(path, "-") == 0 ||
         (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode))) {
         *sized = false;
         self->may_grow = true;
+        self->late_document |= late;
         return SBM_OK;
     }
-    sbm_source *source = NULL;
-    SBM_TRY(sbm_source_open(self->job, path, false, &source));
-    const sbm_source_facts *facts = sbm_source_about(source);
-    self->total_bytes += facts->size;
-    self->window_bytes = SBM_MAX(self->window_bytes, facts->charged);
-    self->may_grow |= facts->compressed;
-    sbm_source_close(source);
-    return SBM_OK;
+    sbm_text *text = &self->reader.text;
+    const sbm_status status = sbm_text_open(self->job, path, false, text);
+    if (status == SBM_OK) {
+        const sbm_source_facts *facts = sbm_source_about(text->source);
+        self->total_bytes += facts->size;
+        self->window_bytes = SBM_MAX(self->window_bytes, facts->charged);
+        self->may_grow |= facts->compressed;
+        self->late_document |= late && is_document(sbm_find_format(text, self->reader.options));
+    }
+    sbm_text_close(text);
+    return status;
 }
 
 static sbm_status survey_inputs(reading *self, const char *const *paths, size_t count)
@@ -97,7 +83,7 @@ static sbm_status survey_inputs(reading *self, const char *const *paths, size_t 
     for (size_t i = 0; i < count + (nodes != NULL); i++) {
         const char *path = i < count ? paths[i] : nodes;
         from_stdin += strcmp(path, "-") == 0;
-        SBM_TRY(survey_input(self, path, &sized));
+        SBM_TRY(survey_input(self, path, i > 0 && i < count, &sized));
     }
     if (from_stdin > 1)
         return sbm_fail(self->job, SBM_ERROR_USAGE, "standard input (-) can be read only once");
@@ -120,7 +106,8 @@ static size_t headroom(const reading *self, const sbm_source_facts *open)
 {
     const size_t share = self->may_grow ? self->job->runtime.memory / SBM_WINDOW_SHARE : 0;
     const size_t windows = SBM_MAX(self->window_bytes, share);
-    return windows - SBM_MIN(windows, open->charged) + LAYER_BYTES;
+    return windows - SBM_MIN(windows, open->charged) + LAYER_BYTES +
+           (self->late_document ? SBM_DOCUMENT_BYTES : 0);
 }
 
 /* Inputs that were read alike share the line of the first of them. */
@@ -130,8 +117,8 @@ static void add_description(reading *self)
     const char *wrappers = sbm_source_about(reader->text.source)->wrappers;
     char *all = reader->report->description;
     const size_t used = strlen(all);
-    char caveats[256];
-    sbm_text_caveats(&reader->text, caveats, sizeof caveats);
+    char caveats[SBM_CAVEAT_BYTES];
+    sbm_text_caveats(&reader->text, caveats);
     char how[sizeof reader->description + sizeof caveats + 128];
     (void)snprintf(how, sizeof how, "%s%s%s as %s%s%s.\n", *wrappers ? " (" : "",
                    *wrappers ? wrappers + 2 : "", *wrappers ? ")" : "", reader->description,
@@ -154,7 +141,8 @@ static sbm_status read_input(reading *self, const char *path, sbm_format_reader 
     sbm_text *text = &reader->text;
     sbm_status status = sbm_text_open(self->job, path, reader->batch.started, text);
     if (status == SBM_OK)
-        status = sbm_refuse_foreign(text, reader->options);
+        status = read ? sbm_require_table(text, reader->options)
+                      : sbm_refuse_foreign(text, reader->options);
     if (status == SBM_OK) {
         const sbm_source_facts *facts = sbm_source_about(text->source);
         text->moved = report_progress;
@@ -162,7 +150,7 @@ static sbm_status read_input(reading *self, const char *path, sbm_format_reader 
         reader->batch.outlook.headroom = headroom(self, facts);
         reader->description[0] = '\0';
         memset(&reader->table, 0, sizeof reader->table);
-        status = (read ? read : choose_format(text, reader->options))(reader);
+        status = (read ? read : reader_of(sbm_find_format(text, reader->options)))(reader);
         reader->report->lines += read ? 0 : text->line - 1;
         self->done_bytes += facts->size;
         add_description(self);
@@ -180,9 +168,11 @@ static sbm_status refuse_empty(const reading *self, const char *path, size_t cou
                         : report->lines == report->skipped
                             ? "it has only blank lines, comments or a header (see --no-header)"
                             : "it has only nodes";
-    return sbm_fail(self->job, SBM_ERROR_INPUT, "%s%s: no edges, since %s; check the export",
+    const char *columns = self->reader.text.columns;
+    return sbm_fail(self->job, SBM_ERROR_INPUT, "%s%s: no edges%s%s, since %s; check the export",
                     strcmp(path, "-") == 0 ? "standard input" : path,
-                    count > 1 ? " and the other inputs" : "", cause);
+                    count > 1 ? " and the other inputs" : "", *columns ? " in " : "", columns,
+                    cause);
 }
 
 static sbm_status read_all(reading *self, const char *const *paths, size_t count)
@@ -200,6 +190,7 @@ static sbm_status read_all(reading *self, const char *const *paths, size_t count
     SBM_TRY(survey_inputs(self, paths, count));
     for (size_t i = 0; i < count; i++)
         SBM_TRY(read_input(self, paths[i], NULL));
+    SBM_TRY(sbm_watch_conclude(&self->reader.watch, self->job));
     if (self->reader.report->pairs == 0)
         return refuse_empty(self, paths[0], count);
     if (options->nodes)

@@ -42,6 +42,7 @@ typedef struct sbm_edge_sink {
     sbm_status (*number_edges)(void *user, const uint32_t *ends, size_t edges);
     sbm_status (*edges)(void *user, const sbm_id *ends, size_t edges);
     sbm_status (*nodes)(void *user, const sbm_id *nodes, size_t count);
+    sbm_status (*start_list)(void *user); /* the nodes that follow are those of options->nodes */
     void *user;
 } sbm_edge_sink;
 

@@ -3,6 +3,7 @@ libraries += [
     # Earlier releases call some valid gzip files corrupt on AArch64 (intel/isa-l, bug 316).
     dependency('libisal', version: host_machine.cpu_family() == 'aarch64' ? '>= 2.32' : []),
     dependency('liblzma'),
+    dependency('expat'),
     cc.find_library('bz2'),
 ]
 

@@ -3,6 +3,7 @@
 #include "input/numbers.h"
 
 #include "input/digits.h"
+#include "input/fields.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -81,6 +82,12 @@ SBM_INLINE unsigned nth_bit(uint64_t mask, uint32_t index)
 
 SBM_INLINE bool surely_not_zero(const char *weight)
 {
+    if (*weight == '{') {
+        for (; memcmp(weight, SBM_WEIGHT_KEY, strlen(SBM_WEIGHT_KEY)) != 0; weight++)
+            if (sbm_is_line_end(*weight))
+                return true;
+        weight += strlen(SBM_WEIGHT_KEY);
+    }
     weight += *weight == '-';
     while (*weight == '0' || *weight == '.')
         weight++;

@@ -24,7 +24,7 @@ sbm_status sbm_rows_open(sbm_job *job, const char *path, sbm_table_kind kind,
         opened->options = *options;
     sbm_status status = sbm_text_open(job, path, false, &opened->text);
     if (status == SBM_OK)
-        status = sbm_refuse_foreign(&opened->text, &opened->options);
+        status = sbm_require_table(&opened->text, &opened->options);
     opened->options.format = SBM_FORMAT_EDGES; /* there is no other for the user to choose */
     if (status == SBM_OK)
         status = sbm_delimited_start(&opened->table, &opened->text, kind, &opened->options, ' ',
@@ -84,6 +84,20 @@ sbm_status sbm_rows_next(sbm_rows *rows, sbm_row *row)
     return sbm_text_fail_at(&rows->text, row->line,
                             "the probability '%s' is not a number; mend it, or drop that column",
                             SBM_SHOW_FIELD(field));
+}
+
+const char *sbm_rows_columns(const sbm_rows *rows)
+{
+    return rows->text.columns;
+}
+
+void sbm_rows_note(const sbm_rows *rows, const char *contents)
+{
+    const sbm_text *text = &rows->text;
+    char caveats[SBM_CAVEAT_BYTES];
+    sbm_text_caveats(text, caveats);
+    sbm_note(text->job, "Read %s, with %s header; %s in %s%s.", text->name,
+             rows->table.layout.header ? "a" : "no", contents, text->columns, caveats);
 }
 
 const char *sbm_rows_name(const sbm_rows *rows)

@@ -29,6 +29,12 @@ void sbm_rows_close(sbm_rows *rows);
 /* Polls the job. A table without rows is no failure. */
 sbm_status sbm_rows_next(sbm_rows *rows, sbm_row *row);
 
+/* "columns 1 (id) and 3 (class)", as they were last chosen. */
+const char *sbm_rows_columns(const sbm_rows *rows);
+
+/* Once all is read: tells the user of those columns, and of any damage that cannot be ruled out. */
+void sbm_rows_note(const sbm_rows *rows, const char *contents);
+
 /* The path, or "standard input". Messages start with "NAME:LINE: ". */
 const char *sbm_rows_name(const sbm_rows *rows);
 

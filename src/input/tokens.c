@@ -40,10 +40,7 @@ static const char *scan_token(const sbm_text *text, const sbm_separators *separa
             break;
         field->control = true;
     }
-    const char *last = at;
-    while (sbm_is_blank(last[-1]))
-        last--;
-    field->length = (uint32_t)(last - field->text);
+    sbm_trim_field(field, at);
     return at;
 }
 

@@ -22,7 +22,7 @@ LINES = b"1 2\n" * 100000
         (["-z"], "unknown option -z"),
         (["--directed=no"], "takes no value"),
         (["--directed", "--undirected"], "cannot go together"),
-        (["--format", "gml"], "metis"),
+        (["--format", "json"], "metis"),
         (["-o", "out", "in", "--columns", "1"], "--columns"),
         (["-o", "out", "-", "-"], "only once"),
         *((["--threads", text], "from 1 to") for text in ["0", "-1", "2x", "", " 2", "1.000"]),

@@ -141,5 +141,55 @@ def test_bad_tables(sbm, text, words):
     assert not outcome.raw and all(word in outcome.stderr for word in words), outcome.stderr
 
 
+def node_table(sbm, header, row):
+    """Eight nodes, n0 to n7, in the classes c0 and c1."""
+    path = sbm.fresh_path(".csv")
+    rows = [row.format(f"n{i}", f"c{i % 2}", name=f"name {i}", other=i // 4) for i in range(8)]
+    path.write_text("".join(f"{line}\n" for line in [header, *rows]))
+    return path
+
+
+@pytest.mark.parametrize(
+    "header, row, columns",
+    [
+        ("Id,Label,modularity_class", "{},{name},{}", "1 (Id) and 3 (modularity_class)"),
+        ("Id,Label,timeset,rank,party", "{},{name},,0.5,{}", "1 (Id) and 5 (party)"),
+        ("id,name,label", "{},{name},{}", "1 (id) and 3 (label)"),
+        ("id,label", "{},{}", "1 (id) and 2 (label)"),
+        ("label,party", "{},{}", "1 (label) and 2 (party)"),
+        ("age,community,label", "{other},{1},{0}", "3 (label) and 2 (community)"),
+        ("", "{},{},0.75", "1 and 2"),
+    ],
+)
+def test_the_columns_that_were_read_are_named(sbm, header, row, columns):
+    outcome = sbm.run("compare", node_table(sbm, "", "{},{}"), node_table(sbm, header, row))
+    assert "ari        1.000000\naccuracy   1.000000\nnodes      8\n" in outcome.stdout
+    assert f"columns {columns}." in outcome.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "header, row, listed",
+    [
+        ("Id,Label", "{},{name}", "2 (Label)"),
+        ("Id,Label,age,party", "{},{name},{other},{}", "4 (party)"),
+        ("id,label,party", "{},{other},{}", "3 (party)"),
+        ("node,department,community", "{},{other},{}", "3 (community)"),
+        ("", "{},{other},{}", "3 (c0)"),
+    ],
+)
+def test_doubt_about_the_class_column_stops(sbm, header, row, listed):
+    path = node_table(sbm, header, row)
+    message = sbm.run("compare", path, path, status=1).stderr
+    assert "--columns" in message and listed in message
+
+
+@pytest.mark.parametrize("columns", ["id,party", "1,3"])
+@pytest.mark.parametrize("header, row", [("", "{},{}"), ("node,block,probability", "{},{},1")])
+def test_columns_may_be_meant_for_one_table(sbm, header, row, columns):
+    wide = node_table(sbm, "id,age,party", "{},{other},{}")
+    assert compare(sbm, node_table(sbm, header, row), wide, "--columns", columns)["ari"] == 1
+    assert "'prty'" in sbm.run("compare", wide, wide, "--columns", "id,prty", status=1).stderr
+
+
 def test_a_directory_that_is_no_fit(sbm):
     assert "no fit" in sbm.run("compare", ".", ".", status=1).stderr

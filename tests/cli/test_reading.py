@@ -8,9 +8,12 @@ import zipfile
 import pytest
 
 from tests.support.dialects import COMPRESSORS, edge_set, read, refusal, save
-from tests.support.programs import execute
+from tests.support.programs import execute, read_table
 
 MATRIX = "%%MatrixMarket matrix "
+GRAPHML = """<graphml><key id="w" for="edge" attr.name="weight"><default>0</default></key>
+<key id="c" attr.name="count"/><graph edgedefault="undirected">{}</graph></graphml>"""
+ONE = '<data key="w">1</data><data key="c">0</data>'
 
 
 def parse(edges):
@@ -34,6 +37,10 @@ READINGS = {
         ("Al Li,Bo Wu\rBo Wu,Cy\r", "Al Li-Bo Wu,Bo Wu-Cy"),
         ("al bo {'a': 1, 'b': 2}\nbo cy {'a': 1, 'b': 2}\n", "al-bo,bo-cy"),
         ("1 2\n2 3\n3 4\n4,5\n", "1-2,2-3,3-4,4-5"),
+        ("1::2::5\n2::3::4\n", "1-2,2-3"),
+        ('a:b::"c"::x\nc::d\t::x\n', "a:b-c,c-d"),
+        ("std::a std::b\nstd::b c::d\n", "std::a-std::b,c::d-std::b"),
+        ("al\xa0,bo\nbo,\xa0 cy\nvoilà,al\n", "al-bo,bo-cy,al-voilà"),
         ("sep=;\nal;bo\n", "al-bo"),
         ("1:2\n2:3\n", "1-2,2-3", "--separator", ":"),
         ("1,2,\n2,3\n,,\n", "1-2,2-3"),
@@ -73,6 +80,11 @@ READINGS = {
         ("from, to\nal bo\nbo cy\n", "al-bo,bo-cy"),
         ("to,from\n1 2\n2 3\n", "2>1,3>2", "--directed"),
         ("# target source\n1 2\n", "2>1", "--directed"),
+        ("#made by x\n#node1\tnode2\tscore\nal\tbo\t1\n", "al-bo"),
+        ("#who\twhom\nal\tbo\nbo\tcy\n", "al-bo,bo-cy", "--header"),
+        ("# node1 node2\n1 2\n2 3\n", "1-2,2-3", "--header"),
+        ("# my graph\n7 9\n1 2\n", "1-2", "--header"),
+        ("#time,who,whom\n9,1,2\n", "1-2"),
         ("#source,target\nal,bo\n", "al-bo"),
     ],
     "columns": [
@@ -106,6 +118,8 @@ READINGS = {
     "weights": [
         ("from;to;weight\n1;2;0,0\n2;3;0,5\n3;4;-0e0\n4;5;\n", "2-3,4-5"),
         ("1 2 {'weight': 0}\n2 3 {'time': 0}\n3 4 {}\n", "2-3,3-4"),
+        ("1\t2\t{'a': 1, 'weight': 0}\n2\t3\t{'weight': np.float64(0.0)}\n3\t4\t{}\n", "3-4"),
+        (40 * "1 2 {'a': 0, 'weight': 1}\n" + 40 * "2 3 {'weight': 0, 'a': 1}\n", "1-2"),
         ("from,to,time\n1,2,0\n", "1-2"),
     ],
     "ids": [
@@ -136,6 +150,9 @@ READINGS = {
         ("% asym unweighted\n1 2\n2 1\n", "1-2"),
         ("% asym unweighted\n1 2\n2 1\n", "1>2,2>1", "--directed"),
         ("% bip unweighted\n1 1\n", "left:1-right:1"),
+        ("# A directed network\n1 2\n", "1>2", "--directed"),
+        ("# Undirected graph\n# made from a directed one\n1 2\n", "1-2"),
+        ("% sym dynamic\n1 2 +1\n1 2 -1\n", "1-2", "--format", "edges"),
         ("al al\n", "left:al-right:al", "--bipartite"),
         ("Source,Target,Type\n1,2,Directed\n", "1>2"),
     ],
@@ -154,8 +171,57 @@ READINGS = {
         (MATRIX + "array real general\n2 2\n0\n1.5\n0\n0\n", "2>1"),
         (MATRIX + "array real symmetric\n3 3\n0\n1\n0\n0\n1\n0\n", "1-2,2-3"),
         (MATRIX + "array real skew-symmetric\n3 3\n0\n1\n2\n", "1-3,2-3"),
+        (MATRIX + "coordinate pattern general\n% 2026 10 4\n3 3 1\n2 1\n", "2>1"),
+        (MATRIX + "coordinate real general\n2 2 2\n1 2 0.0D+00\n2 1 1.0D0\n", "2>1"),
         ("3 3 1\n1 2\n", "1-2", ".mtx"),
+        ("0 1 1\n1 0 0\n1 0 0\n", "1-2,1-3"),
+        (",1,1,0\n0,,0,1e+00\n0,0,,0\n0,0,0,\n", "1>2,1>3,2>4"),
+        ("0,1.0,0,\n0,0,1.0,\n0,0,0,\n", "1>2,2>3"),
+        ("0 2 0 0\n0 0 .5 0\n0 0 0 7\n0 0 0 0\n", "1>2,2>3,3>4"),
+        (",a,b\na,0,3\nb,3,0\n", "a-b"),
+        ("Friends;;\n\n;a;b\na;NA;0,5\nb;;\n", "a>b"),
+        (",0,1,2\n0,0,5,0\n1,0,0,0\n2,2,0,0\n", "0>1,2>0"),
+        (",a,b,c\nc,1,0,0\nb,0,0,0\na,0,1,0\n", "a>b,c>a"),
+        ("a,b,c\nFALSE,TRUE,FALSE\nFALSE,FALSE,TRUE\nFALSE,FALSE,FALSE\n", "a>b,b>c"),
+        ("who,e,f,g\nal,1,0,0\nbo,0,0,1\n", "left:al-right:e,left:bo-right:g"),
+        (",e,f,g\nal,3,0,0\nbo,0,2,0\n", "left:al-right:e,left:bo-right:f", "--format", "matrix"),
+        ("0 1 0 0\n0 0 0 0\n0 0 1 0\n", "left:1-right:2,left:3-right:3", "--bipartite"),
         ("% x\n3 1 111 2\n9 9 9 2 5\n% y\n9 9 9 1 5\n9 9 9\n", "1-2", ".METIS"),
+    ],
+    "documents": [
+        (
+            GRAPHML.format(
+                f'<edge source="a" target="b">{ONE}</edge><edge source="b" target="c"/>'
+            ),
+            "a-b",
+        ),
+        (
+            GRAPHML.format(
+                f'<edge source="a" target="b">{ONE}</edge>'
+                f'<edge source="b" target="c" directed="true">{ONE}</edge>'
+            ),
+            "a>b,b>a,b>c",
+        ),
+        (
+            '<graphml><graph edgedefault="undirected"><node id="a"><graph edgedefault="directed">'
+            '<edge source="b" target="c"/></graph><data key="x"><edge source="x" target="y"/>'
+            '</data></node><edge source="a" target="b"/></graph></graphml>',
+            "a>b,b>a,b>c",
+        ),
+        (
+            b'<?xml version="1.0" encoding="ISO-8859-1"?><gexf><graph defaultedgetype="directed">'
+            b'<edge source="\xe9" target="b"/><edge source="b" target="NA" type="mutual"/>'
+            b"</graph></gexf>",
+            "é>b,b>NA,NA>b",
+        ),
+        ("graph [ edge [ source 1 target 2 directed 1 ] ]", "1>2"),
+        ('graph [ edge [ source "a&amp;b&c" target "&#xE9;" ] ]', "a&b&c-é"),
+        ("graph [ edge [ source 2 target 1 ] ]", "2>1", "--directed"),
+        ("*Vertices 3\n*Edges\n1 2\n*Arcs\n2 3\n", "1>2,2>1,2>3"),
+        ("*Vertices 3\n*Arcs :1 \"likes\"\n1 2\n*Arcs\n2: 2 3\n", "1>2,2>3"),
+        ("*Vertices 3 1\n1 a\n2 x\n3 y\n*Edges\n1 2\n3 1\n", "left:a-right:x,left:a-right:y"),
+        ("*Vertices 3 1\n*Matrix\n0 1\n", "left:1-right:3"),
+        ("*Network a\n*Vertices 2\n*Edges\n1 2\n*Partition b\n*Vertices 2\n1\n7\n", "1-2"),
     ],
     "lists": [
         ("1: [2, 3]\n2: []\n", "1-2,1-3", "--format", "adjacency"),
@@ -216,8 +282,24 @@ REFUSALS = [
     ("".join(f"12,10000512345678{i}000\n" for i in range(1, 4)), "rounded.*--literal-ids"),
     ("1 -> 2\n", "--columns 1,3"),
     ("(1, 2)\n(2, 3)\n", "brackets"),
-    ("0 1 1\n1 0 0\n1 0 0\n", "dense matrix"),
-    (",a,b\na,0,3\nb,3,0\n", "dense matrix"),
+    ("0 1 1\n1 0 0\n1 0 0\n", "matrix.*--columns", "--format", "edges"),
+    ("0 1 1 0\n1 0 0 1\n1 0 0 1\n", "3 rows and 4 columns.*--bipartite"),
+    (",X1,X2,X3\n1,0,1,1\n2,1,0,0\n3,1,0,0\n", "square.*--bipartite"),
+    (",a,b,c\na,0,1,1\nb,1,0,0\nd,1,0,0\n", "different names"),
+    (",e,f,g\nal,3,0,1\nbo,0,2,2\n", "--format matrix.*--columns"),
+    (",a,b\na,0,NA\nb,1,0\n", ":2: .*--skip-missing"),
+    (",a,b\na,0,1\nb,1,0,1\n", ":3: .*too long", "--format", "matrix"),
+    (",a,b\na,0,x\nb,1,0\n", ":2: 'x' is no number", "--format", "matrix"),
+    (",a,b,c\na,0,one,1\nb,1,0,0\nc,1,0,0\n", ":2: 'one' is no number"),
+    (",e,f,g,note\nal,1,0,0,x\nbo,0,1,1,\ncy,1,1,0,\n", "--format matrix"),
+    ("0,1,1,0\n1,0,x,1\n1,0,0,1\n", "--format matrix"),
+    ("Id,Label\nn0,Al\nn1,Bo\n", "--nodes"),
+    ("node\tblock\n1\t1\n2\t1\n3\t2\n", "--nodes"),
+    ("Al Li e1 {'a': 1, 'b': 2}\nBo Wu e1 {'a': 1, 'b': 2}\n", ":1: .*spaces"),
+    ("0 2\n1 {}\n2 {}\n", ":2: .*multi-line adjacency"),
+    ("# A directed network\n1 2\n", "--directed or --undirected"),
+    ("# directed: false\n1 2 3\n", "--directed or --undirected", ".adjlist"),
+    ("% sym dynamic\n1 2 +1\n1 2 -1\n", "dynamic.*--format edges"),
     ("from,to\n1,2\n", "no column is named 'x'", "--columns", "x,to"),
     ('a,b\n"c,d\n', ":2: a quote"),
     ('"a\n"\n1 2\n"\n', ":4: a quote"),
@@ -234,10 +316,30 @@ REFUSALS = [
     (MATRIX + "coordinate pattern general\n2 2 2\n1 2\n", "truncated"),
     ("3 2\n2\n1 3\n", "truncated", ".graph"),
     ("1 2\n2 3\n", "--format edges", ".graph"),
-    ("# x\ngraph [\n node [ id 1 ]\n]\n", "GML.*networkx"),
-    ('Creator "x"\r\nVersion 1\r\ngraph\r\n[\r\n', "GML.*networkx"),
-    ('<?xml version="1.0"?>\n<!-- x -->\n<graphml>\n', "GraphML.*networkx"),
-    ("% x\n*Vertices 2\n1 a\n", "Pajek.*awk"),
+    ("# x\ngraph [\n node [ id 1 ]\n]\n", "only nodes"),
+    ('Creator "x"\r\nVersion 1\r\ngraph\r\n[\r\n', "GML is truncated"),
+    ("graph [\nedge [ source 1 ]\n]", ":2: an edge has no target"),
+    ('graph [ a "\n" edge [ source 1 target ] ]', ":2: a key has no value"),
+    ("graph [ ]\ngraph [ ]", ":2: a second graph"),
+    ("graph [ directed yes ]", "1 or 0"),
+    ("graph [ edge [ source 1 target 2 ] ]", "one id space", "--bipartite"),
+    (f'graph [ node [ id 1 label "{"x" * 32769}" ] ]', "limit of 32768"),
+    ("1 2\n", "key of GML", ".gml"),
+    ('<?xml version="1.0"?>\n<!-- x -->\n<graphml>\n', "XML is truncated"),
+    ("\n<graphml>\n<graph></graphml>", ":3: .*mismatched tag"),
+    ("<graphml><graph/>\n<graph/></graphml>", ":2: a second graph"),
+    ("<graphml><graph><hyperedge/></graph></graphml>", "hyperedges"),
+    ("<gexf><graph>\n<node/></graph></gexf>", ":2: a node has no id"),
+    ('<gexf><graph defaultedgetype="both"/></gexf>', "not known"),
+    ("<gexf/>", "root element", "--format", "graphml"),
+    ("% x\n*Vertices 2\n1 a\n", "only nodes"),
+    ("*Vertices 2\n*Edges\n1 3\n", ":3: .*from 1 to 2"),
+    ("*Vertices 2\n*Edges\n1\n", ":3: .*from 1 to 2"),
+    ("*Vertices 3 2\n*Edges\n1 2\n", ":3: .*one mode"),
+    ("*Vertices 2\n*Matrix\n0 1\n1\n", "truncated"),
+    ("*Vertices 2\n*Edges\n1 2\n*Network b\n", ":4: a second graph"),
+    ("*Vertices 2\n*Events\n", "section"),
+    (f"*Vertices {10**15}\n", "limit"),
     ("digraph G {\n a -> b\n}\n", "Graphviz"),
     ('{\n "nodes": []\n}\n', "JSON"),
     ("c x\np edge 2 1\ne 1 2\n", "DIMACS"),
@@ -309,6 +411,7 @@ def test_a_part_without_the_header_that_moved_the_columns(sbm):
     "edges, nodes, count",
     [
         ("1 2\n", "1\n3\n", 3),
+        ("1 2\n", "Id,Label\n", 2),
         ("1 2\n", "# truth\n1\t0\n3\t1\n", 3),
         ("1 2\n", "name,id\nal,1\ncy,3\n", 3),
         ("1 2\n", "who\n1\n3.0\n3\n", 3),
@@ -351,3 +454,19 @@ def test_public_samples(sbm, test_data):
             graph = read(sbm, *line)
             expected = (int(row["nodes"]), int(row["edges"]), row["kind"] == "directed")
             assert (graph.nodes, len(graph.edges), graph.directed) == expected, row["file"]
+
+
+def test_samples_of_exports(sbm, test_data):
+    folder = test_data / "formats" / "exports"
+    rows = read_table(folder / "expected.tsv")
+    assert rows
+    for row in rows:
+        line = [*(folder / name for name in row["files"].split()), *row["options"].split()]
+        outcome = sbm.run("ingest", "-qo", sbm.fresh_path(), *line, status=None)
+        if outcome.status:
+            message = refusal(sbm, *line).replace(str(line[0]), "")
+            assert row["or_refusal_holds"] and row["or_refusal_holds"] in message, row["files"]
+        else:
+            graph = read(sbm, *line)
+            found = (str(graph.nodes), str(len(graph.edges)), graph.directed)
+            assert found == (row["nodes"], row["edges"], row["kind"] == "directed"), row["files"]

@@ -11,7 +11,7 @@ from tests.support.dialects import COMPRESSORS, as_bytes, edge_set, read, save
 
 SEEDS = range(int(os.environ.get("SBM_ROUND_TRIPS", 40)))
 AWKWARD = ["NA", "NULL", "\\N", "2.0", "1e+05", "1.00005E+14", "#go", "%20", " a", "a ", "007", "7"]
-PIECES = [*"ab1.-#%,;|:\\'\" \t\n\r{[<", "\r\n", "é", "李", "😀", "\ufeff", "\x1b"]
+PIECES = [*"ab1.-#%,;|:\\'\" \t\n\r{[<", "\r\n", "é", "李", "😀", "\ufeff", "\x1b", "\xa0"]
 
 
 def draw_ids(rng, kind, count):

@@ -1,8 +1,13 @@
 # Every build compiles the targets, so that they keep up with the code. run.sh links them.
-foreach name : ['reader', 'manifest', 'codec']
+targets = {'reader': ['reader.c'], 'manifest': ['manifest.c'], 'codec': ['codec.c']}
+foreach format : ['graphml', 'gexf', 'gml', 'pajek', 'matrix']
+    targets += {format: ['reader.c', '-DFUZZED_FORMAT=SBM_FORMAT_' + format.to_upper()]}
+endforeach
+foreach name, target : targets
+    settings = {'dependencies': sbm_internal_dep, 'c_args': target.get(1, [])}
     if '-fsanitize=fuzzer-no-link' in get_option('c_args')
-        executable('fuzz-' + name, name + '.c', dependencies: sbm_internal_dep, link_args: '-fsanitize=fuzzer')
+        executable('fuzz-' + name, target[0], kwargs: settings, link_args: '-fsanitize=fuzzer')
     else
-        static_library('fuzz-' + name, name + '.c', dependencies: sbm_internal_dep)
+        static_library('fuzz-' + name, target[0], kwargs: settings)
     endif
 endforeach

@@ -10,9 +10,14 @@
 #include "fuzz.h"
 #include "input/rows.h"
 
+/* The build makes a target of its own for each format that changed bytes seldom stay in. */
+#ifndef FUZZED_FORMAT
+#define FUZZED_FORMAT SBM_FORMAT_AUTO
+#endif
+
 /* The last bytes of the data choose the options. Declared nodes cost time, so the sink has a limit.
  */
-enum { OPTION_BYTES = 4, MOST_NODES = 20000, PAST_ONE_READ = 300000 };
+enum { OPTION_BYTES = 4, MOST_NODES = 20000, PAST_ONE_READ = 300000, GRAPH_MODE = 7 };
 
 typedef struct digest {
     sbm_job *job;
@@ -72,6 +77,12 @@ static sbm_status take_nodes(void *user, const sbm_id *nodes, size_t count)
     return seen->nodes > MOST_NODES ? sbm_fail(seen->job, SBM_ERROR_INPUT, "enough") : SBM_OK;
 }
 
+static sbm_status take_list(void *user)
+{
+    REQUIRE(((digest *)user)->started);
+    return SBM_OK;
+}
+
 /* Returns the path of a file in memory, which is the same each time. */
 static const char *write_file(const void *data, size_t size, size_t repeat_until)
 {
@@ -104,7 +115,7 @@ static uint64_t read_graph(const char *path, const sbm_input_options *options, b
     sbm_error error;
     start_job(&job, &error, portable);
     digest seen = {.job = &job};
-    const sbm_edge_sink sink = {take_start, take_numbers, take_edges, take_nodes, &seen};
+    const sbm_edge_sink sink = {take_start, take_numbers, take_edges, take_nodes, take_list, &seen};
     sbm_input_report report;
     check_end(&job, sbm_input_read(&job, &path, 1, options, &sink, &report));
     return seen.sum + report.lines + XXH3_64bits(error.message, strlen(error.message));
@@ -156,18 +167,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const bool repeated = XXH3_64bits(data, size) % 1024 == choices[3];
     const char *path = write_file(data, size, repeated ? PAST_ONE_READ : 0);
     const sbm_input_options options = {
-        .format = choices[0] % 8 <= SBM_FORMAT_KONECT ? choices[0] % 8 : SBM_FORMAT_AUTO,
+        .format = FUZZED_FORMAT                         ? FUZZED_FORMAT
+                  : choices[0] % 8 <= SBM_FORMAT_KONECT ? choices[0] % 8
+                                                        : SBM_FORMAT_AUTO,
         .direction = choices[0] / 8 % 3,
         .columns = columns[choices[0] / 32],
         .header = choices[1] % 3,
         .comments = choices[1] / 3 % 3,
-        .separator = "\0\0\0\0\0\0 \t,;:"[choices[1] / 9 % 11],
+        .separator = "\0\0\0\0\0\0 \t,;:\1"[choices[1] / 9 % 12],
         .bipartite = choices[2] & 1,
         .skip_missing = choices[2] & 2,
         .literal_ids = choices[2] & 4,
         .nodes = choices[2] & 8 ? path : NULL,
     };
-    const unsigned mode = choices[2] / 32;
+    const unsigned mode = FUZZED_FORMAT ? GRAPH_MODE : choices[2] / 32;
     if (mode <= SBM_TABLE_NODES)
         read_table(path, (sbm_table_kind)mode, &options, NULL);
     else if (mode == SBM_TABLE_NODES + 1)

@@ -4,6 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#define FORMATS                                                                                    \
+    "edges, adjacency, matrix, matrix-market, metis, konect, graphml, gexf, gml or pajek"
+
 typedef struct named_value {
     const char *name;
     int value;
@@ -20,14 +23,25 @@ static bool look_up(const named_value *names, const char *text, int *value)
 static bool parse_format(const cli_option *option, const char *text, cli_text *expected)
 {
     static const named_value names[] = {
-        {"auto", SBM_FORMAT_AUTO},         {"edges", SBM_FORMAT_EDGES},
-        {"edgelist", SBM_FORMAT_EDGES},    {"csv", SBM_FORMAT_EDGES},
-        {"tsv", SBM_FORMAT_EDGES},         {"adjacency", SBM_FORMAT_ADJACENCY},
-        {"adjlist", SBM_FORMAT_ADJACENCY}, {"matrix-market", SBM_FORMAT_MATRIX_MARKET},
-        {"mtx", SBM_FORMAT_MATRIX_MARKET}, {"metis", SBM_FORMAT_METIS},
-        {"konect", SBM_FORMAT_KONECT},     {0},
+        {"auto", SBM_FORMAT_AUTO},
+        {"edges", SBM_FORMAT_EDGES},
+        {"edgelist", SBM_FORMAT_EDGES},
+        {"csv", SBM_FORMAT_EDGES},
+        {"tsv", SBM_FORMAT_EDGES},
+        {"adjacency", SBM_FORMAT_ADJACENCY},
+        {"adjlist", SBM_FORMAT_ADJACENCY},
+        {"matrix-market", SBM_FORMAT_MATRIX_MARKET},
+        {"mtx", SBM_FORMAT_MATRIX_MARKET},
+        {"metis", SBM_FORMAT_METIS},
+        {"konect", SBM_FORMAT_KONECT},
+        {"matrix", SBM_FORMAT_MATRIX},
+        {"graphml", SBM_FORMAT_GRAPHML},
+        {"gexf", SBM_FORMAT_GEXF},
+        {"gml", SBM_FORMAT_GML},
+        {"pajek", SBM_FORMAT_PAJEK},
+        {0},
     };
-    cli_append(expected, "auto, edges, adjacency, matrix-market, metis or konect");
+    cli_append(expected, "auto, " FORMATS);
     int format = 0;
     const bool known = look_up(names, text, &format);
     *(sbm_format *)option->target = (sbm_format)format;
@@ -37,10 +51,18 @@ static bool parse_format(const cli_option *option, const char *text, cli_text *e
 static bool parse_separator(const cli_option *option, const char *text, cli_text *expected)
 {
     static const named_value names[] = {
-        {"space", ' '}, {" ", ' '},         {"tab", '\t'}, {"\t", '\t'}, {"\\t", '\t'},
-        {"comma", ','}, {"semicolon", ';'}, {"pipe", '|'}, {0},
+        {"space", ' '},
+        {" ", ' '},
+        {"tab", '\t'},
+        {"\t", '\t'},
+        {"\\t", '\t'},
+        {"comma", ','},
+        {"semicolon", ';'},
+        {"pipe", '|'},
+        {"::", SBM_SEPARATOR_COLONS},
+        {0},
     };
-    cli_append(expected, "space, tab, comma, semicolon, pipe or one punctuation mark");
+    cli_append(expected, "space, tab, comma, semicolon, pipe, :: or one punctuation mark");
     int separator = 0;
     if (!look_up(names, text, &separator) && strlen(text) == 1 && ispunct((unsigned char)*text))
         separator = (unsigned char)*text;
@@ -59,9 +81,8 @@ cli_option *cli_add_graph_options(cli_option *rows, sbm_input_options *input)
         {"bipartite", 0, NULL, "sources and targets are two id spaces",
          CLI_FLAG(&input->bipartite)},
         {"nodes", 0, "FILE", "also add the nodes that this table lists", CLI_TEXT(&input->nodes)},
-        {"format", 0, "NAME",
-         "edges, adjacency, matrix-market, metis or konect (default: from the input)",
-         .parse = parse_format, .target = &input->format},
+        {"format", 0, "NAME", FORMATS " (default: from the input)", .parse = parse_format,
+         .target = &input->format},
     };
     return cli_add_table_options(mempcpy(rows, added, sizeof added), input);
 }
@@ -72,7 +93,7 @@ cli_option *cli_add_table_options(cli_option *rows, sbm_input_options *input)
         {.heading = "Reading (found from the input unless given; see sbm-input(5))"},
         {"columns", 0, "A,B", "the two columns to read, by name or counting from 1",
          CLI_TEXT(&input->columns)},
-        {"separator", 0, "NAME", "space, tab, comma, semicolon, pipe or a punctuation mark",
+        {"separator", 0, "NAME", "space, tab, comma, semicolon, pipe, :: or a punctuation mark",
          .parse = parse_separator, .target = &input->separator},
         {"header", 0, NULL, "the first row names the columns",
          CLI_SET(&input->header, SBM_CHOICE_YES)},

@@ -70,11 +70,12 @@ static sbm_status join(sbm_comparer *compare, scratch *work)
         SBM_TRY(sbm_class_table_next(&tables[order > 0]));
     }
     if (compare->result.nodes == 0)
-        return sbm_fail(job, SBM_ERROR_INPUT,
-                        "%s and %s have no node in common: one has ids such as %s, and the other "
-                        "such as %s; check their columns",
-                        tables[0].name, tables[1].name, compare->result.sides[0].first_unshared,
-                        compare->result.sides[1].first_unshared);
+        return sbm_fail(
+            job, SBM_ERROR_INPUT,
+            "%s and %s have no node in common: one has ids such as %s (reading %s), and the other "
+            "such as %s (reading %s); check --columns",
+            tables[0].name, tables[1].name, compare->result.sides[0].first_unshared,
+            tables[0].columns, compare->result.sides[1].first_unshared, tables[1].columns);
     return SBM_OK;
 }
 

@@ -80,11 +80,24 @@ sbm_status sbm_text_line(sbm_text *text, const char **stop)
     return SBM_OK;
 }
 
-void sbm_text_caveats(const sbm_text *text, char *caveats, size_t capacity)
+sbm_status sbm_text_skip_space(sbm_text *text)
+{
+    for (;;) {
+        text->at = sbm_skip_blanks(text->at);
+        if (text->at == text->end && !text->ended)
+            SBM_TRY(sbm_text_more(text));
+        else if (text->at < text->end && sbm_is_line_end(*text->at))
+            sbm_text_pass_line(text, text->at);
+        else
+            return SBM_OK;
+    }
+}
+
+void sbm_text_caveats(const sbm_text *text, char caveats[SBM_CAVEAT_BYTES])
 {
     const sbm_source_facts *facts = sbm_source_about(text->source);
     (void)snprintf(
-        caveats, capacity, "%s%s%s",
+        caveats, SBM_CAVEAT_BYTES, "%s%s%s",
         text->open_end ? "; the last line has no line end, so it may have been cut" : "",
         facts->unchecked ? "; it has no checksum, so damage cannot be ruled out" : "",
         facts->padded ? "; zeros follow its compressed data, so a part may have been lost" : "");
@@ -108,5 +121,7 @@ void sbm_text_record_failure(sbm_text *text, uint64_t line, const char *format, 
     va_end(arguments);
     if (sbm_source_about(text->source)->compressed)
         look_for_damage(text);
-    sbm_record_failure(text->job, SBM_ERROR_INPUT, "%s:%" PRIu64 ": %s", text->name, line, message);
+    sbm_record_failure(text->job, SBM_ERROR_INPUT, "%s:%" PRIu64 ": %s%s%s%s", text->name, line,
+                       message, *text->columns ? " (reading " : "", text->columns,
+                       *text->columns ? ")" : "");
 }

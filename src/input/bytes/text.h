@@ -14,6 +14,8 @@
 /* A scan may load this many bytes past `end`. */
 enum { SBM_TEXT_SLACK = 64 };
 
+enum { SBM_COLUMNS_BYTES = 200, SBM_CAVEAT_BYTES = 256 };
+
 /* A line ends in LF, CRLF or CR, and the last line has been given an end. `*end` is always LF, so a
  * scan needs no bound: a line is whole if the scan stopped before `end`. No CRLF is ever cut. */
 typedef struct sbm_text {
@@ -24,6 +26,7 @@ typedef struct sbm_text {
     bool ended;    /* nothing follows `end` */
     bool open_end; /* the last line had no end of its own, so it may have been cut */
     uint64_t line; /* the one at `at`, from 1 */
+    char columns[SBM_COLUMNS_BYTES]; /* "columns 1 (from) and 2 (to)", once they are chosen */
     char *buffer;
     bool held_return;
     void (*moved)(void *user, const struct sbm_text *text); /* told of each read, if set */
@@ -42,11 +45,15 @@ sbm_status sbm_text_refuse_length(sbm_text *text);
  * line. `*stop` is the line's end, or NULL when there are no more lines. */
 sbm_status sbm_text_line(sbm_text *text, const char **stop);
 
-/* Why damage to what was read cannot be ruled out, in clauses that each start with a semicolon. */
-void sbm_text_caveats(const sbm_text *text, char *caveats, size_t capacity);
+/* Passes blanks and line ends. Afterwards `at` is `end` only if the text has ended. */
+sbm_status sbm_text_skip_space(sbm_text *text);
 
-/* Fails with "NAME:LINE: " before the message. Damaged compressed data turns into bad lines before
- * its checksum is reached, so this first reads on some way, and blames the damage if it can. */
+/* Why damage to what was read cannot be ruled out, in clauses that each start with a semicolon. */
+void sbm_text_caveats(const sbm_text *text, char caveats[SBM_CAVEAT_BYTES]);
+
+/* Fails with "NAME:LINE: " before the message, and the columns after it. Damaged compressed data
+ * turns into bad lines before its checksum is reached, so this first reads on some way, and blames
+ * the damage if it can. */
 void sbm_text_record_failure(sbm_text *text, uint64_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 #define sbm_text_fail_at(text, line, ...)                                                          \
@@ -61,6 +68,11 @@ static inline bool sbm_is_line_end(char byte)
 static inline bool sbm_is_blank(char byte)
 {
     return byte == ' ' || byte == '\t';
+}
+
+static inline bool sbm_is_space(char byte)
+{
+    return sbm_is_blank(byte) || sbm_is_line_end(byte);
 }
 
 static inline const char *sbm_skip_blanks(const char *at)

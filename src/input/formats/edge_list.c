@@ -1,4 +1,4 @@
-/* Edge lists, KONECT's among them, and the list of further nodes. */
+/* Edge lists, KONECT's among them. */
 #include <inttypes.h>
 
 #include "input/formats/reader.h"
@@ -16,7 +16,8 @@ static sbm_direction direction_of_row(const sbm_delimited *table)
 
 static void describe_layout(sbm_reader *reader)
 {
-    static const char *const headers[] = {"no header", "a header", "a header in a comment"};
+    static const char *const headers[] = {"no header", "a header", "a header in a comment",
+                                          "the header of an earlier input"};
     const sbm_delimited *table = &reader->table;
     const sbm_layout *layout = &table->layout;
     const sbm_naming *naming = &layout->naming;
@@ -24,14 +25,9 @@ static void describe_layout(sbm_reader *reader)
     sbm_describe(reader, "%s edge list separated by %s, with %s%s", konect ? "a KONECT" : "an",
                  sbm_separator_name(layout->separator), layout->titles ? "a title and " : "",
                  headers[layout->header]);
-    for (int side = 0; side < 2; side++) {
-        sbm_describe(reader, "%s %" PRIu32, side ? " and" : "; ids in columns",
-                     naming->columns[side] + 1);
-        if (layout->names[side][0])
-            sbm_describe(reader, " (%s)", layout->names[side]);
-    }
-    if (naming->weight != SBM_NO_COLUMN)
-        sbm_describe(reader, "; weights ignored, except that 0 is no edge");
+    sbm_describe(reader, "; ids in %s", reader->text.columns);
+    if (naming->weight != SBM_NO_COLUMN || layout->has_dictionaries)
+        sbm_describe(reader, SBM_WEIGHTS_IGNORED);
     else if (layout->width > 2)
         sbm_describe(reader, "; other columns and any weights ignored");
     const sbm_direction in_row = direction_of_row(table);
@@ -59,6 +55,41 @@ static sbm_status check_columns_carry_over(sbm_reader *reader, uint64_t line)
         "columns 1 and 2; if they are parts of one table, join them with cat or use --columns");
 }
 
+/* Parts that `split` made have no header, and --header would cost each its first edge. */
+static sbm_status check_forced_header(sbm_reader *reader)
+{
+    const sbm_delimited *table = &reader->table;
+    const sbm_layout_search *search = &table->search;
+    if (table->layout.header != SBM_HEADER_ROW || !search->top.forced || !reader->header_line[0] ||
+        strcmp(reader->header_line, search->header_line) == 0)
+        return SBM_OK;
+    return sbm_text_fail_at(
+        &reader->text, reader->text.line - 1,
+        "--header would skip this row, which differs from the header of the "
+        "input before; if only the first part has one, join the parts with cat");
+}
+
+/* Neo4j's ids are unique only within their group. */
+static sbm_status check_id_groups(sbm_reader *reader, uint64_t line)
+{
+    const uint64_t groups = reader->table.layout.naming.id_groups;
+    if (!reader->id_groups)
+        reader->id_groups = groups;
+    if (!groups || groups == reader->id_groups)
+        return SBM_OK;
+    return sbm_text_fail_at(&reader->text, line,
+                            "the header names other id groups than an earlier one, so the same id "
+                            "may be different nodes; ingest the parts apart, or if no id is in two "
+                            "groups, take the (GROUP) off each header");
+}
+
+/* For the first row under each layout. */
+static sbm_status begin_part(sbm_reader *reader, uint64_t line)
+{
+    SBM_TRY(check_id_groups(reader, line));
+    return sbm_watch_begin(&reader->watch, &reader->text, &reader->table.layout, line);
+}
+
 /* Passes on what a banner above the row, or Gephi's Type column in it, declares. */
 static sbm_status declare(sbm_reader *reader, const sbm_row *row, bool first)
 {
@@ -72,6 +103,12 @@ static sbm_status declare(sbm_reader *reader, const sbm_row *row, bool first)
     if (declared->format == SBM_FORMAT_MATRIX_MARKET && reader->options->format == SBM_FORMAT_AUTO)
         return sbm_text_fail_at(&reader->text, line,
                                 "a Matrix Market file starts here; give it as an input of its own");
+    if (declared->dynamic && reader->options->format != SBM_FORMAT_EDGES)
+        return sbm_text_fail_at(&reader->text, line,
+                                "the network is dynamic, so its rows also remove edges; use "
+                                "--format edges to take every pair that was ever linked");
+    if (first && !in_row)
+        SBM_TRY(sbm_check_mention(&reader->text, row->line, declared, reader->options));
     return sbm_batch_declare(&reader->batch, &reader->text, line,
                              in_row ? in_row : declared->direction,
                              declared->bipartite || table->layout.naming.two_id_spaces);
@@ -81,16 +118,16 @@ static sbm_status add_row(sbm_reader *reader, const sbm_row *row)
 {
     const sbm_layout *layout = &reader->table.layout;
     const sbm_split *split = &reader->table.row;
-    const bool zero = layout->weight_in_braces
-                          ? sbm_field_is(sbm_field_at(split, 2), "{'weight':") &&
-                                sbm_field_is_zero(sbm_field_at(split, 3))
-                          : layout->naming.weight < split->count &&
-                                sbm_field_is_zero(&split->fields[layout->naming.weight]);
-    if (!zero)
-        return sbm_batch_edge(&reader->batch, row->ids);
-    reader->report->zeros++;
-    SBM_TRY(sbm_batch_node(&reader->batch, row->ids[0], SBM_LEFT));
-    return sbm_batch_node(&reader->batch, row->ids[1], SBM_RIGHT);
+    if (sbm_watch_is_open(&reader->watch))
+        sbm_watch_row(&reader->watch, row->ids);
+    if (layout->has_dictionaries) {
+        const sbm_field weight = sbm_dictionary_weight(split);
+        return sbm_batch_weighted_edge(&reader->batch, row->ids, &weight);
+    }
+    return layout->naming.weight < split->count
+               ? sbm_batch_weighted_edge(&reader->batch, row->ids,
+                                         &split->fields[layout->naming.weight])
+               : sbm_batch_edge(&reader->batch, row->ids);
 }
 
 /* The rows that follow one of numbers, and have its width, pass the same checks as it did. */
@@ -99,7 +136,7 @@ static sbm_status add_rows_alike(sbm_reader *reader, uint64_t *taken)
     const sbm_delimited *table = &reader->table;
     const sbm_naming *naming = &table->layout.naming;
     const uint32_t width = table->row.width;
-    const uint32_t weight = table->layout.weight_in_braces ? 3 : naming->weight;
+    const uint32_t weight = table->layout.has_dictionaries ? 2 : naming->weight;
     const sbm_row_shape shape = {
         .separator = table->layout.separator,
         .width = width,
@@ -108,21 +145,22 @@ static sbm_status add_rows_alike(sbm_reader *reader, uint64_t *taken)
         .most = {SBM_ID_NUMBER_LIMIT - 1, SBM_ID_NUMBER_LIMIT - 1},
     };
     *taken = 0;
-    if (direction_of_row(table) || (width != table->layout.width && !reader->options->format))
+    if (sbm_watch_is_open(&reader->watch) || direction_of_row(table) ||
+        (width != table->layout.width && !reader->options->format))
         return SBM_OK;
     return sbm_batch_number_rows(&reader->batch, &reader->text, &shape, UINT64_MAX, taken);
 }
 
-sbm_status sbm_read_edge_list(sbm_reader *reader)
+static sbm_status read_rows(sbm_reader *reader)
 {
     sbm_delimited *table = &reader->table;
-    SBM_TRY(sbm_delimited_start(table, &reader->text, SBM_TABLE_PAIRS, reader->options, ' ',
-                                reader->report));
+    SBM_TRY(check_forced_header(reader));
     if (!table->layout.rules[0].numeric)
         reader->separator = table->layout.separator;
+    const uint64_t missing_before = reader->report->missing;
     uint64_t rows = 0;
     uint64_t first_line = 0;
-    for (uint64_t rest_until = 0;;) {
+    for (uint64_t rest_until = 0, layout_line = 0;;) {
         sbm_row row;
         SBM_TRY(sbm_delimited_next(table, &row));
         if (!row.line)
@@ -132,6 +170,9 @@ sbm_status sbm_read_edge_list(sbm_reader *reader)
             describe_layout(reader);
             SBM_TRY(check_columns_carry_over(reader, row.line));
         }
+        if (layout_line != table->layout_line)
+            SBM_TRY(begin_part(reader, row.line));
+        layout_line = table->layout_line;
         SBM_TRY(declare(reader, &row, rows++ == 0));
         SBM_TRY(add_row(reader, &row));
         if (row.ids[0].text || row.ids[1].text || rows < rest_until)
@@ -141,7 +182,11 @@ sbm_status sbm_read_edge_list(sbm_reader *reader)
         rows += taken;
         rest_until = taken ? 0 : rows + REST_ROWS;
     }
-    if (rows > 1 && rows - 1 == table->layout.possible_edge_count)
+    if (table->layout.header == SBM_HEADER_ROW) {
+        memcpy(reader->header_line, table->search.header_line, sizeof reader->header_line);
+        reader->header_alone = rows + reader->report->missing == missing_before;
+    }
+    if (rows > 1 && rows - 1 == table->layout.suspicions.edge_count)
         return sbm_text_fail_at(
             &reader->text, first_line,
             "this row seems to count the nodes and the edges; use --header to skip "
@@ -154,35 +199,18 @@ sbm_status sbm_read_edge_list(sbm_reader *reader)
     return SBM_OK;
 }
 
-static bool has_prefix(sbm_id id, const char *prefix)
+sbm_status sbm_read_table(sbm_reader *reader)
 {
-    return id.text && id.value > strlen(prefix) && memcmp(id.text, prefix, strlen(prefix)) == 0;
-}
-
-sbm_status sbm_read_node_list(sbm_reader *reader)
-{
-    /* The options that describe the edges' columns do not describe this table. */
-    const sbm_input_options options = {
-        .comments = reader->options->comments,
-        .skip_missing = reader->options->skip_missing,
-        .literal_ids = reader->options->literal_ids,
-    };
-    sbm_input_report uncounted = {0};
     sbm_delimited *table = &reader->table;
-    SBM_TRY(sbm_delimited_start(table, &reader->text, SBM_TABLE_NODES, &options, reader->separator,
-                                &uncounted));
-    sbm_describe(reader, "a list of nodes, with %s header; ids in column %" PRIu32,
-                 table->layout.header ? "a" : "no", table->layout.naming.columns[0] + 1);
-    for (;;) {
-        sbm_row row;
-        SBM_TRY(sbm_delimited_next(table, &row));
-        if (!row.line)
-            return SBM_OK;
-        if (reader->batch.outlook.bipartite && !has_prefix(row.ids[0], SBM_LEFT_PREFIX) &&
-            !has_prefix(row.ids[0], SBM_RIGHT_PREFIX))
-            return sbm_text_fail_at(
-                &reader->text, row.line,
-                "the graph is bipartite, so put left: or right: before each id");
-        SBM_TRY(sbm_batch_node(&reader->batch, row.ids[0], SBM_AS_WRITTEN));
+    reader->table_options = *reader->options;
+    /* A header that came alone is the one that --header speaks of. */
+    if (reader->header_alone) {
+        reader->table_options.header = SBM_CHOICE_AUTO;
+        table->search.inherited = reader->header_line;
     }
+    table->watch = &reader->watch;
+    table->search.takes_matrix = reader->options->format != SBM_FORMAT_EDGES;
+    SBM_TRY(sbm_delimited_start(table, &reader->text, SBM_TABLE_PAIRS, &reader->table_options, ' ',
+                                reader->report));
+    return table->layout.grid.evidence ? sbm_read_matrix(reader) : read_rows(reader);
 }

@@ -79,8 +79,11 @@ static sbm_status read_size(sbm_reader *reader, matrix *shape)
     const uint32_t counts = shape->dense ? 2 : 3;
     const bool sized = sbm_split_row(text->at, stop + 1, ' ', row) && row->width == counts &&
                        read_counts(row, counts, size);
-    const bool is_entry = size[0] <= commented[0] && size[1] <= commented[1] &&
-                          size[0] + size[1] < commented[0] + commented[1];
+    /* Some copies have their size line commented out. A first entry may have three integers too,
+     * and is known by being no possible size. */
+    const bool possible = sized && (!shape->mirrored || size[0] == size[1]) &&
+                          (double)size[2] <= (double)size[0] * (double)size[1];
+    const bool is_entry = !possible && size[0] <= commented[0] && size[1] <= commented[1];
     const bool from_comment = !shape->dense && commented[0] && (!sized || is_entry);
     if (from_comment)
         memcpy(size, commented, sizeof commented);
@@ -126,12 +129,14 @@ static sbm_status read_entry(sbm_reader *reader, const matrix *shape, const char
     if (!shape->dense)
         SBM_TRY(read_position(reader, shape, ends));
     const uint32_t first = shape->dense ? 0 : 2;
-    bool zero = row->width > first;
-    for (uint32_t column = first; column < row->width; column++)
-        zero &= sbm_field_is_zero(&row->fields[column]);
+    const sbm_field *value = sbm_field_at(row, first);
+    while (row->width > first && value + 1 < row->fields + row->width && sbm_field_is_zero(value))
+        value++;
     sbm_text_pass_line(&reader->text, stop);
-    reader->report->zeros += zero;
-    return zero ? SBM_OK : sbm_batch_edge(&reader->batch, ends);
+    if (!sbm_field_is_zero(value))
+        return sbm_batch_weighted_edge(&reader->batch, ends, value);
+    reader->report->zeros++; /* every node is declared, so none needs keeping */
+    return SBM_OK;
 }
 
 static void step_down(const matrix *shape, sbm_id ends[2])
@@ -198,7 +203,7 @@ static sbm_status read_one_matrix(sbm_reader *reader)
     return sbm_batch_numbered_nodes(batch, batch->outlook.bipartite ? shape.size[1] : 0, SBM_RIGHT);
 }
 
-sbm_status sbm_read_matrix(sbm_reader *reader)
+sbm_status sbm_read_matrix_market(sbm_reader *reader)
 {
     sbm_text *text = &reader->text;
     SBM_TRY(read_one_matrix(reader));

@@ -43,6 +43,7 @@ static sbm_status read_header(sbm_reader *reader, const char *stop, metis *graph
 static sbm_status read_neighbours(sbm_reader *reader, metis *graph, uint32_t node)
 {
     sbm_text *text = &reader->text;
+    sbm_id ends[2] = {{.value = node}};
     for (uint64_t index = 0;; index++) {
         sbm_field field;
         SBM_TRY(sbm_next_token(text, &graph->blanks, &field));
@@ -51,8 +52,12 @@ static sbm_status read_neighbours(sbm_reader *reader, metis *graph, uint32_t nod
             return sbm_text_fail_at(text, text->line - 1, "a weight is missing; " OTHER_FORMAT);
         if (!field.text)
             return SBM_OK;
-        if (index < graph->leading || is_weight)
+        if (index < graph->leading)
             continue;
+        if (is_weight) {
+            SBM_TRY(sbm_batch_weighted_edge(&reader->batch, ends, &field));
+            continue;
+        }
         const uint64_t neighbour = sbm_id_number(field.text, field.length);
         if (neighbour < 1 || neighbour > graph->nodes)
             return sbm_text_fail(text,
@@ -60,8 +65,9 @@ static sbm_status read_neighbours(sbm_reader *reader, metis *graph, uint32_t nod
                                  graph->nodes, SBM_SHOW_FIELD(&field));
         graph->entries++;
         graph->loops += neighbour == node;
-        SBM_TRY(sbm_batch_edge(&reader->batch,
-                               (sbm_id[]){{.value = node}, {.value = (uint32_t)neighbour}}));
+        ends[1].value = (uint32_t)neighbour;
+        if (!graph->weighted)
+            SBM_TRY(sbm_batch_edge(&reader->batch, ends));
     }
 }
 
@@ -104,7 +110,9 @@ sbm_status sbm_read_metis(sbm_reader *reader)
     metis graph;
     SBM_TRY(read_header(reader, stop, &graph));
     sbm_describe(reader, "a METIS graph, which lists each edge twice%s",
-                 graph.weighted || graph.leading ? "; weights ignored" : "");
+                 graph.weighted  ? SBM_WEIGHTS_IGNORED
+                 : graph.leading ? "; weights ignored"
+                                 : "");
     SBM_TRY(
         sbm_batch_declare(&reader->batch, text, text->line - 1, SBM_DIRECTION_UNDIRECTED, false));
     SBM_TRY(read_lists(reader, &graph));

@@ -8,17 +8,27 @@
 typedef struct sbm_reader {
     sbm_text text;
     const sbm_input_options *options;
+    sbm_input_options table_options; /* as they apply to this input, if it is a table */
     sbm_input_report *report;
-    char separator;        /* of an edge list of words, whose ids may hold the other marks */
-    uint32_t moved_width;  /* of the last table with a header, if that moved the id columns */
+    char separator;       /* of an edge list of words, whose ids may hold the other marks */
+    uint32_t moved_width; /* of the last table with a header, if that moved the id columns */
+    uint64_t id_groups;   /* of the first header that had any */
+    char header_line[SBM_HEADER_BYTES]; /* of the last table that had one, or empty */
+    bool header_alone;                  /* that table had no rows */
+    sbm_watch watch;
     char description[512]; /* of this input */
     sbm_delimited table;   /* zeroed for each input; other formats use its row and spaces */
     sbm_batch batch;
 } sbm_reader;
 
 typedef sbm_status sbm_format_reader(sbm_reader *reader);
-sbm_format_reader sbm_read_edge_list, sbm_read_adjacency, sbm_read_metis, sbm_read_matrix,
-    sbm_read_node_list;
+sbm_format_reader sbm_read_table, sbm_read_adjacency, sbm_read_metis, sbm_read_matrix_market,
+    sbm_read_graphml, sbm_read_gexf, sbm_read_gml, sbm_read_pajek, sbm_read_node_list;
+
+/* For a table that has been started, and found to be a matrix. */
+sbm_format_reader sbm_read_matrix;
+
+#define SBM_WEIGHTS_IGNORED "; weights ignored, except that 0 is no edge"
 
 /* Adds to the description. */
 void sbm_describe(sbm_reader *reader, const char *format, ...)

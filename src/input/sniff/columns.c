@@ -1,10 +1,13 @@
 #include "input/sniff/columns.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "input/sniff/doubts.h"
 
-static sbm_status find_given(const sbm_body *rows, const sbm_field *given, uint32_t shift,
-                             uint32_t *column)
+static sbm_status find_given(const sbm_body *rows, const sbm_field *given, uint32_t *column)
 {
+    const uint32_t shift = rows->shift;
     uint64_t number = 0;
     if (sbm_field_count(given, &number)) {
         *column = (uint32_t)number - 1;
@@ -29,26 +32,29 @@ static sbm_status find_given(const sbm_body *rows, const sbm_field *given, uint3
                             SBM_SHOW(top->start, (size_t)(top->stop - top->start)));
 }
 
-static sbm_status take_given(const sbm_body *rows, const char *given, uint32_t shift,
-                             uint32_t columns[2])
+static sbm_status take_given(const sbm_body *rows, const char *given, uint32_t columns[2])
 {
     sbm_field names[2];
     SBM_TRY(sbm_split_column_option(rows->text->job, given, names));
     columns[0] = SBM_NO_COLUMN;
-    SBM_TRY(find_given(rows, &names[0], shift, &columns[0]));
+    SBM_TRY(find_given(rows, &names[0], &columns[0]));
     columns[1] = columns[0];
-    SBM_TRY(find_given(rows, &names[1], shift, &columns[1]));
+    SBM_TRY(find_given(rows, &names[1], &columns[1]));
     if (columns[0] == columns[1])
         return sbm_fail(rows->text->job, SBM_ERROR_USAGE,
                         "--columns needs two different columns, not '%s'", given);
     return SBM_OK;
 }
 
-static void shift_column(uint32_t *column, uint32_t shift, const uint32_t ids[2])
+static void shift_column(uint32_t *column, uint32_t shift)
 {
     if (*column != SBM_NO_COLUMN)
         *column += shift;
-    if (ids && (*column == ids[0] || *column == ids[1]))
+}
+
+static void yield_to_ids(uint32_t *column, const uint32_t ids[2])
+{
+    if (*column == ids[0] || *column == ids[1])
         *column = SBM_NO_COLUMN;
 }
 
@@ -65,38 +71,92 @@ sbm_status sbm_split_column_option(sbm_job *job, const char *given, sbm_field na
     return SBM_OK;
 }
 
+/* Each column's number, with its name or else its first value. */
+static void list_columns(const sbm_body *rows, char listing[SBM_LISTING_BYTES])
+{
+    enum { SHOWN_BYTES = 28, ENTRY_BYTES = SHOWN_BYTES + 16 };
+    const sbm_split *row = rows->header;
+    if (!row && rows->first < rows->end)
+        row = sbm_sample_row(rows->sample, rows->first);
+    char *end = stpcpy(listing, rows->shift ? "1 (), " : "");
+    for (uint32_t i = 0; row && i < row->width; i++) {
+        if (end + ENTRY_BYTES > listing + SBM_LISTING_BYTES) {
+            (void)stpcpy(end, "...");
+            return;
+        }
+        char shown[SHOWN_BYTES];
+        sbm_printable(shown, sizeof shown, row->fields[i].text, row->fields[i].length);
+        end += snprintf(end, ENTRY_BYTES - sizeof "...", "%" PRIu32 " (%s)%s", i + rows->shift + 1,
+                        shown, i + 1 < row->width ? ", " : "");
+    }
+}
+
+static void name_columns(const sbm_body *rows, const uint32_t columns[2])
+{
+    const int count = rows->sample->kind == SBM_TABLE_NODES ? 1 : 2;
+    char *end = stpcpy(rows->text->columns, count == 1 ? "column " : "columns ");
+    for (int side = 0; side < count; side++) {
+        const sbm_field *name = sbm_name_over(rows, columns[side]);
+        end = sbm_table_number(stpcpy(end, side ? " and " : ""), columns[side] + 1);
+        if (name->length)
+            end = stpcpy(stpcpy(stpcpy(end, " ("), SBM_SHOW_FIELD(name)), ")");
+    }
+    *end = '\0';
+}
+
+static sbm_status read_header(sbm_body *rows, sbm_layout *layout)
+{
+    sbm_naming *naming = &layout->naming;
+    const sbm_table_kind kind = rows->sample->kind;
+    *naming = sbm_read_names(rows->header, kind);
+    name_columns(rows, naming->columns);
+    SBM_TRY(sbm_find_row_names(rows));
+    shift_column(&naming->columns[0], rows->shift);
+    shift_column(&naming->columns[1], rows->shift);
+    shift_column(&naming->weight, rows->shift);
+    shift_column(&naming->direction, rows->shift);
+    /* The row names are the nodes, if the header has only a class. */
+    if (rows->shift && rows->header->count == 1 && kind == SBM_TABLE_CLASSES)
+        memcpy(naming->columns, (uint32_t[]){0, 1}, sizeof naming->columns);
+    layout->header_width = rows->header->count + rows->shift;
+    list_columns(rows, layout->listing);
+    return SBM_OK;
+}
+
 sbm_status sbm_choose_columns(sbm_text *text, sbm_layout_search *search, sbm_layout *layout)
 {
     sbm_sample *sample = &search->sample;
     sbm_naming *naming = &layout->naming;
-    sbm_body rows = {text, sample, layout->header ? &search->top.header : NULL, search->top.body,
-                     .end = sbm_sample_part_end(sample, search->top.body)};
+    sbm_body rows = {text,
+                     sample,
+                     layout->header ? &search->top.header : NULL,
+                     search->top.body,
+                     .end = sbm_sample_part_end(sample, search->top.body),
+                     .listing = layout->listing};
     if (rows.first < rows.end) {
         rows.width = sbm_sample_row(sample, rows.first)->width;
         rows.line = sample->rows[rows.first].line;
     }
-    uint32_t shift = 0;
-    if (rows.header) {
-        *naming = sbm_read_names(rows.header, sample->kind);
-        SBM_TRY(sbm_find_row_names(&rows, &shift));
-        shift_column(&naming->columns[0], shift, NULL);
-        shift_column(&naming->columns[1], shift, NULL);
-        /* The row names are the nodes, if the header has only a class. */
-        if (shift && rows.header->count == 1 && sample->kind == SBM_TABLE_CLASSES)
-            memcpy(naming->columns, (uint32_t[]){0, 1}, sizeof naming->columns);
-        layout->header_width = rows.header->count + shift;
-    }
-    if (sample->options->columns)
-        SBM_TRY(take_given(&rows, sample->options->columns, shift, naming->columns));
-    else if (!naming->placed && rows.width && sample->kind == SBM_TABLE_PAIRS)
+    list_columns(&rows, layout->listing);
+    if (rows.header)
+        SBM_TRY(read_header(&rows, layout));
+    text->columns[0] = '\0';
+    if (sample->options->columns &&
+        !(sample->kind == SBM_TABLE_CLASSES && sbm_needs_no_columns(&rows)))
+        SBM_TRY(take_given(&rows, sample->options->columns, naming->columns));
+    else if (rows.width && sample->kind == SBM_TABLE_CLASSES)
+        SBM_TRY(sbm_choose_class_column(&rows, naming));
+    name_columns(&rows, naming->columns);
+    yield_to_ids(&naming->weight, naming->columns);
+    yield_to_ids(&naming->direction, naming->columns);
+    if (!rows.width || sample->kind != SBM_TABLE_PAIRS)
+        return SBM_OK;
+    if (!naming->placed && !sample->options->columns)
         SBM_TRY(sbm_check_first_columns(&rows, naming));
-    if (sample->kind == SBM_TABLE_PAIRS && !sample->options->literal_ids)
+    if (!sample->options->literal_ids)
         SBM_TRY(sbm_check_long_integers(&rows, naming->columns));
-    shift_column(&naming->weight, shift, naming->columns);
-    shift_column(&naming->direction, shift, naming->columns);
-    for (int side = 0; side < 2 && rows.header; side++) {
-        const sbm_field *name = sbm_field_at(rows.header, naming->columns[side] - shift);
-        sbm_printable(layout->names[side], sizeof layout->names[side], name->text, name->length);
-    }
+    /* A file that declares itself a graph has its ends first. */
+    if (search->declared->format != SBM_FORMAT_KONECT)
+        layout->suspicions = sbm_find_suspicions(&rows, naming, search->top.may_be_header);
     return SBM_OK;
 }

@@ -4,8 +4,9 @@
 
 #include "input/sniff/layout.h"
 
-/* Fills in the layout's naming, names and header width. Fails if the first columns would be taken
- * for want of anything better, and the sample shows that they may well be the wrong ones. */
+/* Fills in the layout's naming, listing, header width and suspicions, and the text's columns. Fails
+ * if the first columns would be taken for want of anything better, and the sample shows that they
+ * may well be the wrong ones. */
 sbm_status sbm_choose_columns(sbm_text *text, sbm_layout_search *search, sbm_layout *layout);
 
 /* The two parts of --columns. */

@@ -33,6 +33,14 @@ static bool starts_with_word(const char *text, const char *word)
     return strncasecmp(text, word, length) == 0 && !isalnum((unsigned char)text[length]);
 }
 
+static bool has_word(const char *line, const char *word)
+{
+    for (const char *at = line; !sbm_is_line_end(*at); at++)
+        if ((at == line || !isalnum((unsigned char)at[-1])) && starts_with_word(at, word))
+            return true;
+    return false;
+}
+
 static uint64_t number_at(const char *text)
 {
     text = sbm_skip_blanks(text);
@@ -70,11 +78,24 @@ bool sbm_read_declaration(const char *line, sbm_declaration *declared)
         if ((!banners[i].mark || banners[i].mark == mark) &&
             starts_with_word(body, banners[i].words)) {
             *declared = banners[i].meaning;
+            declared->dynamic = declared->format == SBM_FORMAT_KONECT && has_word(body, "dynamic");
             return true;
         }
     }
     read_edge_count(body, declared);
+    declared->mentions_direction |= has_word(body, "directed") || has_word(body, "digraph");
     return false;
+}
+
+sbm_status sbm_check_mention(sbm_text *text, uint64_t line, const sbm_declaration *declared,
+                             const sbm_input_options *options)
+{
+    if (!declared->mentions_direction || declared->direction || declared->bipartite ||
+        options->direction || options->bipartite)
+        return SBM_OK;
+    return sbm_text_fail_at(text, line,
+                            "a comment above says \"directed\"; say whether the graph is, "
+                            "with --directed or --undirected");
 }
 
 sbm_status sbm_refuse_hashtag(sbm_text *text)

@@ -7,8 +7,10 @@
 typedef struct sbm_declaration {
     sbm_direction direction;
     bool bipartite;
-    sbm_format format; /* KONECT or MATRIX_MARKET, if their banner was seen */
-    uint64_t edges;    /* or 0 */
+    bool mentions_direction; /* a comment has the word "directed", in no form that is known */
+    bool dynamic;            /* KONECT: a row may remove an edge */
+    sbm_format format;       /* KONECT or MATRIX_MARKET, if their banner was seen */
+    uint64_t edges;          /* or 0 */
 } sbm_declaration;
 
 static inline bool sbm_is_comment_mark(char byte)
@@ -27,6 +29,10 @@ const char *sbm_comment_body(const char *line);
 
 /* Adds what the comment declares, and returns true if that was a direction or a format. */
 bool sbm_read_declaration(const char *line, sbm_declaration *declared);
+
+/* Fails at `line` if the comments speak of a direction that neither they nor the options settle. */
+sbm_status sbm_check_mention(sbm_text *text, uint64_t line, const sbm_declaration *declared,
+                             const sbm_input_options *options);
 
 sbm_status sbm_refuse_hashtag(sbm_text *text);
 

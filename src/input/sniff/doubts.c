@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "base/random.h"
-
 static bool is_wordy(const sbm_body *rows, uint32_t column)
 {
     const sbm_census census = sbm_sample_census(rows->sample, rows->first, rows->end, column);
@@ -35,15 +33,8 @@ static bool counts_rows(const sbm_body *rows)
 
 static bool starts_distinctly(const sbm_body *rows)
 {
-    uint64_t hashes[SBM_SAMPLE_ROWS] = {0};
-    for (uint32_t i = 0; i < rows->end - rows->first; i++) {
-        const sbm_field *field = &sbm_sample_row(rows->sample, rows->first + i)->fields[0];
-        hashes[i] = XXH3_64bits(field->text, field->length);
-        for (uint32_t j = 0; j < i; j++)
-            if (hashes[i] == hashes[j])
-                return false;
-    }
-    return rows->end - rows->first > 1;
+    const uint32_t count = rows->end - rows->first;
+    return count > 1 && sbm_sample_distinct(rows->sample, rows->first, rows->end, 0) == count;
 }
 
 /* Row names stay distinct when a table is sorted or filtered. */
@@ -76,17 +67,19 @@ static bool may_be_two_ends(const sbm_body *rows)
     return most[0] / 2 <= most[1] && most[1] / 2 <= most[0];
 }
 
-static sbm_status refuse_index(const sbm_body *rows)
+/* Columns 2 and 3 are the likely ends after an index only if there are no others to choose. */
+static sbm_status refuse_index(const sbm_body *rows, bool ends_follow)
 {
     return sbm_text_fail_at(
         rows->text, rows->line,
-        "the first column differs in every row, and could be an index or ids; say "
-        "which columns to read with --columns 2,3 or --columns 1,2");
+        "the first column differs in every row, and could be an index or ids; name the two ends "
+        "with --columns%s, among: %s",
+        ends_follow ? SBM_WITH_OR_WITHOUT_INDEX : "", rows->listing);
 }
 
-sbm_status sbm_find_row_names(const sbm_body *rows, uint32_t *shift)
+sbm_status sbm_find_row_names(sbm_body *rows)
 {
-    *shift = 0;
+    uint32_t *shift = &rows->shift;
     if (rows->width != rows->header->count + 1)
         return SBM_OK;
     if (rows->header->fields[0].quoted &&
@@ -99,35 +92,9 @@ sbm_status sbm_find_row_names(const sbm_body *rows, uint32_t *shift)
             !*shift && is_wordy(rows, rows->width - 1) && is_wordy(rows, rows->width - 2);
         if (!*shift && !spills && rows->sample->kind == SBM_TABLE_PAIRS &&
             !rows->sample->options->columns)
-            return refuse_index(rows);
+            return refuse_index(rows, true);
     }
     return SBM_OK;
-}
-
-/* Rows of 0s and 1s, or numbers in rows that are labelled as the columns are. */
-static bool is_dense_matrix(const sbm_body *rows)
-{
-    const uint32_t count = rows->end - rows->first;
-    const uint32_t labelled = rows->header && rows->header->width + 1 >= rows->width;
-    bool binary = count >= rows->width || rows->width > SBM_SAMPLE_ROWS / 8;
-    bool mirrored = labelled;
-    bool hollow = count == rows->width; /* square, with zeros down the diagonal */
-    for (uint32_t i = 0; i < count; i++) {
-        const sbm_split *row = sbm_sample_row(rows->sample, rows->first + i);
-        if (row->width != rows->width)
-            return false;
-        for (uint32_t column = 0; column < row->width && binary; column++)
-            binary = sbm_field_is_zero(&row->fields[column]) ||
-                     sbm_field_is(&row->fields[column], "1") ||
-                     sbm_field_is(&row->fields[column], "1.0");
-        hollow = hollow && sbm_field_is_zero(&row->fields[i]);
-        if (mirrored) {
-            const sbm_field *name =
-                sbm_field_at(rows->header, i + (rows->header->width == row->width));
-            mirrored = sbm_fields_match(name, &row->fields[0]);
-        }
-    }
-    return count > 1 && (binary || mirrored || (hollow && count > 3));
 }
 
 static bool has_arrow(const sbm_split *row)
@@ -233,20 +200,18 @@ sbm_status sbm_check_first_columns(const sbm_body *rows, const sbm_naming *namin
         return sbm_text_fail_at(rows->text, rows->line,
                                 "the second column looks like the kind of link; use --columns 1,3, "
                                 "or --columns 1,2 if it is a node");
-    if (is_dense_matrix(rows))
-        return sbm_text_fail_at(rows->text, rows->line,
-                                "this looks like a dense matrix, which is read only in Matrix "
-                                "Market format; if it is an edge list, use --columns 1,2");
     if (is_transposed(rows))
         return sbm_text_fail_at(rows->text, rows->line,
                                 "this looks like a row of sources over a row of targets; transpose "
                                 "it, or use --columns 1,2 if it is two edges");
     if (dates == rows->end - rows->first)
-        return sbm_text_fail_at(rows->text, rows->line,
-                                "the rows start with dates; say which columns hold the ids, as "
-                                "with --columns 2,3");
-    return naming->columns[0] == 0 && may_start_with_index(rows, naming) ? refuse_index(rows)
-                                                                         : SBM_OK;
+        return sbm_text_fail_at(
+            rows->text, rows->line,
+            "the rows start with dates; name the two ends with --columns, among: %s",
+            rows->listing);
+    return naming->columns[0] == 0 && may_start_with_index(rows, naming)
+               ? refuse_index(rows, rows->width == 3)
+               : SBM_OK;
 }
 
 sbm_status sbm_check_long_integers(const sbm_body *rows, const uint32_t columns[2])

@@ -1,19 +1,11 @@
 #include "input/sniff/foreign.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
-#include "input/sniff/comments.h"
+#include "input/sniff/format.h"
 
 /* In a remedy, @ stands for the path. */
 #define PIPE_IN " | sbm-ingest -o STORE -"
-#define NETWORKX(reader)                                                                           \
-    "convert it: python3 -c 'import sys, networkx as nx; nx.to_pandas_edgelist(nx." reader         \
-    ").to_csv(sys.stdout, index=False)' @" PIPE_IN
-#define FROM_PAJEK                                                                                 \
-    "convert it: awk '/^[*]/ {s = tolower($1); next} s ~ /edges|arcs/ "                            \
-    "{for (i = 2; i <= (s ~ /list/ ? NF : 2); i++) print $1, $i}' @" PIPE_IN
-#define FROM_GML NETWORKX("read_gml(sys.argv[1], label=\"id\")")
 #define SAVE_AS_CSV "save its edges as CSV"
 
 typedef struct foreign_format {
@@ -38,16 +30,8 @@ static const foreign_format binary_formats[] = {
     {"SQLite format 3", "an SQLite database", SAVE_AS_CSV, 0},
 };
 
-/* Matched in any letter case at the first line that is no comment. A space stands for any white
- * space or none, 9 for a number, and * for anything up to the character after it. */
+/* The signatures are patterns for sbm_starts_like. */
 static const foreign_format text_formats[] = {
-    {"graph [", "GML", FROM_GML, 0},
-    {"creator \"*\" graph [", "GML", FROM_GML, 0},
-    {"creator \"*\" version *\n graph", "GML", FROM_GML, 0},
-    {"\\*vertices 9", "a Pajek file", FROM_PAJEK, 0},
-    {"\\*network", "a Pajek file", FROM_PAJEK, 0},
-    {"<graphml", "GraphML", NETWORKX("read_graphml(sys.argv[1])"), 0},
-    {"<gexf", "GEXF", NETWORKX("read_gexf(sys.argv[1])"), 0},
     {"<!doctype html", "a web page", "download the data that it links to", 0},
     {"<html", "a web page", "download the data that it links to", 0},
     {"<?xml", "XML", SAVE_AS_CSV, 0},
@@ -63,49 +47,6 @@ static const foreign_format text_formats[] = {
     {"p sp 9 9", "a DIMACS file", "use: awk '$1 == \"a\" {print $2, $3}' @" PIPE_IN, 0},
     {"version https://git-lfs", "a Git LFS pointer", "fetch the data with: git lfs pull", 0},
 };
-
-static bool matches(const char *pattern, const char *at, const char *end)
-{
-    for (; *pattern && at < end; pattern++) {
-        if (*pattern == ' ') {
-            while (at < end && isspace((unsigned char)*at))
-                at++;
-        } else if (*pattern == '*') {
-            while (*at != pattern[1] && !sbm_is_line_end(*at))
-                at++;
-            at += at[0] == '\r' && at[1] == '\n';
-        } else if (*pattern == '9' && isdigit((unsigned char)*at)) {
-            at += strspn(at, "0123456789");
-        } else {
-            pattern += *pattern == '\\';
-            if (sbm_lower(*at++) != *pattern)
-                return false;
-        }
-    }
-    return !*pattern;
-}
-
-/* Passes comments, DIMACS's too, and whatever an XML document has before its root. */
-static const char *skip_preamble(const char *at, const char *end)
-{
-    for (;;) {
-        while (at < end && isspace((unsigned char)*at))
-            at++;
-        const bool comment = sbm_is_comment_mark(*at) || matches("//", at, end) ||
-                             (*at == 'c' && isspace((unsigned char)at[1]));
-        if (!comment)
-            break;
-        at = sbm_find_line_end(at);
-    }
-    static const char *const roots[] = {"<graphml", "<gexf"};
-    for (size_t i = 0; i < SBM_COUNT(roots) && (matches("<?", at, end) || matches("<!", at, end));
-         i++) {
-        const char *root = memmem(at, (size_t)(end - at), roots[i], strlen(roots[i]));
-        if (root)
-            return root;
-    }
-    return at;
-}
 
 /* The path as one word of a shell command. */
 static void write_path(FILE *message, const char *path)
@@ -151,11 +92,20 @@ sbm_status sbm_refuse_foreign(sbm_text *text, const sbm_input_options *options)
     if (memchr(text->at, '\0', (size_t)(sbm_find_line_end(text->at) - text->at)))
         return sbm_text_fail(text, "the line holds NUL bytes, so this is not text, or is UTF-16 "
                                    "without a byte-order mark; save it as UTF-8 CSV");
-    if (options->format != SBM_FORMAT_AUTO || options->columns)
+    if (options->format != SBM_FORMAT_AUTO || options->columns || sbm_find_document(text))
         return SBM_OK;
-    const char *start = skip_preamble(text->at, text->end);
     for (size_t i = 0; i < SBM_COUNT(text_formats); i++)
-        if (matches(text_formats[i].signature, start, text->end))
+        if (sbm_starts_like(text, text_formats[i].signature))
             return refuse(text, &text_formats[i], " (--columns overrules this guess)");
     return SBM_OK;
+}
+
+sbm_status sbm_require_table(sbm_text *text, const sbm_input_options *options)
+{
+    SBM_TRY(sbm_refuse_foreign(text, options));
+    if (options->columns || !sbm_find_document(text))
+        return SBM_OK;
+    return sbm_fail(text->job, SBM_ERROR_INPUT,
+                    "%s holds a whole graph, where a table is needed; export the table as CSV",
+                    text->name);
 }

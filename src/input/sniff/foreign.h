@@ -8,4 +8,7 @@
  * formats that are text themselves are let through if the options name a format or columns. */
 sbm_status sbm_refuse_foreign(sbm_text *text, const sbm_input_options *options);
 
+/* Likewise, but it also fails at the formats that are read only as graphs. */
+sbm_status sbm_require_table(sbm_text *text, const sbm_input_options *options);
+
 #endif

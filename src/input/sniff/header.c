@@ -114,17 +114,27 @@ bool sbm_has_given_name(const sbm_sample *sample, const sbm_split *row)
     return false;
 }
 
-/* pandas calls columns without names 0, 1 and so on, which shows only over words. */
+bool sbm_counts_columns(const sbm_split *row)
+{
+    /* The last field of a row that is too wide is not in its place. */
+    for (uint32_t column = 0; column < SBM_MIN(row->width, SBM_MAX_COLUMNS - 2); column++) {
+        uint64_t number = 0;
+        if (!sbm_field_count(&row->fields[column], &number) || number != column)
+            return false;
+    }
+    return true;
+}
+
+/* Such names are sure only over words. */
 static bool has_default_names(sbm_sample *sample, const sbm_split *row, uint32_t first,
                               uint32_t end)
 {
     enum { LEAST_ROWS = 8 };
-    for (uint32_t column = 0; column < row->width; column++) {
-        uint64_t number = 0;
-        if (!sbm_field_count(&row->fields[column], &number) || number != column ||
-            (column < 2 && sbm_sample_census(sample, first, end, column).numbers))
+    if (!sbm_counts_columns(row))
+        return false;
+    for (uint32_t column = 0; column < SBM_MIN(row->width, 2); column++)
+        if (sbm_sample_census(sample, first, end, column).numbers)
             return false;
-    }
     return row->width >= id_columns(sample) && end - first >= LEAST_ROWS;
 }
 
@@ -133,8 +143,8 @@ static bool is_header(sbm_sample *sample, uint32_t index, sbm_evidence needed, s
     sbm_split_header(sample->rows[index].start, sample->text->end, sample->separator, sample->kind,
                      row);
     const sbm_naming naming = sbm_read_names(row, sample->kind);
-    const bool sure = naming.evidence == SBM_NAMES_SURE || sbm_has_given_name(sample, row);
-    if (sure || needed == SBM_NAMES_SURE)
+    const bool sure = naming.evidence == SBM_EVIDENCE_SURE || sbm_has_given_name(sample, row);
+    if (sure || needed == SBM_EVIDENCE_SURE)
         return sure;
     const uint32_t first = index + 1;
     const uint32_t end = sbm_sample_part_end(sample, first);
@@ -145,9 +155,10 @@ static bool is_header(sbm_sample *sample, uint32_t index, sbm_evidence needed, s
     /* With no rows to compare, u v is an edge, and user_id friend_id the header of an empty part.
      */
     if (first == end)
-        return naming.evidence == SBM_NAMES_LIKELY &&
-               memchr(row->fields[0].text, '_', row->fields[0].length);
-    return (naming.evidence == SBM_NAMES_LIKELY ||
+        return naming.evidence == SBM_EVIDENCE_LIKELY &&
+               (sample->kind != SBM_TABLE_PAIRS ||
+                memchr(row->fields[0].text, '_', row->fields[0].length));
+    return (naming.evidence == SBM_EVIDENCE_LIKELY ||
             words_over_numbers(sample, row, naming.columns, first, end)) &&
            !recurs(sample, row, naming.columns, first, end);
 }
@@ -183,7 +194,7 @@ static bool only_titles_above(sbm_sample *sample, uint32_t below, uint32_t sure_
         /* A number beside an empty cell is a row with a missing id. */
         const bool full =
             (title->fields[0].length && sbm_field_at(title, 1)->length) || has_number(title);
-        if (sure_width && sbm_read_names(title, sample->kind).evidence == SBM_NAMES_SURE)
+        if (sure_width && sbm_read_names(title, sample->kind).evidence == SBM_EVIDENCE_SURE)
             continue;
         const bool repeated = sbm_same_text(&sample->rows[index], &sample->rows[below]);
         if ((!full && sample->kind != SBM_TABLE_NODES) ||
@@ -209,13 +220,13 @@ static bool find_header(sbm_sample *sample, sbm_evidence needed, sbm_table_top *
 {
     const uint32_t wordy = rows_above_numbers(sample);
     for (uint32_t row = 0; row < SBM_MIN(sample->count, SBM_MAX_TITLES); row++) {
-        const bool sure = needed == SBM_NAMES_SURE;
+        const bool sure = needed == SBM_EVIDENCE_SURE;
         if (!sure && !only_titles_above(sample, row, 0, &top->header))
             continue;
         /* Of two rows with known names, the first is a title, or the header of an empty part. */
         if (sure && row + 1 < SBM_MIN(sample->count, SBM_MAX_TITLES) &&
             sbm_read_names(sbm_sample_row(sample, row + 1), sample->kind).evidence ==
-                SBM_NAMES_SURE)
+                SBM_EVIDENCE_SURE)
             continue;
         /* A title of several words can pass for a header, if spaces separate. */
         if (!is_header(sample, row, needed, &top->header) || (!sure && row + 1 < wordy))
@@ -240,30 +251,42 @@ static uint32_t count_titles(sbm_sample *sample, sbm_split *scratch)
     return lone && only_titles_above(sample, 1, 0, scratch);
 }
 
+/* Words unlike the ids below them, or the numbers of the columns. */
+static bool could_name_columns(sbm_sample *sample, uint32_t index, sbm_split *row)
+{
+    (void)sbm_split_row(sample->rows[index].start, sample->text->end, sample->separator, row);
+    if (has_number(row))
+        return sbm_counts_columns(row);
+    uint32_t end = index + 1;
+    while (end < sample->count && !sbm_same_text(&sample->rows[index], &sample->rows[end]))
+        end++;
+    return !recurs(sample, row, (uint32_t[]){0, 1}, index + 1, end);
+}
+
 void sbm_find_top(sbm_sample *sample, sbm_table_top *top)
 {
     const sbm_choice choice = sample->options->header;
     top->body = 0;
-    top->has_header = top->doubtful = false;
+    top->has_header = top->doubtful = top->forced = top->may_be_header = false;
     if (choice == SBM_CHOICE_NO || sample->count == 0)
         return;
     top->has_header =
-        find_header(sample, SBM_NAMES_SURE, top) || find_header(sample, SBM_NAMES_UNKNOWN, top);
+        find_header(sample, SBM_EVIDENCE_SURE, top) || find_header(sample, SBM_EVIDENCE_NONE, top);
     if (!top->has_header) {
         const uint32_t wordy = rows_above_numbers(sample);
         top->body = count_titles(sample, &top->header);
         top->has_header = choice == SBM_CHOICE_YES;
         /* Two rows of words over numbers: a title and a header, or edges between names. */
         if (!top->body && wordy == 2 && sample->kind == SBM_TABLE_PAIRS &&
-            is_header(sample, 1, SBM_NAMES_UNKNOWN, &top->header) &&
+            is_header(sample, 1, SBM_EVIDENCE_NONE, &top->header) &&
             !recurs(sample, &top->header, (uint32_t[]){0, 1}, 0, 1)) {
             top->doubtful = !top->has_header;
             top->body = 2;
         } else if (top->has_header) {
             top->body++;
+            top->forced = true;
+        } else {
+            top->may_be_header = could_name_columns(sample, top->body, &top->header);
         }
     }
-    if (top->has_header)
-        sbm_split_header(sample->rows[top->body - 1].start, sample->text->end, sample->separator,
-                         sample->kind, &top->header);
 }

@@ -1,6 +1,6 @@
 #include "input/sniff/layout.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 
 #include "base/random.h"
 #include "input/sniff/columns.h"
@@ -59,14 +59,25 @@ static sbm_status take_sample(sbm_text *text, sbm_layout_search *search)
     return SBM_OK;
 }
 
-/* SNAP and numpy put the names in a comment, which may still be ahead, as in "#source,target". */
-static bool find_commented_header(const sbm_text *text, sbm_layout_search *search)
+/* The last comment before the first row, if some are still ahead, as "#source,target" is. */
+static const char *comment_ahead(const sbm_text *text, const sbm_sample *sample)
+{
+    const char *found = NULL;
+    for (const char *at = text->at; at < sample->rows[0].start;
+         at = sbm_after_line(sbm_find_line_end(at), text->end))
+        if (sbm_may_be_comment(at, sample->options))
+            found = at;
+    return found;
+}
+
+/* SNAP and numpy put the names in a comment. */
+static bool find_commented_header(const char *ahead, sbm_layout_search *search)
 {
     sbm_sample *sample = &search->sample;
+    const sbm_table_top *top = &search->top;
     sbm_split *header = &search->top.header;
-    const bool ahead = sbm_may_be_comment(text->at, sample->options);
-    const char *line = sbm_comment_body(ahead ? text->at : search->comment);
-    if (sample->options->header == SBM_CHOICE_NO || !*line || search->top.body)
+    const char *line = sbm_comment_body(ahead ? ahead : search->comment);
+    if (sample->options->header == SBM_CHOICE_NO || !*line || top->body > top->forced)
         return false;
     sbm_split_header(line, sbm_find_line_end(line) + 1, sample->separator, sample->kind, header);
     if (header->width != sbm_sample_row(sample, 0)->width)
@@ -75,12 +86,85 @@ static bool find_commented_header(const sbm_text *text, sbm_layout_search *searc
     const sbm_naming naming = sbm_read_names(header, sample->kind);
     const bool prose = naming.placed && naming.columns[1] > naming.columns[0] + 1 &&
                        sbm_field_is(&header->fields[naming.columns[0]], "from");
-    const bool may_be_row = ahead && !sbm_field_is_number(&sample->split.fields[0]);
-    if (sbm_has_given_name(sample, header))
+    const bool named =
+        sample->kind == SBM_TABLE_PAIRS ? naming.placed : naming.evidence == SBM_EVIDENCE_SURE;
+    if (sbm_has_given_name(sample, header) || (named && !prose))
         return true;
-    if (may_be_row || sample->kind != SBM_TABLE_PAIRS)
-        return naming.evidence == SBM_NAMES_SURE && !prose;
-    return naming.placed && !prose;
+    /* Or it is unlike prose, and either cannot be a row or was asked for. */
+    bool worded = header->width > 1;
+    for (uint32_t column = 0; column < header->width; column++)
+        worded &= !sbm_field_is_number(&header->fields[column]);
+    const bool may_be_row = ahead && !sbm_field_is_number(&sbm_sample_row(sample, 0)->fields[0]);
+    const bool cut_alike = sample->separator != ' ' && (ahead || sample->separator == '\t');
+    return worded && (top->forced ? ahead || sample->separator != ' ' : cut_alike && !may_be_row);
+}
+
+static sbm_status inherit_header(sbm_text *text, sbm_layout_search *search)
+{
+    sbm_sample *sample = &search->sample;
+    sbm_split *header = &search->top.header;
+    const char *line = search->inherited;
+    sbm_split_header(line, sbm_find_line_end(line) + 1, sample->separator, sample->kind, header);
+    const sbm_split *row = sbm_sample_row(sample, search->top.body);
+    if (row->width <= header->count && header->width <= row->count)
+        return SBM_OK;
+    return sbm_text_fail_at(text, sample->rows[search->top.body].line,
+                            "this row has %" PRIu32
+                            " fields, and the header that came as an input of "
+                            "its own has %" PRIu32 "; leave that input out, and use --columns",
+                            row->count, header->count);
+}
+
+static bool is_inherited_line(const sbm_layout_search *search, const sbm_sampled_row *row)
+{
+    const char *line = search->inherited;
+    return line && sbm_same_text(row, &(sbm_sampled_row){line, .stop = sbm_find_line_end(line)});
+}
+
+/* Leaves the header split in search->top. */
+static sbm_status find_header(sbm_text *text, sbm_layout_search *search, sbm_layout *layout)
+{
+    sbm_sample *sample = &search->sample;
+    sbm_table_top *top = &search->top;
+    if (!top->has_header && is_inherited_line(search, &sample->rows[0])) {
+        top->has_header = true;
+        top->body = 1;
+    }
+    if (find_commented_header(comment_ahead(text, sample), search)) {
+        layout->header = SBM_HEADER_COMMENT;
+        top->body = 0;
+    } else if (top->has_header) {
+        layout->header = SBM_HEADER_ROW;
+        const sbm_sampled_row *row = &sample->rows[top->body - 1];
+        sbm_split_header(row->start, text->end, sample->separator, sample->kind, &top->header);
+        const size_t length =
+            SBM_MIN((size_t)(row->stop - row->start), SBM_HEADER_BYTES - SBM_TEXT_SLACK);
+        memcpy(mempcpy(search->header_line, row->start, length), "\n", 2);
+    } else if (search->inherited) {
+        layout->header = SBM_HEADER_INHERITED;
+        SBM_TRY(inherit_header(text, search));
+    }
+    layout->titles = top->body - (layout->header == SBM_HEADER_ROW);
+    return SBM_OK;
+}
+
+/* Leaves the layout's grid sure if the table is to be read as a matrix. */
+static sbm_status find_matrix(sbm_text *text, sbm_layout_search *search, sbm_layout *layout)
+{
+    sbm_sample *sample = &search->sample;
+    const sbm_input_options *options = sample->options;
+    if (sample->kind != SBM_TABLE_PAIRS || options->columns || search->inherited ||
+        options->format == SBM_FORMAT_KONECT || search->declared->format == SBM_FORMAT_KONECT)
+        return SBM_OK;
+    sbm_grid *grid = &layout->grid;
+    *grid = sbm_find_grid(sample, &search->top.header);
+    if (search->takes_matrix && options->format == SBM_FORMAT_MATRIX)
+        grid->evidence = SBM_EVIDENCE_SURE;
+    if (!grid->evidence || (grid->evidence == SBM_EVIDENCE_SURE && search->takes_matrix))
+        return SBM_OK;
+    return sbm_text_fail_at(text, sample->rows[grid->titles].line,
+                            "this may be a matrix; %suse --columns if each row is a pair",
+                            search->takes_matrix ? "use --format matrix if it is, or " : "");
 }
 
 static void set_id_rules(sbm_layout_search *search, sbm_layout *layout)
@@ -103,30 +187,11 @@ static void set_id_rules(sbm_layout_search *search, sbm_layout *layout)
             censuses[side].fractions = fractions;
         layout->rules[side] = sbm_id_rules_from(&censuses[side], sample->options);
         layout->rules[side].commas_separate = layout->separator == ',';
+        layout->mostly_missing |= (side == 0 || sample->kind != SBM_TABLE_NODES) &&
+                                  2 * (censuses[side].numbers + censuses[side].words) < end - first;
     }
     const sbm_census leading = sbm_sample_census(sample, first, end, 0);
     layout->starts_with_number = leading.numbers > 0 && leading.numbers > 4 * leading.words;
-}
-
-/* Many programs start a file with NODES EDGES. If the first row could be that, returns EDGES. */
-static uint64_t possible_edge_count(sbm_sample *sample, uint32_t first)
-{
-    enum { LEAST_ROWS = 8 };
-    const sbm_split *row = sbm_sample_row(sample, first);
-    uint64_t nodes = 0;
-    uint64_t edges = 0;
-    if (row->width != 2 || !sbm_field_count(&row->fields[0], &nodes) ||
-        !sbm_field_count(&row->fields[1], &edges) || edges <= nodes || edges < LEAST_ROWS)
-        return 0;
-    for (uint32_t below = first + 1; below < sample->count; below++) {
-        row = sbm_sample_row(sample, below);
-        for (uint32_t column = 0; column < 2; column++) {
-            uint64_t id = 0;
-            if (!sbm_field_count(sbm_field_at(row, column), &id) || id > nodes)
-                return 0;
-        }
-    }
-    return edges;
 }
 
 static void measure_first_row(sbm_layout_search *search, sbm_layout *layout)
@@ -137,11 +202,9 @@ static void measure_first_row(sbm_layout_search *search, sbm_layout *layout)
     layout->width = row->width;
     layout->count = row->count;
     layout->first_is_list = sbm_looks_like_list(row);
-    layout->weight_in_braces = !layout->header && sbm_field_at(row, 2)->text[0] == '{';
-    if (layout->weight_in_braces && row->width > 3)
-        layout->naming.weight = 3;
-    if (!layout->header && search->sample.options->header == SBM_CHOICE_AUTO)
-        layout->possible_edge_count = possible_edge_count(&search->sample, search->top.body);
+    const bool may_have_dictionaries = !layout->header && search->sample.kind == SBM_TABLE_PAIRS;
+    for (uint32_t i = search->top.body; may_have_dictionaries && i < search->sample.count; i++)
+        layout->has_dictionaries |= sbm_dictionary_column(sbm_sample_row(&search->sample, i)) > 0;
 }
 
 static void pass_top(sbm_text *text, const sbm_layout_search *search, sbm_layout *layout,
@@ -158,9 +221,10 @@ static void pass_top(sbm_text *text, const sbm_layout_search *search, sbm_layout
             start + strspn(start, SBM_SEPARATORS "0123456789\"") < last)
             layout->prints[layout->print_count++] = sbm_print_of(start, last);
     }
-    if (layout->header == SBM_HEADER_COMMENT && sbm_may_be_comment(text->at, sample->options)) {
-        last = sbm_find_line_end(text->at);
-        layout->prints[layout->print_count++] = sbm_print_of(text->at, last);
+    const char *ahead = comment_ahead(text, sample);
+    if (layout->header == SBM_HEADER_COMMENT && ahead) {
+        last = sbm_find_line_end(ahead);
+        layout->prints[layout->print_count++] = sbm_print_of(ahead, last);
     }
     while (last && text->at <= last) {
         if (sbm_may_be_comment(text->at, sample->options))
@@ -175,22 +239,26 @@ sbm_status sbm_find_layout(sbm_text *text, sbm_layout_search *search, sbm_layout
 {
     sbm_sample *sample = &search->sample;
     sbm_table_top *top = &search->top;
+    text->columns[0] = '\0';
     SBM_TRY(take_sample(text, search));
+    *layout = (sbm_layout){
+        .separator = sample->separator,
+        .naming = {.columns = {0, 1}, .weight = SBM_NO_COLUMN, .direction = SBM_NO_COLUMN},
+    };
+    if (sample->count == 0)
+        return SBM_OK;
+    SBM_TRY(find_matrix(text, search, layout));
+    if (layout->grid.evidence) {
+        top->body = layout->grid.titles;
+        pass_top(text, search, layout, skipped);
+        return SBM_OK;
+    }
     sbm_find_top(sample, top);
     if (top->doubtful)
         return sbm_text_fail_at(text, sample->rows[top->body - 1].line,
                                 "this row could be a header under a title, or data; say which "
                                 "with --header or --no-header");
-    *layout = (sbm_layout){
-        .separator = sample->separator,
-        .header = top->has_header ? SBM_HEADER_ROW : SBM_HEADER_NONE,
-        .titles = top->body - top->has_header,
-        .naming = {.columns = {0, 1}, .weight = SBM_NO_COLUMN, .direction = SBM_NO_COLUMN},
-    };
-    if (sample->count == 0)
-        return SBM_OK;
-    if (find_commented_header(text, search))
-        layout->header = SBM_HEADER_COMMENT;
+    SBM_TRY(find_header(text, search, layout));
     SBM_TRY(sbm_choose_columns(text, search, layout));
     set_id_rules(search, layout);
     measure_first_row(search, layout);

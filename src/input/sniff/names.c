@@ -4,6 +4,8 @@
 
 #include <ctype.h>
 
+#include "base/random.h"
+
 enum { NAME_BYTES = 32, NAMED_COLUMNS = 256 };
 
 typedef struct name {
@@ -21,38 +23,39 @@ static const struct {
     sbm_evidence evidence;
     bool needs_noun; /* a bare start and end are times, and a bare a and b are ids */
 } pairs[] = {
-    {"source", "target", SBM_NAMES_SURE, false},
-    {"source", "destination", SBM_NAMES_SURE, false},
-    {"source", "dest", SBM_NAMES_SURE, false},
-    {"src", "dst", SBM_NAMES_SURE, false},
-    {"src", "dest", SBM_NAMES_SURE, false},
-    {"src", "tgt", SBM_NAMES_SURE, false},
-    {"src", "trg", SBM_NAMES_SURE, false},
-    {"start", "end", SBM_NAMES_SURE, true},
-    {"1", "2", SBM_NAMES_LIKELY, true},
-    {"a", "b", SBM_NAMES_LIKELY, true},
-    {"from", "to", SBM_NAMES_SURE, false},
-    {"sender", "receiver", SBM_NAMES_LIKELY, false},
-    {"sender", "recipient", SBM_NAMES_LIKELY, false},
-    {"follower", "followee", SBM_NAMES_LIKELY, false},
-    {"follower", "followed", SBM_NAMES_LIKELY, false},
-    {"origin", "destination", SBM_NAMES_LIKELY, false},
-    {"origin", "dest", SBM_NAMES_LIKELY, false},
-    {"citing", "cited", SBM_NAMES_LIKELY, false},
-    {"ego", "alter", SBM_NAMES_LIKELY, false},
-    {"caller", "callee", SBM_NAMES_LIKELY, false},
-    {"var1", "var2", SBM_NAMES_LIKELY, false},   /* R's as.data.frame(table) */
-    {"level0", "level1", SBM_NAMES_SURE, false}, /* pandas' stack().reset_index() */
-    {"v1", "v2", SBM_NAMES_LIKELY, false},
-    {"u", "v", SBM_NAMES_LIKELY, false},
-    {"i", "j", SBM_NAMES_LIKELY, false},
+    {"source", "target", SBM_EVIDENCE_SURE, false},
+    {"source", "destination", SBM_EVIDENCE_SURE, false},
+    {"source", "dest", SBM_EVIDENCE_SURE, false},
+    {"src", "dst", SBM_EVIDENCE_SURE, false},
+    {"src", "dest", SBM_EVIDENCE_SURE, false},
+    {"src", "tgt", SBM_EVIDENCE_SURE, false},
+    {"src", "trg", SBM_EVIDENCE_SURE, false},
+    {"start", "end", SBM_EVIDENCE_SURE, true},
+    {"1", "2", SBM_EVIDENCE_LIKELY, true},
+    {"a", "b", SBM_EVIDENCE_LIKELY, true},
+    {"from", "to", SBM_EVIDENCE_SURE, false},
+    {"sender", "receiver", SBM_EVIDENCE_LIKELY, false},
+    {"sender", "recipient", SBM_EVIDENCE_LIKELY, false},
+    {"follower", "followee", SBM_EVIDENCE_LIKELY, false},
+    {"follower", "followed", SBM_EVIDENCE_LIKELY, false},
+    {"origin", "destination", SBM_EVIDENCE_LIKELY, false},
+    {"origin", "dest", SBM_EVIDENCE_LIKELY, false},
+    {"citing", "cited", SBM_EVIDENCE_LIKELY, false},
+    {"ego", "alter", SBM_EVIDENCE_LIKELY, false},
+    {"caller", "callee", SBM_EVIDENCE_LIKELY, false},
+    {"var1", "var2", SBM_EVIDENCE_LIKELY, false},   /* R's as.data.frame(table) */
+    {"level0", "level1", SBM_EVIDENCE_SURE, false}, /* pandas' stack().reset_index() */
+    {"v1", "v2", SBM_EVIDENCE_LIKELY, false},
+    {"u", "v", SBM_EVIDENCE_LIKELY, false},
+    {"i", "j", SBM_EVIDENCE_LIKELY, false},
 };
 
 /* Lists end with NULL, and have the likeliest first. */
-static const char *const classes[] = {"block",           "community", "cluster",    "class",
-                                      "modularityclass", "group",     "membership", "partition",
-                                      "module",          "category",  "department", "truth",
-                                      "label",           "target",    NULL};
+static const char *const classes[] = {
+    "block",     "community", "cluster",  "class",      "modularityclass", "group", "membership",
+    "partition", "module",    "category", "department", "truth",           NULL};
+static const char *const labels[] = {"label", NULL};
+static const char *const doubtful_classes[] = {"label", "target", NULL};
 static const char *const weights[] = {"weight",   "weights", "edgeweight", "wt",        "count",
                                       "strength", "value",   "freq",       "frequency", NULL};
 static const char *const times[] = {"time",     "timestamp", "ts",   "date",
@@ -181,18 +184,22 @@ static bool names_an_end(const sbm_split *row, const header_names *header, uint3
     return !read->word[0] || is_among(read->word, other_ends) || ends_in_id(&row->fields[column]);
 }
 
-static bool id_spaces_differ(const sbm_field *source, const sbm_field *target)
+/* A hash of the GROUP in Neo4j's :START_ID(GROUP), or 0. */
+static uint64_t id_group(const sbm_field *field)
 {
-    static const char start[] = ":START_ID(", end[] = ":END_ID(";
-    const char *left = memmem(source->text, source->length, start, strlen(start));
-    const char *right = memmem(target->text, target->length, end, strlen(end));
-    if (!left || !right)
+    static const char opening[] = "_ID(";
+    const char *group = memmem(field->text, field->length, opening, strlen(opening));
+    return group ? XXH3_64bits(group, (size_t)(field->text + field->length - group)) : 0;
+}
+
+static bool names_node_and_attribute(const sbm_split *row, const header_names *header,
+                                     const uint32_t columns[2])
+{
+    if (columns[1] >= header->count || header->names[columns[0]].word[0])
         return false;
-    left += strlen(start);
-    right += strlen(end);
-    const size_t length = (size_t)(source->text + source->length - left);
-    return length != (size_t)(target->text + target->length - right) ||
-           memcmp(left, right, length) != 0;
+    const char *word = header->names[columns[1]].word;
+    return is_among(word, classes) || is_among(word, labels) ||
+           sbm_field_is(&row->fields[columns[1]], "name");
 }
 
 static void name_pairs(const sbm_split *row, const header_names *header, sbm_naming *naming)
@@ -204,19 +211,23 @@ static void name_pairs(const sbm_split *row, const header_names *header, sbm_nam
         if (find_pair(header, pair, columns)) {
             naming->evidence = pairs[pair].evidence;
             naming->placed = true;
-            naming->two_id_spaces =
-                id_spaces_differ(&row->fields[columns[0]], &row->fields[columns[1]]);
+            const uint64_t groups[2] = {id_group(&row->fields[columns[0]]),
+                                        id_group(&row->fields[columns[1]])};
+            naming->two_id_spaces = groups[0] && groups[1] && groups[0] != groups[1];
+            naming->id_groups = groups[0] || groups[1] ? sbm_hash(groups[0], groups[1]) : 0;
             return;
         }
     }
     columns[0] = next_free(row, header, 0, SBM_NO_COLUMN, 2);
     columns[1] = next_free(row, header, columns[0] + 1, SBM_NO_COLUMN, 1);
-    if (names_an_end(row, header, columns[0]) && names_an_end(row, header, columns[1]))
-        naming->evidence = SBM_NAMES_LIKELY;
+    naming->node_table = names_node_and_attribute(row, header, columns);
+    if (naming->node_table ||
+        (names_an_end(row, header, columns[0]) && names_an_end(row, header, columns[1])))
+        naming->evidence = SBM_EVIDENCE_LIKELY;
     if (header->count < 3)
         return;
     if (naming->weight != SBM_NO_COLUMN || is_among(header->names[0].word, times))
-        naming->evidence = SBM_NAMES_LIKELY;
+        naming->evidence = SBM_EVIDENCE_LIKELY;
     /* In user_id,friend_id,group_id the friend belongs with the user. */
     const bool ends_follow = names_an_end(row, header, 1) && names_an_end(row, header, 2) &&
                              !is_among(header->names[1].word, other_ends);
@@ -227,18 +238,24 @@ static void name_pairs(const sbm_split *row, const header_names *header, sbm_nam
 static void name_nodes(const sbm_split *row, const header_names *header, bool with_class,
                        sbm_naming *naming)
 {
-    const uint32_t class = with_class ? find_any(header, classes) : SBM_NO_COLUMN;
+    uint32_t class = with_class ? find_any(header, classes) : SBM_NO_COLUMN;
     uint32_t node = find_any(header, nouns_alone);
     /* Of `name,id`, the id is what edges use. */
     for (uint32_t column = header->count; column--;)
         if (sbm_field_is(&row->fields[column], "id") || sbm_field_is(&row->fields[column], "node"))
             node = column;
+    /* With no other name for the node, a label is that if it comes first or a class is named. */
+    const uint32_t label = find_any(header, labels);
+    if (node == SBM_NO_COLUMN && (label == 0 || class != SBM_NO_COLUMN))
+        node = label;
+    if (with_class && class == SBM_NO_COLUMN && find_any(header, doubtful_classes) != node)
+        class = find_any(header, doubtful_classes);
     const bool node_named = node != SBM_NO_COLUMN;
     const bool class_named = class != SBM_NO_COLUMN;
     naming->placed = node_named || class_named;
-    naming->evidence = naming->placed ? SBM_NAMES_LIKELY : SBM_NAMES_UNKNOWN;
+    naming->evidence = naming->placed ? SBM_EVIDENCE_LIKELY : SBM_EVIDENCE_NONE;
     if (node_named && class_named)
-        naming->evidence = SBM_NAMES_SURE;
+        naming->evidence = SBM_EVIDENCE_SURE;
     /* An unnamed index is the node itself if only a class follows it. */
     naming->columns[0] = node_named ? node : next_free(row, header, 0, class, 1 + with_class);
     naming->columns[1] = class_named ? class : next_free(row, header, 0, naming->columns[0], 1);
@@ -258,6 +275,20 @@ sbm_naming sbm_read_names(const sbm_split *header, sbm_table_kind kind)
     else
         name_nodes(header, &names, kind == SBM_TABLE_CLASSES, &naming);
     return naming;
+}
+
+bool sbm_names_a_class(const sbm_field *field)
+{
+    return is_among(read_name(field).word, classes);
+}
+
+uint32_t sbm_weight_merit(const sbm_field *field)
+{
+    const name read = read_name(field);
+    for (uint32_t i = 0; weights[i]; i++)
+        if (strcmp(read.word, weights[i]) == 0)
+            return (uint32_t)SBM_COUNT(weights) - i;
+    return 0;
 }
 
 bool sbm_may_name_rows(const sbm_field *field)

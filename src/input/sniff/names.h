@@ -7,9 +7,9 @@
 #include "input/rows.h"
 
 typedef enum sbm_evidence {
-    SBM_NAMES_UNKNOWN,
-    SBM_NAMES_LIKELY, /* u v, or user friend: they could be ids too */
-    SBM_NAMES_SURE    /* source target, from to, node block */
+    SBM_EVIDENCE_NONE,
+    SBM_EVIDENCE_LIKELY, /* u v, or user friend: they could be ids too */
+    SBM_EVIDENCE_SURE    /* source target, from to, node block */
 } sbm_evidence;
 
 /* Columns that the names do not settle are the first ones that have no other use. */
@@ -19,6 +19,8 @@ typedef struct sbm_naming {
     uint32_t columns[2];
     uint32_t weight, direction; /* or SBM_NO_COLUMN */
     bool two_id_spaces;         /* Neo4j's :START_ID(Person) and :END_ID(Film) */
+    uint64_t id_groups;         /* a hash of those two groups, or 0 */
+    bool node_table;            /* the two are named as a node and its attribute, as in Id,Label */
     bool may_have_key; /* the first column may name the edges, as in id,user_id,friend_id */
 } sbm_naming;
 
@@ -30,6 +32,12 @@ static inline bool sbm_is_usual_name(const sbm_field *field)
     return sbm_field_is(field, "source") || sbm_field_is(field, "target") ||
            sbm_field_is(field, "src") || sbm_field_is(field, "from") || sbm_field_is(field, "node");
 }
+
+/* Such as `community` or `block`, but not `label` or `target`, which have other uses. */
+bool sbm_names_a_class(const sbm_field *field);
+
+/* 0 unless the name is one for weights. The likeliest, `weight`, has the most. */
+uint32_t sbm_weight_merit(const sbm_field *field);
 
 /* Such as `id` or `edge`: over a count of the rows, it names no node. */
 bool sbm_may_name_rows(const sbm_field *field);

@@ -1,5 +1,6 @@
 #include "input/sniff/sample.h"
 
+#include "base/random.h"
 #include "input/sniff/comments.h"
 
 void sbm_sample_take(sbm_sample *sample, char separator)
@@ -49,7 +50,7 @@ static bool starts_part(sbm_sample *sample, uint32_t row, uint32_t first)
     const sbm_split *split = sbm_sample_row(sample, row);
     return (sbm_is_usual_name(sbm_field_at(split, 0)) ||
             sbm_is_usual_name(sbm_field_at(split, 1))) &&
-           sbm_read_names(split, sample->kind).evidence == SBM_NAMES_SURE;
+           sbm_read_names(split, sample->kind).evidence == SBM_EVIDENCE_SURE;
 }
 
 uint32_t sbm_sample_part_end(sbm_sample *sample, uint32_t first)
@@ -71,4 +72,19 @@ sbm_census sbm_sample_census(sbm_sample *sample, uint32_t first, uint32_t end, u
     for (uint32_t row = first; row < end; row++)
         sbm_census_add(&census, sbm_field_at(sbm_sample_row(sample, row), column));
     return census;
+}
+
+uint32_t sbm_sample_distinct(sbm_sample *sample, uint32_t first, uint32_t end, uint32_t column)
+{
+    uint64_t hashes[SBM_SAMPLE_ROWS + 1];
+    uint32_t count = 0;
+    for (uint32_t row = first; row < end; row++) {
+        const sbm_field *field = sbm_field_at(sbm_sample_row(sample, row), column);
+        hashes[count] = XXH3_64bits(field->text, field->length);
+        uint32_t earlier = 0;
+        while (hashes[earlier] != hashes[count])
+            earlier++;
+        count += earlier == count;
+    }
+    return count;
 }

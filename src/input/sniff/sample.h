@@ -37,6 +37,8 @@ uint32_t sbm_sample_part_end(sbm_sample *sample, uint32_t first);
 
 sbm_census sbm_sample_census(sbm_sample *sample, uint32_t first, uint32_t end, uint32_t column);
 
+uint32_t sbm_sample_distinct(sbm_sample *sample, uint32_t first, uint32_t end, uint32_t column);
+
 /* Leaves the sample taken with the separator that it shows. If two fit equally well, `*rival` is
  * the other, and otherwise 0. `fallback` serves a table of one column. */
 void sbm_choose_separator(sbm_sample *sample, char fallback, char *rival);

@@ -8,7 +8,7 @@ typedef struct trial {
     uint32_t split;   /* rows of two or more fields */
     uint32_t numeric; /* of those, the rows that start with numbers */
     uint32_t tangled; /* or that have another mark inside their first two fields */
-    uint32_t python;  /* or whose third field opens a dictionary, as networkx writes */
+    uint32_t python;  /* or that end in a dictionary, as networkx writes */
     uint32_t spaced;  /* or whose second field has a space inside */
     bool named;       /* it cuts a header with known names, and the row below */
 } trial;
@@ -29,6 +29,14 @@ static bool holds_mark(const sbm_field *field)
     return false;
 }
 
+/* In `Al Li, Bo Wu, {}` the commas separate. */
+static bool ends_in_dictionary(const sbm_split *row)
+{
+    const uint32_t column = sbm_dictionary_column(row);
+    const sbm_field *before = &row->fields[column - (column > 0)];
+    return column && !(before->length && strchr(",;|", before->text[before->length - 1]));
+}
+
 static trial try_separator(sbm_sample *sample, char separator)
 {
     sbm_sample_take(sample, separator);
@@ -45,11 +53,12 @@ static trial try_separator(sbm_sample *sample, char separator)
         const bool numeric = is_plain_number(&fields[0]) && is_plain_number(&fields[1]);
         tried.numeric += numeric;
         tried.tangled += holds_mark(&fields[0]) || holds_mark(&fields[1]);
-        tried.python += sbm_field_at(row, 2)->text[0] == '{';
+        tried.python += ends_in_dictionary(row);
         tried.spaced += memchr(fields[1].text, ' ', fields[1].length) != NULL;
-        under_names = !numeric && i < SBM_MAX_TITLES &&
-                      sbm_read_names(row, sample->kind).evidence >=
-                          (sample->kind == SBM_TABLE_NODES ? SBM_NAMES_LIKELY : SBM_NAMES_SURE);
+        under_names =
+            !numeric && i < SBM_MAX_TITLES &&
+            sbm_read_names(row, sample->kind).evidence >=
+                (sample->kind == SBM_TABLE_NODES ? SBM_EVIDENCE_LIKELY : SBM_EVIDENCE_SURE);
     }
     return tried;
 }
@@ -129,5 +138,11 @@ void sbm_choose_separator(sbm_sample *sample, char fallback, char *rival)
     for (size_t i = 0; i < TRIALS; i++)
         trials[i] = try_separator(sample, SBM_SEPARATORS[i]);
     *rival = '\0';
-    sbm_sample_take(sample, choose(trials, fallback, rival));
+    /* Words such as std::map hold double colons, so those separate only as a last resort. */
+    const trial colons = try_separator(sample, SBM_SEPARATOR_COLONS);
+    bool by_colons = most(&colons, colons.split) && fallback == ' ';
+    for (size_t i = 0; i < TRIALS; i++)
+        by_colons &= !most(&trials[i], trials[i].split);
+    by_colons |= most(&colons, colons.numeric) || colons.named;
+    sbm_sample_take(sample, by_colons ? SBM_SEPARATOR_COLONS : choose(trials, fallback, rival));
 }
