@@ -57,8 +57,8 @@ So a pair of blocks without an edge still gets a probability above 0.
 *--memory* _SIZE_
 	The cap on resident memory. For a matrix of rates, it must hold 8 bytes for
 	each pair of blocks; a hierarchy of any size needs no more than the least
-	cap. Pairs are answered in batches as large as the rest allows, and
-	*model.bin* is read once for each batch.
+	cap. Ids are looked up in batches as large as the rest allows, and the
+	fit's nodes are read once for each batch.
 
 *--temp* _DIR_
 	For what does not fit under the cap. The default is *TMPDIR*, or /var/tmp.

@@ -31,8 +31,9 @@ static size_t bin_of(double probability)
     return (given.bits - least.bits) >> (52 - BIN_BITS);
 }
 
-static void tally(void *user, uint32_t linked, double probability)
+static void tally(void *user, sbm_pair_label label, double probability)
 {
+    const bool linked = *label.bytes;
     scorer *score = user;
     score->bins[bin_of(probability)][linked]++;
     const double loss = linked || probability > 0.5
@@ -56,9 +57,10 @@ static sbm_status score_chunk(scorer *score, size_t count)
         __builtin_prefetch(later.shares);
         if (!sbm_node_range_holds(&score->sources, pairs[i].source))
             SBM_TRY(sbm_node_range_load(&score->sources, pairs[i].source));
-        SBM_TRY(sbm_pair_queue_ask(
-            &score->queue, sbm_node_range_get(&score->sources, pairs[i].source),
-            sbm_node_range_get(&score->targets, pairs[i].target), pairs[i].linked));
+        SBM_TRY(sbm_pair_queue_ask(&score->queue,
+                                   sbm_node_range_get(&score->sources, pairs[i].source),
+                                   sbm_node_range_get(&score->targets, pairs[i].target),
+                                   (sbm_pair_label){&(char){(char)pairs[i].linked}, 1}));
     }
     return SBM_OK;
 }

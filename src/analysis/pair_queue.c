@@ -1,15 +1,10 @@
 #include "analysis/pair_queue.h"
 
-#include "base/budget.h"
+/* With this many, a reading of the links is a small part of the time. More would only take disk. */
+enum { MOST_WAITING = 1 << 23 };
 
-/* Beyond these, a reading of the links is a small part of the time. */
-enum { MOST_WAITING = 1 << 22 };
+/* Beyond this, more memory makes a sort no faster. */
 #define MOST_SORT_BYTES (64 * SBM_MIB)
-
-typedef struct sbm_waiting_pair {
-    double pulls, sum;
-    uint32_t tag;
-} sbm_waiting_pair;
 
 void sbm_pair_queue_use_matrix(sbm_pair_queue *queue, sbm_edge_law law, uint32_t blocks,
                                const double *connectivity)
@@ -19,29 +14,39 @@ void sbm_pair_queue_use_matrix(sbm_pair_queue *queue, sbm_edge_law law, uint32_t
     queue->connectivity = connectivity;
 }
 
+static void close_sorters(sbm_pair_queue *queue)
+{
+    sbm_sorter_destroy(queue->by_blocks);
+    sbm_sorter_destroy(queue->by_pair);
+}
+
+static sbm_status renew_sorters(sbm_pair_queue *queue)
+{
+    close_sorters(queue);
+    queue->by_blocks = sbm_sorter_create(queue->job, queue->sort_memory);
+    queue->by_pair = sbm_sorter_create(queue->job, queue->sort_memory);
+    queue->waiting = 0;
+    return sbm_job_status(queue->job);
+}
+
 sbm_status sbm_pair_queue_use_hierarchy(sbm_pair_queue *queue, sbm_saved_reader *saved,
                                         size_t memory)
 {
     queue->law = (sbm_edge_law){saved->header.degree_corrected, saved->header.directed};
-    queue->capacity = SBM_MIN(memory / 4 / sizeof *queue->waiting + 1, MOST_WAITING);
-    queue->sort_memory = SBM_MIN(memory / 4, MOST_SORT_BYTES);
-    SBM_TRY(sbm_shrunk_rates_open(saved, memory / 2, &queue->rates));
-    queue->waiting =
-        sbm_alloc(queue->job, queue->capacity, sizeof *queue->waiting, "a batch of pairs");
-    queue->terms = sbm_sorter_create(queue->job, queue->sort_memory);
-    return sbm_job_status(queue->job);
+    queue->sort_memory = SBM_MIN(memory / 6, MOST_SORT_BYTES);
+    SBM_TRY(sbm_shrunk_rates_open(saved, memory / 3 * 2, &queue->rates));
+    return renew_sorters(queue);
 }
 
 void sbm_pair_queue_close(sbm_pair_queue *queue)
 {
     sbm_shrunk_rates_close(&queue->rates);
-    sbm_sorter_destroy(queue->terms);
-    sbm_free(queue->job, queue->waiting);
+    close_sorters(queue);
 }
 
-static void give_answer(const sbm_pair_queue *queue, const sbm_waiting_pair *pair)
+static void give_answer(const sbm_pair_queue *queue, sbm_pair_label label, double sum)
 {
-    queue->answer(queue->user, pair->tag, pair->sum / ((double)SBM_ONE * SBM_ONE));
+    queue->answer(queue->user, label, sum / ((double)SBM_ONE * SBM_ONE));
 }
 
 /* A term of a pair's sum: two blocks, and the product of their weights. */
@@ -79,52 +84,84 @@ static size_t fold_terms(term *terms, size_t count)
     return kept;
 }
 
+/* What a waiting term carries beside its blocks and its pair's pulls. */
+typedef struct term_owner {
+    uint32_t pair, weight;
+} term_owner;
+
+/* A pair's label sorts after its terms. */
+#define LABEL_RANK UINT32_MAX
+
+static sbm_status put_off(sbm_pair_queue *queue, const term *terms, size_t count, uint64_t pulls,
+                          sbm_pair_label label)
+{
+    for (const term *next = terms; next < terms + count; next++) {
+        const term_owner owner = {queue->waiting, next->weight};
+        SBM_TRY(sbm_sorter_add(queue->by_blocks,
+                               &(sbm_sort_record){(uint64_t)next->from << 32 | next->to, pulls,
+                                                  (const char *)&owner, sizeof owner}));
+    }
+    SBM_TRY(sbm_sorter_add(queue->by_pair,
+                           &(sbm_sort_record){(uint64_t)queue->waiting << 32 | LABEL_RANK, 0,
+                                              label.bytes, label.length}));
+    return ++queue->waiting == MOST_WAITING ? sbm_pair_queue_flush(queue) : SBM_OK;
+}
+
 sbm_status sbm_pair_queue_ask(sbm_pair_queue *queue, sbm_fitted_node source, sbm_fitted_node target,
-                              uint32_t tag)
+                              sbm_pair_label label)
 {
     term terms[SBM_MAX_SLOTS * SBM_MAX_SLOTS];
     size_t count = 0;
-    sbm_waiting_pair pair = {.tag = tag};
+    uint64_t pulls = 0;
     if (source.shares) {
         count = list_terms(source, target, terms);
-        pair.pulls = (double)sbm_source_pull(queue->law, source.degrees) *
-                     sbm_target_pull(queue->law, target.degrees);
+        pulls = (uint64_t)sbm_source_pull(queue->law, source.degrees) *
+                sbm_target_pull(queue->law, target.degrees);
     }
-    if (queue->connectivity) {
-        for (const term *next = terms; next < terms + count; next++) {
-            const double rate = queue->connectivity[(size_t)next->from * queue->blocks + next->to];
-            pair.sum +=
-                next->weight * sbm_edge_probability(queue->law, pair.pulls, rate > 0 ? rate : 0);
-        }
-        give_answer(queue, &pair);
-        return SBM_OK;
+    if (!queue->connectivity)
+        return put_off(queue, terms, queue->law.directed ? count : fold_terms(terms, count), pulls,
+                       label);
+    double sum = 0;
+    for (const term *next = terms; next < terms + count; next++) {
+        const double rate = queue->connectivity[(size_t)next->from * queue->blocks + next->to];
+        sum += next->weight * sbm_edge_probability(queue->law, (double)pulls, rate > 0 ? rate : 0);
     }
-    if (!queue->law.directed)
-        count = fold_terms(terms, count);
-    for (const term *next = terms; next < terms + count; next++)
-        SBM_TRY(sbm_sorter_add(
-            queue->terms, &(sbm_sort_record){(uint64_t)next->from << 32 | next->to,
-                                             (uint64_t)queue->count << 32 | next->weight, "", 0}));
-    queue->waiting[queue->count++] = pair;
-    return queue->count == queue->capacity ? sbm_pair_queue_flush(queue) : SBM_OK;
+    give_answer(queue, label, sum);
+    return SBM_OK;
+}
+
+/* Ranks follow the blocks, which fixes the order of each pair's sum. */
+static sbm_status value_terms(sbm_pair_queue *queue)
+{
+    sbm_sort_record record;
+    for (uint32_t rank = 0; sbm_sorter_next(queue->by_blocks, &record); rank++) {
+        term_owner owner;
+        memcpy(&owner, record.bytes, sizeof owner);
+        SBM_TRY(sbm_shrunk_rates_seek(&queue->rates, (sbm_block_id)(record.key >> 32)));
+        const double rate = sbm_shrunk_rate(&queue->rates, (sbm_block_id)record.key, NULL);
+        const double value =
+            owner.weight * sbm_edge_probability(queue->law, (double)record.value, rate);
+        sbm_sort_record valued = {(uint64_t)owner.pair << 32 | rank, 0, "", 0};
+        memcpy(&valued.value, &value, sizeof value);
+        SBM_TRY(sbm_sorter_add(queue->by_pair, &valued));
+    }
+    return sbm_job_status(queue->job);
 }
 
 sbm_status sbm_pair_queue_flush(sbm_pair_queue *queue)
 {
-    if (queue->count == 0)
+    if (queue->waiting == 0)
         return SBM_OK;
-    for (sbm_sort_record record; sbm_sorter_next(queue->terms, &record);) {
-        sbm_waiting_pair *pair = &queue->waiting[record.value >> 32];
-        __builtin_prefetch(pair);
-        SBM_TRY(sbm_shrunk_rates_seek(&queue->rates, (sbm_block_id)(record.key >> 32)));
-        const double rate = sbm_shrunk_rate(&queue->rates, (sbm_block_id)record.key, NULL);
-        pair->sum += (uint32_t)record.value * sbm_edge_probability(queue->law, pair->pulls, rate);
+    SBM_TRY(value_terms(queue));
+    double sum = 0;
+    for (sbm_sort_record record; sbm_sorter_next(queue->by_pair, &record);) {
+        double value = 0;
+        memcpy(&value, &record.value, sizeof value);
+        sum += value;
+        if ((uint32_t)record.key == LABEL_RANK) {
+            give_answer(queue, (sbm_pair_label){record.bytes, record.length}, sum);
+            sum = 0;
+        }
     }
-    SBM_TRY(sbm_job_status(queue->job));
-    for (uint32_t i = 0; i < queue->count; i++)
-        give_answer(queue, &queue->waiting[i]);
-    queue->count = 0;
-    sbm_sorter_destroy(queue->terms);
-    queue->terms = sbm_sorter_create(queue->job, queue->sort_memory);
-    return sbm_job_status(queue->job);
+    return renew_sorters(queue);
 }

@@ -1,8 +1,8 @@
 /* The probabilities of edges between pairs of nodes: Σ_uv τ_iu τ_jv p_uv, over their memberships.
  *
- * Under a matrix of rates each pair is answered at once. Under a hierarchy the pairs wait, until
- * one reading of its links can answer as many as fit. The answers come in the order of the
- * questions, and do not depend on how many waited together. */
+ * Under a matrix of rates each pair is answered at once. Under a hierarchy the pairs wait in an
+ * external sort, until one reading of its links answers millions of them. The answers come in the
+ * order of the questions, and do not depend on the memory. */
 #ifndef SBM_ANALYSIS_PAIR_QUEUE_H
 #define SBM_ANALYSIS_PAIR_QUEUE_H
 
@@ -11,7 +11,13 @@
 #include "base/sort.h"
 #include "fit/node_range.h"
 
-typedef void sbm_pair_answer(void *user, uint32_t tag, double probability);
+/* A label is any bytes, up to SBM_SORT_MAX_RECORD, that come back with a pair's answer. */
+typedef struct sbm_pair_label {
+    const char *bytes;
+    uint32_t length;
+} sbm_pair_label;
+
+typedef void sbm_pair_answer(void *user, sbm_pair_label label, double probability);
 
 /* Set the first three fields, zero the rest, and give it its rates. */
 typedef struct sbm_pair_queue {
@@ -24,9 +30,9 @@ typedef struct sbm_pair_queue {
     const double *connectivity; /* NULL under a hierarchy */
 
     sbm_shrunk_rates rates;
-    struct sbm_waiting_pair *waiting;
-    uint32_t count, capacity;
-    sbm_sorter *terms; /* of the waiting pairs' sums, by their two blocks */
+    uint32_t waiting;
+    sbm_sorter *by_blocks; /* the terms of the waiting pairs' sums */
+    sbm_sorter *by_pair;   /* their labels, and then the terms' values */
     size_t sort_memory;
 } sbm_pair_queue;
 
@@ -40,7 +46,7 @@ void sbm_pair_queue_close(sbm_pair_queue *queue);
 
 /* A pair whose source has no `shares` keeps its turn, and gets 0. */
 sbm_status sbm_pair_queue_ask(sbm_pair_queue *queue, sbm_fitted_node source, sbm_fitted_node target,
-                              uint32_t tag);
+                              sbm_pair_label label);
 
 /* Answers all that wait. */
 sbm_status sbm_pair_queue_flush(sbm_pair_queue *queue);

@@ -16,6 +16,8 @@
 /* Larger batches would only delay the first answer. */
 enum { MOST_PAIRS = 1 << 22, UNKNOWN_NAMED = 5, DIGITS = 9, LOOK_AHEAD = 8 };
 
+#define LABEL_BYTES (2 * (SBM_FIELD_BYTES(SBM_MAX_ID_BYTES) + 1) + sizeof "NA")
+
 typedef struct asked_node {
     uint64_t line; /* where it first came up */
     uint32_t degrees[2];
@@ -32,6 +34,7 @@ typedef struct predictor {
     sbm_rows *rows;
     sbm_row row; /* the next to join a batch */
     sbm_writer output;
+    char *label;
 
     sbm_dictionary ids;
     char *nodes; /* an asked_node for each id */
@@ -50,7 +53,7 @@ static sbm_status read_model(predictor *predict)
     const sbm_saved_header *header = &predict->saved.header;
     if (sbm_saved_is_nested(&predict->saved))
         return sbm_pair_queue_use_hierarchy(&predict->queue, &predict->saved,
-                                            sbm_budget_left(predict->job) / 5 * 2);
+                                            sbm_budget_left(predict->job) / 2);
     const size_t k = header->blocks;
     predict->connectivity = sbm_alloc(predict->job, k * k, sizeof(double), "the k×k rates");
     if (!predict->connectivity)
@@ -74,6 +77,7 @@ static sbm_status make_room(predictor *predict)
     const size_t ids = SBM_MIN(memory / 2 / (SBM_ENTRY_BYTES + predict->node_bytes),
                                2 * (size_t)predict->saved.header.nodes + 4096);
     SBM_TRY(sbm_dictionary_create(job, ids, memory / 4, "a batch of pairs", &predict->ids));
+    predict->label = sbm_alloc(job, 1, LABEL_BYTES, "a pair of ids");
     predict->nodes = sbm_alloc(job, ids, predict->node_bytes, "a batch of pairs");
     predict->pairs =
         sbm_alloc(job, predict->pair_capacity, sizeof *predict->pairs, "a batch of pairs");
@@ -146,12 +150,6 @@ static sbm_status find_nodes(predictor *predict)
     return unknown && !predict->options->allow_unknown ? refuse_unknown(predict, unknown) : SBM_OK;
 }
 
-/* With the tab that follows it. */
-static size_t field_room(sbm_id id)
-{
-    return (id.text ? SBM_FIELD_BYTES(id.value) : 20) + 1;
-}
-
 static char *put_id(char *text, sbm_id id)
 {
     text = id.text ? sbm_table_field(text, id.text, id.value) : sbm_table_number(text, id.value);
@@ -159,45 +157,47 @@ static char *put_id(char *text, sbm_id id)
     return text;
 }
 
-static void write_pair(void *user, uint32_t index, double probability)
+/* A label is a row up to its probability, or the whole of one that says NA. */
+static void write_row(void *user, sbm_pair_label label, double probability)
 {
     predictor *predict = user;
-    const uint32_t *pair = predict->pairs[index];
-    const sbm_id ids[2] = {sbm_dictionary_id(&predict->ids, pair[0]),
-                           sbm_dictionary_id(&predict->ids, pair[1])};
-    char *text = sbm_writer_reserve(&predict->output, field_room(ids[0]) + field_room(ids[1]) +
-                                                          SBM_DECIMAL_BYTES + 1);
-    text = put_id(put_id(text, ids[0]), ids[1]);
-    const asked_node *source = node_at(predict, pair[0]), *target = node_at(predict, pair[1]);
-    if (source->shares[0].weight && target->shares[0].weight) {
-        predict->summary->expected_edges += probability;
+    char *text = sbm_writer_reserve(&predict->output, label.length + SBM_DECIMAL_BYTES + 1);
+    text = mempcpy(text, label.bytes, label.length);
+    if (text[-1] == '\t')
         text = sbm_decimal(text, probability, DIGITS);
-    } else {
-        predict->summary->unknown_pairs++;
-        text = mempcpy(text, "NA", 2);
-    }
     *text++ = '\n';
     sbm_writer_advance(&predict->output, text);
+    predict->summary->expected_edges += probability;
 }
 
-static sbm_status answer_batch(predictor *predict)
+static sbm_status ask_pair(predictor *predict, const uint32_t pair[2])
 {
-    for (uint32_t i = 0; i < predict->pair_count; i++) {
+    char *end = put_id(predict->label, sbm_dictionary_id(&predict->ids, pair[0]));
+    end = put_id(end, sbm_dictionary_id(&predict->ids, pair[1]));
+    const asked_node *source = node_at(predict, pair[0]), *target = node_at(predict, pair[1]);
+    const bool known = source->shares[0].weight && target->shares[0].weight;
+    if (!known) {
+        predict->summary->unknown_pairs++;
+        end = mempcpy(end, "NA", 2);
+    }
+    /* The models have no loops. */
+    const sbm_share *shares = known && source != target ? source->shares : NULL;
+    return sbm_pair_queue_ask(&predict->queue, (sbm_fitted_node){source->degrees, shares},
+                              (sbm_fitted_node){target->degrees, target->shares},
+                              (sbm_pair_label){predict->label, (uint32_t)(end - predict->label)});
+}
+
+static sbm_status ask_batch(predictor *predict)
+{
+    for (size_t i = 0; i < predict->pair_count; i++) {
         const uint32_t *later = predict->pairs[SBM_MIN(i + LOOK_AHEAD, predict->pair_count - 1)];
         for (int end = 0; end < 2; end++) {
             __builtin_prefetch(node_at(predict, later[end]));
             __builtin_prefetch(&predict->ids.entries[later[end]]);
         }
-        const asked_node *source = node_at(predict, predict->pairs[i][0]);
-        const asked_node *target = node_at(predict, predict->pairs[i][1]);
-        /* The models have no loops. */
-        const bool possible =
-            source->shares[0].weight && target->shares[0].weight && source != target;
-        SBM_TRY(sbm_pair_queue_ask(
-            &predict->queue, (sbm_fitted_node){source->degrees, possible ? source->shares : NULL},
-            (sbm_fitted_node){target->degrees, target->shares}, i));
+        SBM_TRY(ask_pair(predict, predict->pairs[i]));
     }
-    return sbm_pair_queue_flush(&predict->queue);
+    return predict->row.line ? SBM_OK : sbm_pair_queue_flush(&predict->queue);
 }
 
 static sbm_status answer(predictor *predict, const char *directory, const char *pairs,
@@ -215,7 +215,7 @@ static sbm_status answer(predictor *predict, const char *directory, const char *
         SBM_TRY(find_nodes(predict));
         if (predict->summary->pairs == 0)
             sbm_write_text(&predict->output, "source\ttarget\tprobability\n");
-        SBM_TRY(answer_batch(predict));
+        SBM_TRY(ask_batch(predict));
         predict->summary->pairs += predict->pair_count;
         SBM_TRY(sbm_writer_flush(&predict->output));
         if (predict->row.line)
@@ -228,7 +228,7 @@ sbm_status sbm_predict_pairs(sbm_job *job, const char *directory, const char *pa
                              const sbm_predict_options *options, sbm_predict_summary *summary)
 {
     predictor predict = {.job = job, .options = options, .summary = summary};
-    predict.queue = (sbm_pair_queue){.job = job, .answer = write_pair, .user = &predict};
+    predict.queue = (sbm_pair_queue){.job = job, .answer = write_row, .user = &predict};
     (void)answer(&predict, directory, pairs, descriptor);
     (void)sbm_writer_close(&predict.output);
     sbm_rows_close(predict.rows);
@@ -236,6 +236,7 @@ sbm_status sbm_predict_pairs(sbm_job *job, const char *directory, const char *pa
     sbm_saved_close(&predict.saved);
     sbm_free(job, predict.connectivity);
     sbm_free(job, predict.ids.entries);
+    sbm_free(job, predict.label);
     sbm_free(job, predict.nodes);
     sbm_free(job, predict.pairs);
     return sbm_job_status(job);

@@ -1,6 +1,7 @@
 #include "graphs.h"
 
 #include "store/builder.h"
+#include "store/names.h"
 
 static int compare_arcs(const void *left, const void *right)
 {
@@ -58,10 +59,15 @@ test_graph draw_graph(scratch *place, recipe from)
     sbm_builder *builder = NULL;
     assert_ok(sbm_path_join(&place->job, path, place->directory, "store-XXXXXX"));
     assert_non_null(mkdtemp(path));
-    assert_ok(sbm_builder_open(&place->job, path, from.nodes, from.directed, false, &builder));
+    sbm_writer names;
+    assert_ok(sbm_names_create(&place->job, path, &names));
+    for (uint32_t node = 0; node < from.nodes; node++)
+        sbm_names_put_number(&names, node);
+    assert_ok(sbm_writer_close(&names));
+    assert_ok(sbm_builder_open(&place->job, path, from.nodes, from.directed, true, &builder));
     for (const arc *each = drawn.arcs; each < drawn.arcs + drawn.arc_count; each++)
         assert_ok(sbm_builder_add(builder, each->node, each->side, &each->other, 1));
-    assert_ok(sbm_builder_finish(builder, 0, 0));
+    assert_ok(sbm_builder_finish(builder, drawn.arc_count / 2, 0));
     sbm_builder_close(builder);
     assert_ok(sbm_store_open(&place->job, path, &drawn.store));
     return drawn;
