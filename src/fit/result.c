@@ -177,6 +177,7 @@ void sbm_fit_release_result(sbm_fit_state *state)
     sbm_hierarchy_close(&state->hierarchy);
     sbm_column_close(&state->labels);
     sbm_column_close(&state->slots);
+    sbm_soft_figures_close(&state->nested.figures);
     sbm_census_close(&state->nested.census);
     sbm_column_close(&state->nested.shares);
     sbm_nesting_close(&state->nested.nesting);

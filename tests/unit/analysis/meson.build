@@ -1,4 +1,7 @@
+planted_fit = files('planted_fit.c') + nested_support
 unit_tests += {
     'diagnostics': files('diagnostics.c'),
     'holdout': files('holdout.c'),
+    'nested-result': files('nested_result.c') + planted_fit,
+    'shrunk-rates': files('shrunk_rates.c') + planted_fit,
 }
