@@ -124,7 +124,8 @@ a new fit into _DIR_ needs *--resume* or *--force*.
 *--memory* _SIZE_
 	The cap on peak resident memory, such as 64M or 2G, and at least 32M. The
 	default is 1G, or half of what the machine or container allows if that is
-	less.
+	less. A *-k* whose tables might not fit is refused before the work, and by
+	*--dry-run*.
 
 *--threads* _N_
 	Use at most this many. The default is the usable cores.

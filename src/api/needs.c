@@ -44,6 +44,9 @@ sbm_status sbm_forecast_needs(sbm_job *job, const sbm_fit_request *request, uint
                    "M for temporary files.",
                    mebibytes(fit.memory), mebibytes(job->runtime.memory),
                    mebibytes(needs->output_bytes), mebibytes(needs->temporary_bytes));
+    if (fit.block_limit)
+        sbm_append(needs->text, sizeof needs->text,
+                   " Beyond %u blocks, the search may stop for more memory.", fit.block_limit);
     if (options->dry_run)
         sbm_append(needs->text, sizeof needs->text, " A pass takes about %.*f seconds.",
                    1 + (fit.pass_seconds < 1) + 2 * (fit.pass_seconds < 0.1) +

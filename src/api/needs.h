@@ -4,7 +4,7 @@
 
 #include "fit/fit.h"
 
-enum { SBM_FORECAST_BYTES = 256 };
+enum { SBM_FORECAST_BYTES = 320 };
 
 typedef struct sbm_needs {
     uint64_t output_bytes, temporary_bytes; /* the first includes the checkpoint */

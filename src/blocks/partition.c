@@ -6,26 +6,26 @@
 
 enum { VECTORS = 4 }; /* size, ends and cost */
 
-size_t sbm_partition_bytes(const sbm_partition *partition, uint32_t blocks)
+size_t sbm_partition_bytes(uint32_t blocks, uint32_t tabled_classes)
 {
     const size_t stride = sbm_stride(blocks);
     return (VECTORS * stride + sbm_matrix_words(sbm_matrix_in(NULL, stride, false))) *
                sizeof(int64_t) +
-           partition->classes->count * stride * sizeof(uint32_t);
+           tabled_classes * stride * sizeof(uint32_t);
 }
 
 sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks)
 {
     const uint32_t stride = sbm_stride(blocks);
+    const size_t bytes = sbm_partition_bytes(blocks, partition->classes->tabled);
     if (stride > partition->room) {
         sbm_partition_release(partition);
-        partition->size =
-            sbm_alloc(partition->job, 1, sbm_partition_bytes(partition, blocks), "the k×k tables");
+        partition->size = sbm_alloc(partition->job, 1, bytes, "the k×k tables");
         if (!partition->size)
             return SBM_ERROR_MEMORY;
         partition->room = stride;
     } else {
-        memset(partition->size, 0, sbm_partition_bytes(partition, blocks));
+        memset(partition->size, 0, bytes);
     }
     partition->blocks = blocks;
     partition->stride = stride;
@@ -56,7 +56,7 @@ void sbm_partition_join(sbm_partition *partition, sbm_block_id to, sbm_block_id 
 {
     const size_t stride = partition->stride;
     sbm_matrix_join(partition->links, to, from);
-    for (size_t c = 0; c < partition->classes->count; c++) {
+    for (size_t c = 0; c < partition->classes->tabled; c++) {
         partition->by_degree[c * stride + to] += partition->by_degree[c * stride + from];
         partition->by_degree[c * stride + from] = 0;
     }
@@ -87,7 +87,7 @@ void sbm_partition_compact(sbm_partition *partition, sbm_label *renumbered)
     sbm_matrix_keep(&partition->links, kept, blocks);
     for (size_t r = blocks; r < partition->blocks; r++)
         partition->size[r] = partition->ends[0][r] = partition->ends[1][r] = 0;
-    for (size_t c = 0; c < partition->classes->count; c++)
+    for (size_t c = 0; c < partition->classes->tabled; c++)
         for (size_t t = 0; t < stride; t++)
             partition->by_degree[c * stride + t] =
                 t < blocks ? partition->by_degree[c * old + kept[t]] : 0;

@@ -24,7 +24,7 @@ typedef struct sbm_partition {
     int64_t *size;       /* n_r */
     int64_t *ends[2];    /* e_r, out and in */
     sbm_matrix links;    /* e_rs over ordered pairs: an undirected edge within r counts twice */
-    uint32_t *by_degree; /* η, a row of blocks per degree class */
+    uint32_t *by_degree; /* η, a row of blocks per tabled degree class */
     double *cost;        /* each block's own terms, as of sbm_price_blocks or a change since */
 } sbm_partition;
 
@@ -55,7 +55,7 @@ static inline int64_t sbm_side_links(const sbm_partition *partition, unsigned si
     return side ? sbm_partition_links(partition, t, r) : sbm_partition_links(partition, r, t);
 }
 
-/* η of one degree class, by block. */
+/* η of one tabled degree class, by block. */
 static inline const uint32_t *sbm_class_counts(const sbm_partition *partition, size_t class)
 {
     return partition->by_degree + class * partition->stride;
@@ -68,7 +68,8 @@ static inline void sbm_partition_place(sbm_partition *partition, uint32_t class,
 {
     const sbm_degree_class kind = partition->classes->list[class];
     partition->ends[kind.side][block] += nodes * kind.degree;
-    partition->by_degree[(size_t) class * partition->stride + block] += nodes;
+    if (class < partition->classes->tabled)
+        partition->by_degree[(size_t) class * partition->stride + block] += nodes;
     if (kind.side == 0) {
         partition->occupied -= partition->size[block] > 0;
         partition->size[block] += nodes;
@@ -76,7 +77,7 @@ static inline void sbm_partition_place(sbm_partition *partition, uint32_t class,
     }
 }
 
-size_t sbm_partition_bytes(const sbm_partition *partition, uint32_t blocks);
+size_t sbm_partition_bytes(uint32_t blocks, uint32_t tabled_classes);
 
 /* Gives it `blocks` empty blocks. */
 sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks);

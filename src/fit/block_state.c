@@ -28,20 +28,6 @@ sbm_status sbm_block_state_open_estimator(sbm_block_state *state, unsigned slot_
                               &state->estimator);
 }
 
-size_t sbm_block_state_table_bytes(const sbm_block_state *state, uint32_t blocks)
-{
-    const sbm_graph *graph = state->graph;
-    const sbm_partition *totals = &state->labelling.totals;
-    const size_t pieces = sbm_stride(SBM_MIN(2 * blocks, graph->shape.nodes));
-    const size_t copies = graph->small ? 0 : 1 + (graph->ranks != NULL);
-    const size_t searching =
-        sbm_partition_bytes(totals, pieces) + pieces * pieces * (copies * sizeof(int64_t) + 1) +
-        pieces * (graph->sides * pieces + totals->classes->count) * sizeof(float);
-    const size_t estimating = sbm_estimator_table_bytes(graph, blocks) +
-                              sbm_partition_bytes(totals, blocks) + sbm_result_table_bytes(blocks);
-    return SBM_MAX(searching, estimating);
-}
-
 sbm_status sbm_embedding_open(sbm_graph *graph, uint32_t blocks, sbm_embedding *embedding)
 {
     sbm_free(graph->job, embedding->scales);

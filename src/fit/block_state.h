@@ -23,9 +23,6 @@ void sbm_block_state_close(sbm_block_state *state);
 /* Opens the estimator on the labels, with empty totals. */
 sbm_status sbm_block_state_open_estimator(sbm_block_state *state, unsigned slot_count);
 
-/* The most that the k×k tables come to, in a fit of at most `blocks`. */
-size_t sbm_block_state_table_bytes(const sbm_block_state *state, uint32_t blocks);
-
 /* The result's copy of the parameters: three matrices and two vectors. */
 static inline size_t sbm_result_table_bytes(size_t blocks)
 {

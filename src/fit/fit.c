@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "fit/checkpoint.h"
 #include "fit/converge.h"
+#include "fit/flat/memory.h"
 #include "fit/flat/model_choice.h"
 #include "fit/flat/search.h"
 #include "fit/result.h"
@@ -78,14 +79,13 @@ static sbm_status read_start(sbm_journal *journal, const sbm_fit_request *reques
     return SBM_OK;
 }
 
-/* All else fits in the lowest cap, but a higher one gives up to a third of itself to more workers.
- */
-static size_t enough_memory(const sbm_fit_state *state)
+static sbm_status check_memory(sbm_job *job, const sbm_fit_request *request,
+                               const sbm_fit_options *options)
 {
-    const size_t least =
-        SBM_MIN_MEMORY + (state->options.ranks ? state->options.ranks->memory : 0) +
-        sbm_block_state_table_bytes(&state->block_state, state->options.max_blocks);
-    return state->job->runtime.threads > 1 ? least + least / 2 : least;
+    const sbm_flat_needs needs =
+        sbm_flat_needs_of(job, sbm_store_shape(request->store), options->ranks, !request->start);
+    job->enough = sbm_flat_least_cap(&needs, options->max_blocks);
+    return sbm_flat_require_memory(job, &needs, options->min_blocks, options->max_blocks);
 }
 
 static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_fit_state *state)
@@ -93,6 +93,7 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
     const sbm_fit_options *options = &state->options;
     sbm_journal *journal = &state->journal;
     SBM_TRY(sbm_fit_settle_options(job, request, &state->options));
+    SBM_TRY(check_memory(job, request, options));
     SBM_TRY(sbm_graph_open(job, request->store, options->ranks, &state->graph));
     *journal = (sbm_journal){.state = &state->block_state,
                              .options = options,
@@ -102,7 +103,6 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
     sbm_graph_begin_stage(&state->graph, "read", 1);
     SBM_TRY(sbm_block_state_open(&state->graph, sbm_first_model(options), 1 - options->holdout,
                                  &state->block_state));
-    job->enough = enough_memory(state);
     if (request->start)
         SBM_TRY(read_start(journal, request));
     if (!sbm_ranks_agree(options->ranks, sbm_journal_settings_hash(journal)))

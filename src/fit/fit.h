@@ -106,7 +106,9 @@ size_t sbm_fit_room(const sbm_fit_result *result);
 
 /* What a fit will need. */
 typedef struct sbm_fit_forecast {
-    uint64_t memory;      /* at the peak; over the job's cap only if that is too low for -k */
+    uint64_t memory;      /* at the peak */
+    uint32_t block_limit; /* the most that the cap is sure to hold, or 0 if it holds all that -k
+                             allows */
     uint64_t spill_bytes; /* in the temporary directory */
     uint64_t checkpoint_bytes;
     double pass_seconds; /* measured on a part of the store; 0 unless `timed` */

@@ -1,6 +1,7 @@
 /* What a fit will need, before it starts. */
 #include "fit/result.h"
 
+#include "fit/flat/memory.h"
 #include "model/scorer.h"
 
 /* Until the search has run, the tables are sized for this many blocks. */
@@ -78,6 +79,10 @@ sbm_status sbm_fit_predict_cost(sbm_job *job, const sbm_fit_request *request, bo
 {
     sbm_fit_options options;
     SBM_TRY(sbm_fit_settle_options(job, request, &options));
+    const sbm_flat_needs needs =
+        sbm_flat_needs_of(job, sbm_store_shape(request->store), options.ranks, !options.init);
+    SBM_TRY(sbm_flat_require_memory(job, &needs, options.min_blocks, options.max_blocks));
+    const uint32_t held = sbm_flat_blocks_held(&needs, job->runtime.memory, options.max_blocks);
     sbm_graph plan;
     sbm_graph_plan(job, sbm_store_shape(request->store), &plan);
     plan.ranks = plan.small ? NULL : options.ranks;
@@ -90,9 +95,9 @@ sbm_status sbm_fit_predict_cost(sbm_job *job, const sbm_fit_request *request, bo
     const uint64_t fixed = atomic_load(&job->charged) + plan.workers * SBM_FEED_WORKER_BYTES +
                            sbm_estimator_table_bytes(&plan, blocks) +
                            sbm_result_table_bytes(blocks);
-    const uint64_t most = SBM_MAX(job->runtime.memory, fixed); /* all else can spill */
     *forecast = (sbm_fit_forecast){
-        .memory = SBM_MIN(fixed + state + sbm_graph_cache_bytes(&plan), most),
+        .memory = SBM_MIN(fixed + state + sbm_graph_cache_bytes(&plan), job->runtime.memory),
+        .block_limit = held < options.max_blocks ? held : 0,
         .spill_bytes = fixed + state > job->runtime.memory ? state : 0,
         .checkpoint_bytes = saved + 2 * sizeof(double) * blocks * blocks,
     };

@@ -134,8 +134,7 @@ sbm_status sbm_fit_conclude(sbm_fit_state *state, const sbm_upper_levels *levels
     if (levels) {
         result->description_length = levels->description_length;
     } else {
-        SBM_TRY(sbm_labelling_count(labelling));
-        SBM_TRY(sbm_exact_length(&labelling->totals, &result->description_length));
+        SBM_TRY(sbm_labelling_exact_length(labelling, &result->description_length));
     }
     sbm_partition_release(&labelling->totals);
     result->at_block_limit = result->blocks == options->max_blocks &&

@@ -84,19 +84,22 @@ void sbm_feed_close(sbm_feed *feed)
     sbm_free(feed->job, feed);
 }
 
-void sbm_feed_rest(sbm_feed *feed)
+bool sbm_feed_rest(sbm_feed *feed, unsigned kept)
 {
-    for (reader *each = feed->readers; each < feed->readers + feed->workers; each++) {
-        sbm_cursor_close(each->cursor);
-        each->cursor = NULL;
+    bool closed = false;
+    for (unsigned i = kept; i < feed->workers; i++) {
+        closed |= feed->readers[i].cursor != NULL;
+        sbm_cursor_close(feed->readers[i].cursor);
+        feed->readers[i].cursor = NULL;
     }
+    return closed;
 }
 
-sbm_status sbm_feed_wake(sbm_feed *feed)
+sbm_status sbm_feed_wake(sbm_feed *feed, unsigned workers)
 {
-    for (reader *each = feed->readers; each < feed->readers + feed->workers; each++)
-        if (!each->cursor)
-            SBM_TRY(sbm_cursor_open(feed->store, &each->cursor));
+    for (unsigned i = 0; i < SBM_MIN(workers, feed->workers); i++)
+        if (!feed->readers[i].cursor)
+            SBM_TRY(sbm_cursor_open(feed->store, &feed->readers[i].cursor));
     return SBM_OK;
 }
 

@@ -21,9 +21,11 @@ sbm_feed *sbm_feed_from_store(sbm_job *job, sbm_store *store, uint32_t pieces, u
 sbm_feed *sbm_feed_from_rows(sbm_job *job, const sbm_graph_rows *rows);
 void sbm_feed_close(sbm_feed *feed);
 
-/* Closes the cursors, for their memory, and opens them again. Only an awake feed can be read. */
-void sbm_feed_rest(sbm_feed *feed);
-sbm_status sbm_feed_wake(sbm_feed *feed);
+/* Closes the cursors of all but the first `kept` workers, for their memory. False if none was open.
+ */
+bool sbm_feed_rest(sbm_feed *feed, unsigned kept);
+/* Opens those of the first `workers` again. A worker needs its cursor to read. */
+sbm_status sbm_feed_wake(sbm_feed *feed, unsigned workers);
 
 sbm_status sbm_feed_read(sbm_feed *feed, unsigned worker, sbm_piece piece, sbm_row_sink sink);
 

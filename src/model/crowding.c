@@ -22,13 +22,12 @@ double sbm_all_crowding(const sbm_partition *partition)
 static double wiring(const sbm_partition *partition)
 {
     double length = 0;
-    for (uint32_t r = 0; r < partition->blocks; r++) {
+    for (uint32_t r = 0; r < partition->blocks; r++)
         length += factorial(partition, partition->ends[0][r]) +
                   factorial(partition, partition->ends[1][r]) + link_terms(partition, r);
-        for (size_t c = 0; c < partition->classes->count; c++)
-            length -= partition->by_degree[c * partition->stride + r] *
-                      factorial(partition, partition->classes->list[c].degree);
-    }
+    for (size_t c = 0; c < partition->classes->count; c++)
+        length -= partition->classes->list[c].nodes *
+                  factorial(partition, partition->classes->list[c].degree);
     return length;
 }
 

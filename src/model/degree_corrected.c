@@ -50,16 +50,13 @@ static double diagonal_cost(const sbm_counting *counting, unsigned sides, const 
 /* −Σ ln η_rd! − Σ ln d_i! */
 static double degree_terms(const sbm_partition *partition)
 {
+    const sbm_degree_classes *classes = partition->classes;
     double sum = 0;
-    for (size_t c = 0; c < partition->classes->count; c++) {
-        const uint32_t *counts = sbm_class_counts(partition, c);
+    for (size_t c = 0; c < classes->count; c++) {
         double shared = 0;
-        uint32_t nodes = 0;
-        for (uint32_t r = 0; r < partition->blocks; r++) {
-            shared += factorial(partition, counts[r]);
-            nodes += counts[r];
-        }
-        sum -= shared + nodes * factorial(partition, partition->classes->list[c].degree);
+        for (uint32_t r = 0; c < classes->tabled && r < partition->blocks; r++)
+            shared += factorial(partition, sbm_class_counts(partition, c)[r]);
+        sum -= shared + classes->list[c].nodes * factorial(partition, classes->list[c].degree);
     }
     return sum;
 }
@@ -70,6 +67,8 @@ static double move_classes_change(const sbm_partition *partition, const sbm_move
     double change = 0;
     for (uint32_t i = 0; i < (group ? group->count : partition->sides); i++) {
         const uint32_t class = group ? group->blocks[i] : move->node.class[i];
+        if (class >= partition->classes->tabled)
+            continue;
         const uint32_t *counts = sbm_class_counts(partition, class);
         change += transfer(partition, counts[move->from], counts[move->to],
                            group ? group->weight[class] : 1);
@@ -83,7 +82,7 @@ static double shared_classes_change(const sbm_partition *partition, const sbm_su
     const uint64_t *a = support_of(supports, r, partition->sides);
     const uint64_t *b = support_of(supports, s, partition->sides);
     double change = 0;
-    for (size_t word = 0; word * 64 < partition->classes->count; word++)
+    for (size_t word = 0; word * 64 < partition->classes->tabled; word++)
         for (uint64_t both = a[word] & b[word]; both; both &= both - 1) {
             const uint32_t *counts = sbm_class_counts(partition, word * 64 + __builtin_ctzll(both));
             change += transfer(partition, counts[r], counts[s], counts[r]);
@@ -117,7 +116,7 @@ static void fill_classes(const sbm_partition *totals, unsigned side, const sbm_m
         tables->prior[u] -= (float)(sbm_log_partitions(totals->counting, ends + step, size + 1) -
                                     grown + (side ? log((double)size + 1) : 0));
     }
-    for (size_t c = 0; c < totals->classes->count; c++) {
+    for (size_t c = 0; c < totals->classes->tabled; c++) {
         const float degree = (float)totals->classes->list[c].degree;
         for (size_t u = 0; totals->classes->list[c].side == side && u < stride; u += SBM_LANES) {
             sbm_ints alike;
@@ -130,11 +129,30 @@ static void fill_classes(const sbm_partition *totals, unsigned side, const sbm_m
     }
 }
 
+/* For a rare degree, that cost per edge, taken at the mean of such degrees. */
+static void fill_rare(const sbm_partition *totals, unsigned side, const sbm_move_tables *tables)
+{
+    const sbm_degree_classes *classes = totals->classes;
+    double nodes = 0;
+    double ends = 0;
+    for (const sbm_degree_class *c = classes->list + classes->tabled;
+         c < classes->list + classes->count; c++) {
+        nodes += c->side == side ? c->nodes : 0;
+        ends += c->side == side ? (double)c->nodes * c->degree : 0;
+    }
+    const float degree = (float)(ends / SBM_MAX(nodes, 1));
+    float *row = tables->by_class + ((size_t)classes->tabled + side) * totals->stride;
+    for (size_t u = 0; u < totals->stride; u += SBM_LANES)
+        sbm_put(row + u, -sbm_log(sbm_load(tables->ends + u) + (degree + 1) / 2) -
+                             sbm_load(tables->spare + u));
+}
+
 static void estimate_moves(const sbm_partition *totals, unsigned side,
                            const sbm_move_tables *tables)
 {
     fill_links(totals, tables->link);
     fill_classes(totals, side, tables);
+    fill_rare(totals, side, tables);
 }
 
 static double any_rate(double visible)

@@ -31,7 +31,7 @@ double sbm_length(const sbm_partition *partition)
     return length + partition->model->rest(partition);
 }
 
-sbm_status sbm_exact_length(const sbm_partition *partition, double *length)
+sbm_status sbm_corrected_length(const sbm_partition *partition, double *length)
 {
     const sbm_model *model = partition->model;
     *length = sbm_length(partition);

@@ -10,8 +10,9 @@ void sbm_price_blocks(sbm_partition *partition);
 
 /* With the quick count of degree sequences, as the search uses it. */
 double sbm_length(const sbm_partition *partition);
-/* With the exact count. */
-sbm_status sbm_exact_length(const sbm_partition *partition, double *length);
+/* With the exact count. Both leave out the terms −ln η_rd! of the rare degree classes, which
+ * sbm_labelling_exact_length has. */
+sbm_status sbm_corrected_length(const sbm_partition *partition, double *length);
 
 typedef struct sbm_move {
     sbm_node node;

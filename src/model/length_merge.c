@@ -11,7 +11,7 @@ sbm_status sbm_supports_open(const sbm_partition *partition, sbm_supports *suppo
 {
     const unsigned sides = partition->sides;
     supports->block_words = sbm_divide_up(partition->blocks, 64);
-    supports->words = sides * supports->block_words + sbm_divide_up(partition->classes->count, 64);
+    supports->words = sides * supports->block_words + sbm_divide_up(partition->classes->tabled, 64);
     supports->bits = sbm_alloc(partition->job, partition->blocks * supports->words,
                                sizeof(uint64_t), "the k×k tables");
     if (!supports->bits)
@@ -26,7 +26,7 @@ sbm_status sbm_supports_open(const sbm_partition *partition, sbm_supports *suppo
                 set_bit(support_of(supports, first + __builtin_ctzll(word), 1), r, true);
         }
     }
-    for (size_t c = 0; c < partition->classes->count; c++)
+    for (size_t c = 0; c < partition->classes->tabled; c++)
         for (uint32_t r = 0; r < partition->blocks; r++)
             set_bit(support_of(supports, r, sides), c,
                     partition->by_degree[c * partition->stride + r] != 0);

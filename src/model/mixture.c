@@ -26,11 +26,18 @@ static double refit(const sbm_partition *partition, unsigned side, uint32_t bloc
     }
     *kinds = (mixture){{0}, {0}, {0}};
     double likelihood = 0;
-    for (size_t class = 0; class < partition->classes->count; class ++) {
-        const uint32_t count = partition->by_degree[class * partition->stride + block];
-        if (!count || partition->classes->list[class].side != side)
+    double nodes_left = (double)partition->size[block];
+    double ends_left = (double)partition->ends[side][block];
+    const sbm_degree_classes *classes = partition->classes;
+    for (size_t class = 0; nodes_left > 0; class ++) {
+        /* The nodes of rare degrees come last, together, at their mean. */
+        const bool rare = class == classes->tabled;
+        const double count = rare ? nodes_left : sbm_class_counts(partition, class)[block];
+        if (count == 0 || (!rare && classes->list[class].side != side))
             continue;
-        const double degree = partition->classes->list[class].degree;
+        const double degree = rare ? ends_left / count : classes->list[class].degree;
+        nodes_left -= count;
+        ends_left -= count * degree;
         double top = -INFINITY;
         for (unsigned c = 0; c < KINDS; c++)
             top = SBM_MAX(top, offset[c] + degree * log_mean[c]);

@@ -33,9 +33,11 @@ typedef struct sbm_rate_terms {
 typedef struct sbm_move_tables {
     const float *size, *ends;
     float *spare;
-    float *prior;    /* to add to */
-    float *link;     /* a row per neighbour's block, which starts as the edges with it */
-    float *by_class; /* under degree correction, a row per degree class */
+    float *prior; /* to add to */
+    float *link;  /* a row per neighbour's block, which starts as the edges with it */
+    /* Under degree correction, a row per tabled degree class. Then comes one per side for the rare
+     * classes, which counts once for each edge. */
+    float *by_class;
 } sbm_move_tables;
 
 struct sbm_corner;

@@ -119,6 +119,7 @@ sbm_status sbm_column_recall(sbm_column *column, bool must)
         while (!(data = take_spare(column)) && sbm_columns_give_way(graph, false))
             continue;
     if (!data && must) {
+        (void)sbm_feed_rest(graph->feed, SBM_MAX(graph->readers, 1));
         /* Reclaiming could only evict another column that the pass must have. */
         graph->in_pass = true;
         data =

@@ -14,13 +14,31 @@ static void want_near_columns(const sbm_pass *pass, bool wanted)
             pass->columns[c].column->wanted = wanted;
 }
 
-/* Each worker has its own sums, so large ones leave room for fewer workers. */
+/* What a batch takes if every column has spilled. */
+static size_t batch_bytes(const sbm_driver *driver)
+{
+    size_t per_node = sizeof(sbm_degrees) + 1;
+    for (unsigned c = 0; c < SBM_PASS_COLUMNS; c++)
+        if (column_at(driver, c))
+            per_node +=
+                column_at(driver, c)->width * (driver->pass->columns[c].use & SBM_CHANGE ? 2 : 1);
+    return per_node * driver->graph->batch_nodes;
+}
+
+/* Each worker has its own sums, so large ones leave room for fewer workers. No pass may fail for
+ * workers that it could have done without. */
 static unsigned count_workers(const sbm_driver *driver)
 {
     const sbm_graph *graph = driver->graph;
+    if (driver->pass->in_order || graph->workers == 1)
+        return 1;
     const size_t sums = driver->pass->sum_count * sizeof(int64_t);
-    const size_t affordable = 1 + graph->job->runtime.memory / 8 / (sums + 1);
-    return driver->pass->in_order ? 1 : SBM_MIN(graph->workers, affordable);
+    const size_t each =
+        sums + driver->pass->scratch_bytes + SBM_PASS_WORKER_BYTES + SBM_CURSOR_BYTES;
+    const size_t room = sbm_columns_room(graph) + SBM_CURSOR_BYTES;
+    const size_t affordable = SBM_MIN(1 + graph->job->runtime.memory / 8 / (sums + 1),
+                                      (room - SBM_MIN(room, batch_bytes(driver))) / each);
+    return SBM_MAX(SBM_MIN(graph->workers, affordable), 1);
 }
 
 static sbm_status prepare_worker(sbm_driver *driver, sbm_worker *worker)
@@ -113,12 +131,13 @@ static sbm_status prepare_gatherers(sbm_driver *driver)
 sbm_status sbm_driver_prepare(sbm_driver *driver)
 {
     sbm_graph *graph = driver->graph;
+    const unsigned workers = count_workers(driver);
     want_near_columns(driver->pass, true);
-    if (!driver->sweep)
-        SBM_TRY(sbm_feed_wake(graph->feed));
+    graph->readers = driver->sweep ? 0 : workers;
+    if (graph->readers)
+        SBM_TRY(sbm_feed_wake(graph->feed, graph->readers));
     if (graph->ranks && !driver->sweep && !driver->pass->in_order && !driver->pass->every_rank)
         SBM_TRY(sbm_exchange_open(graph, driver->pass, &driver->exchange));
-    const unsigned workers = count_workers(driver);
     driver->workers = sbm_alloc(graph->job, workers, sizeof(sbm_worker), what);
     if (!driver->workers)
         return SBM_ERROR_MEMORY;
@@ -149,4 +168,5 @@ void sbm_driver_release(sbm_driver *driver)
     sbm_free(job, driver->workers);
     sbm_exchange_close(&driver->exchange);
     want_near_columns(driver->pass, false);
+    driver->graph->readers = 0;
 }

@@ -9,6 +9,9 @@ enum {
     SMALL_EDGES = 3 << 20,
     BATCHES = 32,
     MAX_BATCH_NODES = 1 << 18,
+    /* Up to here batches are half that, so that their buffers leave the lowest cap room for tables.
+     * Beyond, it counts for more that spilled state is read once per batch. */
+    FRUGAL_NODES = 1 << 24,
     PIECE_ENTRIES = 1 << 15,
     MAX_BATCH_PIECES = 256,
     /* About the most that the columns of one fit come to. */
@@ -20,7 +23,8 @@ void sbm_graph_plan(sbm_job *job, const sbm_shape *shape, sbm_graph *graph)
     *graph = (sbm_graph){.job = job, .shape = *shape, .sides = shape->directed ? 2 : 1};
     graph->small = shape->nodes <= SMALL_NODES && shape->edges <= SMALL_EDGES;
     const uint32_t batch = sbm_divide_up(shape->nodes, graph->small ? 1 : BATCHES);
-    graph->batch_nodes = SBM_MIN(batch, graph->small ? MAX_BATCH_NODES / 4 : MAX_BATCH_NODES);
+    const uint32_t most = MAX_BATCH_NODES >> (graph->small + (shape->nodes <= FRUGAL_NODES));
+    graph->batch_nodes = SBM_MIN(batch, most);
     graph->batches = sbm_divide_up(shape->nodes, graph->batch_nodes);
 
     const uint64_t work = (2 * shape->edges + 4 * (uint64_t)shape->nodes) / graph->batches;
@@ -35,7 +39,10 @@ void sbm_graph_plan(sbm_job *job, const sbm_shape *shape, sbm_graph *graph)
 
 static bool reclaim(void *owner)
 {
-    return sbm_columns_give_way(owner, true);
+    sbm_graph *graph = owner;
+    return sbm_columns_give_way(graph, true) ||
+           (!graph->in_pass && graph->feed &&
+            sbm_feed_rest(graph->feed, SBM_MAX(graph->readers, 1)));
 }
 
 size_t sbm_graph_cache_bytes(const sbm_graph *graph)
@@ -112,7 +119,7 @@ void sbm_graph_close(sbm_graph *graph)
 size_t sbm_graph_make_room(sbm_graph *graph, size_t bytes)
 {
     if (sbm_budget_left(graph->job) < bytes)
-        sbm_feed_rest(graph->feed);
+        sbm_feed_rest(graph->feed, 0);
     return graph->store ? sbm_columns_room(graph) : sbm_budget_left(graph->job);
 }
 

@@ -27,6 +27,7 @@ typedef struct sbm_graph {
     uint32_t piece_nodes, batch_pieces;
     sbm_pool *pool;
     unsigned workers;
+    unsigned readers;       /* the workers whose cursors the current pass needs */
     const sbm_ranks *ranks; /* NULL unless several share the passes */
     bool among_ranks;       /* other ranks fit the same graph, whether they share it or not */
     unsigned holds;

@@ -7,6 +7,9 @@
 
 enum { SBM_PASS_COLUMNS = 4 };
 
+/* About the least that a worker needs for kept edges, reservoirs and gathering. */
+#define SBM_PASS_WORKER_BYTES (1536 * SBM_KIB)
+
 /* How a kernel uses a column. */
 enum {
     SBM_READ = 0,  /* reads the node's own value, as with every other use */

@@ -32,6 +32,14 @@ static inline uint32_t sbm_group_parts(uint32_t nodes)
     return nodes <= SBM_MOST_GROUPS ? 1 : sbm_divide_up(nodes, SBM_MOST_GROUPS * 3 / 4);
 }
 
+/* The least that the groups take, with the three words for each that moving them needs. */
+static inline size_t sbm_groups_bytes(const sbm_shape *shape)
+{
+    const size_t lists = SBM_MIN(2 * (shape->edges + shape->nodes), 2 * SBM_MOST_VOLUME);
+    return SBM_MIN(shape->nodes, SBM_MOST_GROUPS) * (5 * sizeof(uint32_t) + sizeof(sbm_label)) +
+           lists * sizeof(uint32_t);
+}
+
 /* Each node in the blocks whose turn it is starts as a group, until there is no more room. */
 sbm_status sbm_groups_open(sbm_labelling *labelling, uint32_t turn, sbm_groups *groups);
 void sbm_groups_close(sbm_groups *groups);

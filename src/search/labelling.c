@@ -1,5 +1,7 @@
 #include "search/labelling.h"
 
+#include <math.h>
+
 static void add_classes(void *context, const sbm_chunk *chunk)
 {
     sbm_labelling *labelling = context;
@@ -28,7 +30,9 @@ sbm_status sbm_labelling_open(sbm_graph *graph, sbm_model_kind model, sbm_labell
     SBM_TRY(sbm_column_open(graph, sizeof(sbm_label), &labelling->labels));
     SBM_TRY(sbm_graph_survey(graph));
     sbm_pass sweep = {.visit = add_classes, .context = labelling, .in_order = true};
-    return sbm_sweep_run(graph, &sweep);
+    SBM_TRY(sbm_sweep_run(graph, &sweep));
+    sbm_degree_classes_finish(&labelling->classes, SBM_TABLED_CLASSES);
+    return SBM_OK;
 }
 
 void sbm_labelling_close(sbm_labelling *labelling)
@@ -95,6 +99,56 @@ sbm_status sbm_labelling_count(sbm_labelling *labelling)
         SBM_TRY(sbm_pass_run(labelling->graph, &pass));
     labelling->counted = true;
     return sbm_labelling_compact(labelling, NULL);
+}
+
+/* η for some of the rare classes, with a row of blocks for each. */
+typedef struct rare_counts {
+    const sbm_partition *totals;
+    uint32_t first, count;
+    uint32_t *nodes;
+    double sum; /* Σ ln η! */
+} rare_counts;
+
+static void count_rare(void *context, const sbm_chunk *chunk)
+{
+    rare_counts *self = context;
+    const sbm_label *labels = chunk->own[0];
+    for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
+        const sbm_node node = sbm_describe_node(self->totals, chunk->degrees[i]);
+        for (unsigned side = 0; side < self->totals->sides; side++) {
+            const uint32_t row = node.class[side] - self->first;
+            if (row < self->count)
+                self->sum += log(++self->nodes[row * self->totals->blocks + labels[i]]);
+        }
+    }
+}
+
+sbm_status sbm_labelling_exact_length(sbm_labelling *labelling, double *length)
+{
+    enum { CELLS = 1 << 19 };
+    const sbm_degree_classes *classes = &labelling->classes;
+    sbm_job *job = labelling->graph->job;
+    SBM_TRY(sbm_labelling_count(labelling));
+    SBM_TRY(sbm_corrected_length(&labelling->totals, length));
+    if (!labelling->totals.model->degree_corrected)
+        return SBM_OK;
+    rare_counts rare = {&labelling->totals, .first = classes->tabled,
+                        .count = CELLS / labelling->blocks};
+    sbm_pass sweep = {.visit = count_rare,
+                      .context = &rare,
+                      .columns = {{&labelling->labels, SBM_READ}},
+                      .in_order = true};
+    /* They come in order of falling size, and a class of one node adds nothing. */
+    for (; rare.first < classes->count && classes->list[rare.first].nodes > 1;
+         rare.first += rare.count) {
+        rare.nodes = sbm_alloc(job, CELLS, sizeof *rare.nodes, "the table of degrees");
+        if (rare.nodes)
+            (void)sbm_sweep_run(labelling->graph, &sweep);
+        sbm_free(job, rare.nodes);
+        SBM_TRY(sbm_job_status(job));
+    }
+    *length -= rare.sum;
+    return SBM_OK;
 }
 
 static void relabel(void *context, const sbm_chunk *chunk)

@@ -29,6 +29,9 @@ static inline void sbm_labelling_rewritten(sbm_labelling *labelling, uint32_t bl
 /* Counts the totals in one pass, unless they are counted, and drops empty blocks. */
 sbm_status sbm_labelling_count(sbm_labelling *labelling);
 
+/* Counts the totals, and gives the description length to report. */
+sbm_status sbm_labelling_exact_length(sbm_labelling *labelling, double *length);
+
 /* Drops the empty blocks. If `joined` is set, the nodes labelled r are now counted in joined[r]. */
 sbm_status sbm_labelling_compact(sbm_labelling *labelling, const sbm_label *joined);
 

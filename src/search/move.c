@@ -30,11 +30,18 @@ SBM_INLINE void tally_labels(sbm_tally *tally, bool marking, const sbm_label *la
 SBM_INLINE void score_node(const mover *self, sbm_scorer *scorer, const sbm_node *node)
 {
     const size_t stride = self->model->stride;
+    const float *by_class = self->proposal.by_class;
+    const size_t tabled = self->model->classes->tabled;
     sbm_term *end = scorer->terms;
     for (unsigned side = 0; side < self->model->sides; side++) {
         end = sbm_tally_terms(end, &scorer->tally[side], self->proposal.link[side], stride, 1);
-        if (self->proposal.by_class)
-            *end++ = (sbm_term){self->proposal.by_class + node->class[side] * stride, 1};
+        if (!by_class)
+            continue;
+        *end++ = node->class[side] < tabled ? (sbm_term){by_class + node->class[side] * stride, 1}
+                                            : (sbm_term)
+        {
+            by_class + (tabled + side) * stride, (float)node->degree[side]
+        };
     }
     sbm_score(self->proposal.prior, scorer->terms, end, stride, scorer->scores);
 }

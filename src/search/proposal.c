@@ -6,9 +6,6 @@
 #include "model/model.h"
 #include "model/score.h"
 
-/* Rows that are needed only while the tables are filled. */
-enum { SIZE_ROW, ENDS_ROW, MODEL_ROW, SPARE_ROWS };
-
 static void copy_row(const sbm_partition *totals, const int64_t *from, float *to)
 {
     for (uint32_t u = 0; u < totals->stride; u++)
@@ -34,27 +31,27 @@ sbm_status SBM_KERNEL(sbm_propose)(const sbm_partition *totals, sbm_proposal_use
     const size_t stride = totals->stride;
     const bool corrected = use == SBM_PROPOSE_MOVES && totals->model->degree_corrected;
     const size_t link_rows = totals->blocks + 1; /* the last stays 0, for neighbours in no block */
-    const size_t rows =
-        1 + SPARE_ROWS + totals->sides * link_rows + (corrected ? totals->classes->count : 0);
-    proposal->prior = sbm_alloc(totals->job, rows * stride, sizeof(float), "the k×k tables");
+    const size_t bytes =
+        sbm_proposal_bytes(totals->blocks, totals->sides, corrected ? totals->classes->tabled : 0);
+    proposal->prior = sbm_alloc(totals->job, 1, bytes, "the k×k tables");
     if (!proposal->prior)
         return SBM_ERROR_MEMORY;
     float *spare = proposal->prior + stride;
-    proposal->link[0] = spare + SPARE_ROWS * stride;
+    proposal->link[0] = spare + SBM_SPARE_ROWS * stride;
     proposal->link[1] = proposal->link[0] + (totals->sides - 1) * link_rows * stride;
     proposal->by_class = corrected ? proposal->link[1] + link_rows * stride : NULL;
 
-    copy_row(totals, totals->size, spare + SIZE_ROW * stride);
+    copy_row(totals, totals->size, spare + SBM_SIZE_ROW * stride);
     for (uint32_t u = 0; use == SBM_PROPOSE_EXTENSION && u < stride; u += SBM_LANES)
-        sbm_put(proposal->prior + u, sbm_log(sbm_load(spare + SIZE_ROW * stride + u) + 1));
+        sbm_put(proposal->prior + u, sbm_log(sbm_load(spare + SBM_SIZE_ROW * stride + u) + 1));
     for (unsigned side = 0; side < totals->sides; side++) {
         float *link = proposal->link[side];
         /* link[v][u] = the edges from u to v, or for side 1 from v to u. */
         sbm_matrix_to_floats(totals->links, side + 1 < totals->sides, link);
-        copy_row(totals, totals->ends[side], spare + ENDS_ROW * stride);
-        const sbm_move_tables tables = {.size = spare + SIZE_ROW * stride,
-                                        .ends = spare + ENDS_ROW * stride,
-                                        .spare = spare + MODEL_ROW * stride,
+        copy_row(totals, totals->ends[side], spare + SBM_ENDS_ROW * stride);
+        const sbm_move_tables tables = {.size = spare + SBM_SIZE_ROW * stride,
+                                        .ends = spare + SBM_ENDS_ROW * stride,
+                                        .spare = spare + SBM_MODEL_ROW * stride,
                                         .prior = proposal->prior,
                                         .link = link,
                                         .by_class = proposal->by_class};

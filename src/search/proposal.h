@@ -10,7 +10,7 @@
 typedef struct sbm_proposal {
     float *prior;
     float *link[2];
-    float *by_class; /* NULL if the degree does not matter */
+    float *by_class; /* see sbm_move_tables; NULL if the degree does not matter */
 } sbm_proposal;
 
 typedef enum sbm_proposal_use {
@@ -19,6 +19,15 @@ typedef enum sbm_proposal_use {
                             */
     SBM_PROPOSE_MERGES     /* `link` has the square roots of the blocks' shares of their edges */
 } sbm_proposal_use;
+
+/* Rows that are needed only while the tables are filled. */
+enum { SBM_SIZE_ROW, SBM_ENDS_ROW, SBM_MODEL_ROW, SBM_SPARE_ROWS };
+
+static inline size_t sbm_proposal_bytes(uint32_t blocks, unsigned sides, uint32_t tabled_classes)
+{
+    const size_t rows = 1 + SBM_SPARE_ROWS + sides * (blocks + (size_t)1) + tabled_classes + sides;
+    return rows * sbm_stride(blocks) * sizeof(float);
+}
 
 /* Freeing `prior` frees them all. */
 typedef sbm_status sbm_proposal_kernel(const sbm_partition *totals, sbm_proposal_use use,

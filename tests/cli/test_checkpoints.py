@@ -78,14 +78,29 @@ def test_a_signal_while_the_outputs_are_written_loses_nothing(sbm):
     assert process.returncode == 0 and (output / "posterior.tsv").exists()
 
 
+def cap_named_in(refusal):
+    return int(re.search(r"--memory (\d+)M", refusal).group(1))
+
+
 @pytest.mark.slow
-def test_tables_too_large_for_the_cap_name_a_size_that_works(sbm):
+def test_a_k_too_large_for_the_cap_is_refused_before_the_work(sbm):
     graph = ("--nodes", 3000, "--blocks", 1000, "--degree", 2, "--mixing", 0)
     store, output = simulate_store(sbm.fresh_path(".sbm"), *graph), sbm.fresh_path()
     options = ("-k", 1000, "-o", output, store)
     refusal = sbm.run_capped(32, "fit", *options, status=1).stderr
-    assert "k×k" in refusal and "--resume" in refusal and checkpoint_of(output).exists()
-    needed = int(re.search(r"--memory (\d+)M", refusal).group(1))
-    outcome = sbm.run_capped(needed, "fit", "--resume", *options)
-    assert "resuming after pass" in outcome.stderr
+    assert "k×k" in refusal and "Expecting" not in refusal
+    assert list(sbm.folder.iterdir()) == [store]
+    outcome = sbm.run_capped(cap_named_in(refusal), "fit", *options)
     assert result(Fit(output, outcome)) == result(sbm.fit(store, "-k", 1000))
+
+
+@pytest.mark.slow
+def test_a_search_that_outgrows_the_cap_names_a_size_that_works(sbm):
+    graph = ("--nodes", 28_000, "--blocks", 700, "--degree", 36, "--mixing", 0)
+    store, output = simulate_store(sbm.fresh_path(".sbm"), *graph), sbm.fresh_path()
+    options = ("-k", "2:1000", "-o", output, store)
+    refusal = sbm.run_capped(32, "fit", *options, status=1).stderr
+    assert "--resume" in refusal and checkpoint_of(output).exists()
+    outcome = sbm.run_capped(cap_named_in(refusal), "fit", "--resume", *options)
+    assert "resuming after pass" in outcome.stderr
+    assert result(Fit(output, outcome)) == result(sbm.fit(store, "-k", "2:1000"))

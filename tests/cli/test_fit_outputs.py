@@ -170,8 +170,11 @@ def test_quiet_is_silent_and_a_dry_run_only_forecasts(sbm):
 def test_a_dry_run_shows_when_the_blocks_need_more_than_the_cap(sbm):
     """The fit has three matrices of doubles, whatever else it needs."""
     store = sbm.ingest((node, node + 1) for node in range(2000))
-    forecast = sbm.run("fit", "--dry-run", "-k", 2000, "--memory", "32M", store).stdout
-    assert int(forecast.split()[2].rstrip("M")) << 20 > 3 * 8 * 2000**2
+    line = ("fit", "--dry-run", "--memory", "32M", store)
+    refusal = sbm.run(*line, "-k", 2000, status=1).stderr
+    assert int(refusal.split("use --memory ")[1].split("M")[0]) << 20 > 3 * 8 * 2000**2
+    assert "may stop for more memory" in sbm.run(*line, "-k", "2:2000").stdout
+    assert "may stop" not in sbm.run(*line, "-k", "2:384").stdout
 
 
 def test_force_leaves_no_file_of_the_earlier_fit(sbm):

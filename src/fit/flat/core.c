@@ -6,9 +6,6 @@
 #include "pass/subgraph.h"
 
 enum {
-    /* Its nodes are numbered in the labels, and all of it fits under the lowest cap. */
-    MAX_NODES = 30000,
-    MAX_ENTRIES = 3 << 19,
     WANTED_ENTRIES = 600000,
     LEAST_DEGREE = 8,
     EXTENDING_PASSES = 2,
@@ -57,7 +54,8 @@ static double choose_nodes(core *self, double wanted_entries)
     for (self->level = LEVELS - 1; self->level > 0; self->level--) {
         const double count = (double)self->level_nodes[self->level];
         const double degree = (double)self->level_ends[self->level] / SBM_MAX(count, 1);
-        const double room = SBM_MIN(MAX_NODES - nodes, ceil((wanted - ends) / SBM_MAX(degree, 1)));
+        const double room =
+            SBM_MIN(SBM_CORE_NODES - nodes, ceil((wanted - ends) / SBM_MAX(degree, 1)));
         self->at_level = (uint32_t)SBM_MIN(count, room);
         nodes += self->at_level;
         ends += self->at_level * degree;
@@ -75,8 +73,9 @@ static void number_nodes(void *context, const sbm_chunk *chunk)
         const uint32_t level = level_of(chunk->degrees[i]);
         const bool chosen = level > self->level || (level == self->level && self->at_level > 0);
         self->at_level -= chosen && level == self->level;
-        labels[i] = chosen && self->subgraph.nodes < MAX_NODES ? (sbm_label)self->subgraph.nodes++
-                                                               : SBM_OUTSIDE;
+        labels[i] = chosen && self->subgraph.nodes < SBM_CORE_NODES
+                        ? (sbm_label)self->subgraph.nodes++
+                        : SBM_OUTSIDE;
     }
 }
 
@@ -97,7 +96,7 @@ static sbm_status find_core(core *self)
         subgraph->nodes = 0;
         SBM_TRY(sweep_labels(self, number_nodes));
         SBM_TRY(sbm_subgraph_measure(subgraph));
-        if (subgraph->entries <= MAX_ENTRIES)
+        if (subgraph->entries <= SBM_CORE_ENTRIES)
             break;
         wanted *= (double)WANTED_ENTRIES / (double)subgraph->entries;
         subgraph->entries = 0;

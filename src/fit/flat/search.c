@@ -10,7 +10,6 @@
 
 enum {
     TINY_EDGES = 10000,
-    LEAST_EDGES_FOR_CORE = 900000,
     ANNEALING_PASSES = 10,
     CONFIRMING_PASSES = 5,
     USUAL_PASSES = 100 /* for progress */
@@ -108,8 +107,7 @@ void sbm_search(sbm_journal *journal)
                          .most = options->max_blocks};
     sbm_search_change(&self, (sbm_fit_step){.action = &sbm_do_count});
     sbm_search_keep(&self);
-    const bool has_core = !self.graph->small || self.graph->shape.edges >= LEAST_EDGES_FOR_CORE;
-    const bool explained = self.most == 1 || (has_core && start_from_core(&self));
+    const bool explained = self.most == 1 || (sbm_has_core(self.graph) && start_from_core(&self));
     if (!explained)
         search_whole(&self);
 

@@ -1,6 +1,7 @@
 #include "fit/flat/searcher.h"
 
 #include "fit/fit.h"
+#include "fit/flat/memory.h"
 #include "search/groups.h"
 
 enum {
@@ -119,14 +120,10 @@ sbm_hint sbm_search_hint(const sbm_searcher *self, sbm_finding found)
     return found.growth > FAINT_GROWTH ? SBM_HINT_FAINT : SBM_HINT_NONE;
 }
 
-static uint32_t overshoot(const sbm_searcher *self)
-{
-    return SBM_MAX(2 * self->most, 4 * SBM_MAX_WAYS);
-}
-
 void sbm_search_cut(sbm_searcher *self, sbm_split_scope scope, unsigned ways)
 {
-    const sbm_split_settings cuts = {.scope = scope, .ways = ways, .max_blocks = overshoot(self)};
+    const sbm_split_settings cuts = {
+        .scope = scope, .ways = ways, .max_blocks = sbm_overshoot(self->most)};
     sbm_journal_step(self->journal, (sbm_fit_step){&sbm_do_split, .split = cuts});
     sbm_search_change(self, (sbm_fit_step){.action = &sbm_do_count});
 }
@@ -151,8 +148,8 @@ static void regroup(sbm_searcher *self, uint32_t ways, uint32_t max_blocks)
 
 void sbm_search_cut_groups(sbm_searcher *self, uint32_t ways)
 {
-    const uint32_t room = SBM_MAX(overshoot(self) / 2 / self->now.blocks, 2);
-    regroup(self, SBM_MIN(ways, room), overshoot(self));
+    const uint32_t room = SBM_MAX(sbm_overshoot(self->most) / 2 / self->now.blocks, 2);
+    regroup(self, SBM_MIN(ways, room), sbm_overshoot(self->most));
 }
 
 /* Noise frees nodes that would otherwise hold each other in place. Batches have enough already. */

@@ -5,7 +5,7 @@
 #include "graphs.h"
 #include "model/flat_prior.h"
 
-enum { NODES = 240, BLOCKS = 80, ROUNDS = 150 };
+enum { NODES = 240, BLOCKS = 80, ROUNDS = 150, FEW_CLASSES = 4 };
 #define TOLERANCE 1e-6
 
 typedef struct bench {
@@ -136,6 +136,27 @@ static void check_cells(bench *self, double length)
     assert_near(sum, length, TOLERANCE);
 }
 
+static void check_rare_degrees(bench *self, double length)
+{
+    (void)length;
+    double tabled = 0;
+    double rare = 0;
+    sbm_degree_classes_finish(&self->fresh.classes, FEW_CLASSES);
+    recount(self, &self->fresh);
+    assert_ok(sbm_labelling_exact_length(&self->kept, &tabled));
+    assert_ok(sbm_labelling_exact_length(&self->fresh, &rare));
+    assert_near(rare, tabled, TOLERANCE);
+}
+
+static void check_changes_with_rare_degrees(bench *self, double length)
+{
+    (void)length;
+    sbm_degree_classes_finish(&self->kept.classes, FEW_CLASSES);
+    sbm_degree_classes_finish(&self->fresh.classes, FEW_CLASSES);
+    check_moves(self, recount(self, &self->kept));
+    check_merges(self, sbm_length(&self->kept.totals));
+}
+
 /* Both models and directions, on a sparse graph in many blocks and a dense one in few. */
 static void in_every_case(scratch *place, void (*check)(bench *self, double length))
 {
@@ -175,12 +196,24 @@ static void blocks_and_cells_add_up_to_the_length(void **state)
     in_every_case(*state, check_cells);
 }
 
+static void rare_degrees_count_in_the_exact_length(void **state)
+{
+    in_every_case(*state, check_rare_degrees);
+}
+
+static void changes_are_as_promised_with_rare_degrees(void **state)
+{
+    in_every_case(*state, check_changes_with_rare_degrees);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(a_move_changes_the_length_as_promised),
         scratch_test(a_merge_changes_the_length_as_promised),
         scratch_test(blocks_and_cells_add_up_to_the_length),
+        scratch_test(rare_degrees_count_in_the_exact_length),
+        scratch_test(changes_are_as_promised_with_rare_degrees),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
