@@ -103,7 +103,9 @@ bool sbm_copy_access(const char *model, const char *path)
     if (!set_mode(path, mode))
         return false;
     /* Only a privileged process can give a file away. Otherwise it stays with its writer. */
-    return found.st_uid == wanted.st_uid || chown(path, wanted.st_uid, -1) == 0 || errno != EIO;
+    if (found.st_uid != wanted.st_uid)
+        (void)!chown(path, wanted.st_uid, -1);
+    return true;
 }
 
 bool sbm_narrow_access(const char *model, const char *path)

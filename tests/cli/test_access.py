@@ -146,6 +146,18 @@ def test_a_group_that_cannot_be_kept_gives_way_to_no_other(sbm, store):
     assert wanted.items() <= modes(output).items()
 
 
+@needs_root
+def test_a_colleagues_project_directory_stays_theirs(sbm, store):
+    output = sbm.fresh_path()
+    output.mkdir()
+    make_project(output)
+    directory = access(output)
+    member = [*UNPRIVILEGED, f"--groups={GROUP}"]
+    programs.execute(member + sbm.command("fit", "-o", output, store))
+    assert access(output) == directory
+    assert [access(path) for path in output.iterdir()] == [(0, GROUP, 0o644, {})] * 4
+
+
 def test_the_work_and_the_checkpoint_are_private(sbm):
     graph = ("--nodes", 20_000, "--blocks", 6, "--degree", 16, "--mixing", 0.4)
     store, output = simulate_store(sbm.fresh_path(), *graph), sbm.folder / "out"

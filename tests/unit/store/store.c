@@ -181,23 +181,28 @@ static void lists_come_back_in_any_order(void **state)
     sbm_store_close(store);
 }
 
+static sbm_cursor *map_first_shard(scratch *place, sbm_store **store)
+{
+    sbm_cursor *cursor = NULL;
+    assert_ok(sbm_store_open(&place->job, place->directory, store));
+    assert_ok(sbm_cursor_open(*store, &cursor));
+    assert_ok(sbm_cursor_next(cursor, &(sbm_record){0}));
+    return cursor;
+}
+
 static void a_shard_replaced_between_passes_is_noticed(void **state)
 {
     scratch *place = *state;
     build(place, NODES, false);
     sbm_store *store = NULL;
-    sbm_cursor *cursor = NULL;
-    sbm_record record;
-    assert_ok(sbm_store_open(&place->job, place->directory, &store));
-    assert_ok(sbm_cursor_open(store, &cursor));
-    assert_ok(sbm_cursor_next(cursor, &record));
+    sbm_cursor *cursor = map_first_shard(place, &store);
     sbm_cursor_close(cursor);
 
     char path[PATH_MAX];
     assert_ok(sbm_path_join(&place->job, path, place->directory, "shard-000000.mdb"));
     assert_int_equal(truncate(path, 20000), 0);
     assert_ok(sbm_cursor_open(store, &cursor));
-    assert_int_equal(sbm_cursor_next(cursor, &record), SBM_ERROR_DAMAGED);
+    assert_int_equal(sbm_cursor_next(cursor, &(sbm_record){0}), SBM_ERROR_DAMAGED);
     assert_non_null(strstr(place->error.message, path));
     sbm_cursor_close(cursor);
     sbm_store_close(store);
@@ -213,11 +218,7 @@ static void a_mapped_shard_that_is_cut_or_rewritten_is_noticed(void **state)
         build(place, NODES, false);
         assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[2]){0}, 0), 0);
         sbm_store *store = NULL;
-        sbm_cursor *cursor = NULL;
-        sbm_record record;
-        assert_ok(sbm_store_open(&place->job, place->directory, &store));
-        assert_ok(sbm_cursor_open(store, &cursor));
-        assert_ok(sbm_cursor_next(cursor, &record));
+        sbm_cursor *cursor = map_first_shard(place, &store);
 
         sbm_file file;
         assert_ok(sbm_file_open(&place->job, path, O_WRONLY | (cut ? O_TRUNC : 0), &file));
