@@ -103,7 +103,7 @@ not change them.
 
 A fit saves its state in the file _DIR_.checkpoint at intervals, and on SIGINT,
 SIGTERM or SIGHUP; if only the outputs are left to write, it finishes instead.
-The file is removed once _DIR_ is in place. While it exists,
+Only you can read the file. It is removed once _DIR_ is in place. While it exists,
 a new fit into _DIR_ needs *--resume* or *--force*.
 
 *--dry-run*

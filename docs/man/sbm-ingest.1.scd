@@ -120,7 +120,8 @@ lines and ids.
 _.STORE.sbm-partial_
 	Beside the store, while it is being written. It holds the lock that makes a
 	second run on the same store fail. If a run is killed, the next one with that
-	output clears it.
+	output clears it. Leave that to it if the store's files are symbolic links,
+	since they then lead here.
 
 # EXIT STATUS
 

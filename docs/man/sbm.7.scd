@@ -33,7 +33,8 @@ chance of an edge depends on the blocks at its two ends.
 	Draws a graph with planted blocks, or from a fit.
 
 Results go to files or standard output, and progress to standard error. An
-existing output is replaced only under *--force*. *--memory* bounds the peak
+existing output is replaced only under *--force*, and keeps its group, modes and
+ACLs: it never becomes more open. *--memory* bounds the peak
 resident size of the process. Neither it nor *--threads* changes a result.
 
 # EXIT STATUS
