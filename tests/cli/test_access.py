@@ -32,6 +32,11 @@ def store(module_sbm):
     return module_sbm.ingest(TRIANGLES)
 
 
+@pytest.fixture(scope="module")
+def fit_files(module_sbm, store):
+    return os.listdir(module_sbm.fit(store).path)
+
+
 def share_with_one_user(path, attribute=ACCESS):
     """As setfacl -m u::rwx,u:USER:rx,g::-,m::rx,o::- does, in the kernel's format."""
     nobody = 0xFFFFFFFF
@@ -72,7 +77,7 @@ def share_by_default(path):
 @pytest.mark.parametrize(
     "prepare", [share_with_one_user, share_by_default, pytest.param(make_project, marks=needs_root)]
 )
-def test_an_empty_directory_is_filled_as_if_by_hand(sbm, store, prepare):
+def test_an_empty_directory_is_filled_as_if_by_hand(sbm, store, fit_files, prepare):
     output = sbm.fresh_path()
     output.mkdir()
     prepare(output)
@@ -80,8 +85,7 @@ def test_an_empty_directory_is_filled_as_if_by_hand(sbm, store, prepare):
     directory, file = access(output), access(output / "probe")
     (output / "probe").unlink()
     sbm.run("fit", "-o", output, store)
-    assert access(output) == directory
-    assert [access(path) for path in output.iterdir()] == [file] * 4
+    assert all_access(output) == {output.name: directory, **dict.fromkeys(fit_files, file)}
 
 
 @pytest.mark.parametrize("notes", [False, True])
@@ -147,15 +151,15 @@ def test_a_group_that_cannot_be_kept_gives_way_to_no_other(sbm, store):
 
 
 @needs_root
-def test_a_colleagues_project_directory_stays_theirs(sbm, store):
+def test_a_colleagues_project_directory_stays_theirs(sbm, store, fit_files):
     output = sbm.fresh_path()
     output.mkdir()
     make_project(output)
     directory = access(output)
     member = [*UNPRIVILEGED, f"--groups={GROUP}"]
     programs.execute(member + sbm.command("fit", "-o", output, store))
-    assert access(output) == directory
-    assert [access(path) for path in output.iterdir()] == [(0, GROUP, 0o644, {})] * 4
+    file = (0, GROUP, 0o644, {})
+    assert all_access(output) == {output.name: directory, **dict.fromkeys(fit_files, file)}
 
 
 def test_the_work_and_the_checkpoint_are_private(sbm):
