@@ -138,7 +138,7 @@ static sbm_status value_terms(sbm_pair_queue *queue)
         term_owner owner;
         memcpy(&owner, record.bytes, sizeof owner);
         SBM_TRY(sbm_shrunk_rates_seek(&queue->rates, (sbm_block_id)(record.key >> 32)));
-        const double rate = sbm_shrunk_rate(&queue->rates, (sbm_block_id)record.key, NULL);
+        const double rate = sbm_shrunk_rate(&queue->rates, (sbm_block_id)record.key);
         const double value =
             owner.weight * sbm_edge_probability(queue->law, (double)record.value, rate);
         sbm_sort_record valued = {(uint64_t)owner.pair << 32 | rank, 0, "", 0};

@@ -76,19 +76,21 @@ double sbm_shrink(sbm_shrunk_rates *rates, unsigned tier, sbm_link cell, double 
     return pairs > 0 ? SBM_MIN(edges / pairs, shrinkage->most_rate) : 0;
 }
 
+static bool column_at_most(const void *cell, double limit)
+{
+    return ((const sbm_link *)cell)->to <= limit;
+}
+
 static uint64_t edges_to(sbm_rate_row *row, sbm_block_id to)
 {
     if (row->count == 0)
         return 0;
-    uint32_t at = 0;
-    for (uint32_t left = row->count; left > 1; left -= left / 2)
-        at +=
-            ((const sbm_link *)sbm_paged_get(&row->cells, at + left / 2))->to <= to ? left / 2 : 0;
-    const sbm_link *cell = sbm_paged_get(&row->cells, at);
+    const sbm_link *cell = sbm_paged_get(
+        &row->cells, sbm_paged_search(&row->cells, 0, row->count, column_at_most, to));
     return cell->to == to ? cell->edges : 0;
 }
 
-double sbm_shrunk_rate(sbm_shrunk_rates *rates, sbm_block_id block, unsigned *linked)
+double sbm_shrunk_rate(sbm_shrunk_rates *rates, sbm_block_id block)
 {
     /* Up to the first rate that is known, or past the root, and then down again. */
     const sbm_tree *tree = &rates->saved->tree;
@@ -97,15 +99,13 @@ double sbm_shrunk_rate(sbm_shrunk_rates *rates, sbm_block_id block, unsigned *li
     for (path[1] = block; tier <= tree->height && rates->rows[tier].last_to != path[tier]; tier++)
         path[tier + 1] = tier < tree->height ? sbm_tree_parent(tree, tier, path[tier]) : 0;
     double rate = tier <= tree->height ? rates->rows[tier].last_rate : 0;
-    unsigned lowest = tier <= tree->height ? rates->rows[tier].last_linked : tier;
+    bool linked = tier > tree->height || rates->rows[tier].last_linked;
     while (--tier > 0) {
         sbm_rate_row *row = &rates->rows[tier];
-        const uint64_t edges = lowest == tier + 1 ? edges_to(row, path[tier]) : 0;
+        const uint64_t edges = linked ? edges_to(row, path[tier]) : 0;
         row->last_to = path[tier];
         row->last_rate = rate = sbm_shrink(rates, tier, (sbm_link){path[tier], edges}, rate);
-        row->last_linked = lowest = edges ? tier : lowest;
+        row->last_linked = linked = edges > 0;
     }
-    if (linked)
-        *linked = lowest;
     return rate;
 }

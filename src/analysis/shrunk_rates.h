@@ -19,9 +19,9 @@ typedef struct sbm_rate_row {
     uint32_t count;
     sbm_paged cells; /* of sbm_link */
 
-    /* The last rate that was found in this row, and the lowest tier with edges on the way to it. */
+    /* The last rate that was found in this row, and whether its cell has an edge. */
     sbm_block_id last_to;
-    unsigned last_linked;
+    bool last_linked;
     double last_rate;
 } sbm_rate_row;
 
@@ -38,9 +38,8 @@ void sbm_shrunk_rates_close(sbm_shrunk_rates *rates);
 /* Makes `block` the source. Going back starts another reading of the links. */
 sbm_status sbm_shrunk_rates_seek(sbm_shrunk_rates *rates, sbm_block_id block);
 
-/* From the source to a block. `linked`, unless NULL, gets the lowest tier in which their ancestors
- * have an edge. */
-double sbm_shrunk_rate(sbm_shrunk_rates *rates, sbm_block_id block, unsigned *linked);
+/* From the source to a block. */
+double sbm_shrunk_rate(sbm_shrunk_rates *rates, sbm_block_id block);
 
 /* One step down: the rate of a cell in the source's row of `tier`. The root ignores its parents'.
  */

@@ -19,6 +19,7 @@ sbm_status sbm_paged_open(sbm_job *job, uint64_t count, size_t width, size_t mem
     *array = (sbm_paged){.job = job,
                          .width = width,
                          .stripe = count,
+                         .direct = count,
                          .page_bits = sbm_bit_length(PAGE_BYTES / width / 2)};
     const uint64_t pages = sbm_divide_up(count, UINT64_C(1) << array->page_bits);
     const uint64_t cached = SBM_MAX(memory / page_bytes(array), FEWEST_PAGES);
@@ -31,8 +32,7 @@ sbm_status sbm_paged_open(sbm_job *job, uint64_t count, size_t width, size_t mem
     array->data = sbm_alloc(job, cached, page_bytes(array), what);
     array->tags = sbm_alloc(job, cached, sizeof *array->tags, what);
     SBM_TRY(sbm_job_status(job));
-    for (uint32_t place = 0; place < cached; place++)
-        array->tags[place].page = place;
+    sbm_paged_forget(array);
     SBM_TRY(sbm_file_open_spill(job, &array->file));
     if (ftruncate(array->file.descriptor, (off_t)(pages * page_bytes(array))) != 0)
         return sbm_fail_errno(job, "cannot extend %s", array->file.name);
@@ -49,6 +49,17 @@ void sbm_paged_close(sbm_paged *array)
     *array = (sbm_paged){0};
 }
 
+void sbm_paged_forget(sbm_paged *array)
+{
+    const uint64_t resident = (uint64_t)array->cached << array->page_bits;
+    if (!array->tags || array->direct == resident)
+        return;
+    /* Direct edits leave no mark, so these pages count as dirty. */
+    for (uint32_t place = 0; place < array->cached; place++)
+        array->tags[place] = (struct sbm_page_tag){place, true};
+    array->direct = resident;
+}
+
 void *sbm_paged_fetch(sbm_paged *array, uint64_t index, bool to_edit)
 {
     const uint32_t page = (uint32_t)(index >> array->page_bits), place = page % array->cached;
@@ -56,6 +67,7 @@ void *sbm_paged_fetch(sbm_paged *array, uint64_t index, bool to_edit)
     struct sbm_page_tag *tag = &array->tags[place];
     char *data = array->data + place * bytes;
     if (tag->page != page) {
+        array->direct = 0;
         if ((tag->dirty &&
              sbm_file_write(&array->file, tag->page * bytes, data, bytes) != SBM_OK) ||
             sbm_file_read(&array->file, page * bytes, data, bytes) != SBM_OK)

@@ -13,6 +13,7 @@ typedef struct sbm_paged {
     size_t width;
     uint64_t stripe;
     char *data;
+    uint64_t direct; /* until the first miss, the records below this lie in `data` in order */
 
     struct sbm_page_tag {
         uint32_t page : 31, dirty : 1;
@@ -27,17 +28,36 @@ sbm_status sbm_paged_open(sbm_job *job, uint64_t count, size_t width, size_t mem
                           const char *what, sbm_paged *array);
 void sbm_paged_close(sbm_paged *array);
 
+/* Leaves every record undefined, and makes the first ones as quick to reach as they were at first.
+ */
+void sbm_paged_forget(sbm_paged *array);
+
 void *sbm_paged_fetch(sbm_paged *array, uint64_t index, bool to_edit);
 
 /* Both pointers are valid until the array's next access. */
 static inline const void *sbm_paged_get(sbm_paged *array, uint64_t index)
 {
-    return array->tags ? sbm_paged_fetch(array, index, false) : array->data + index * array->width;
+    return index < array->direct ? array->data + index * array->width
+                                 : sbm_paged_fetch(array, index, false);
 }
 
 static inline void *sbm_paged_edit(sbm_paged *array, uint64_t index)
 {
-    return array->tags ? sbm_paged_fetch(array, index, true) : array->data + index * array->width;
+    return index < array->direct ? array->data + index * array->width
+                                 : sbm_paged_fetch(array, index, true);
+}
+
+/* The last of `count` records from `first` on for which `passes` holds, or else the first. Those
+ * that pass come first. */
+SBM_INLINE uint64_t sbm_paged_search(sbm_paged *array, uint64_t first, uint32_t count,
+                                     bool (*passes)(const void *record, double limit), double limit)
+{
+    for (; count > 1 && first + count > array->direct; count -= count / 2)
+        first += passes(sbm_paged_get(array, first + count / 2), limit) ? count / 2 : 0;
+    for (; count > 1; count -= count / 2)
+        first += (count / 2) &
+                 -(uint32_t)passes(array->data + (first + count / 2) * array->width, limit);
+    return first;
 }
 
 #endif

@@ -2,28 +2,33 @@
  *
  * The new nodes stand in a line in the tree's order, each as wide as its pull, and a source's
  * targets are the nodes hit by a Poisson process along it. A source block sees the line in tiers:
- * a stretch belongs to the lowest tier in which its group has an edge from the source's ancestor.
- * So a tier has the *spans* of its row's cells, less the *holes* that the row below makes in them.
- * In tier 1 a span has its block's own rate. Higher up, it has its cell's rate, which bounds those
- * of the empty cells below it, and each hit is kept with the ratio of the two. */
+ * a tier has a *span* for each cell of its row with an edge, less the *holes* that the spans of the
+ * row below make in them. In tier 1 a span has its block's own rate. Higher up, it has its cell's
+ * rate, which bounds those of the empty cells below it, and each hit is kept with the ratio of the
+ * two. Where most hits would be lost, the empty cells get spans of their own. */
 #include "analysis/edge_law.h"
 #include "analysis/shrunk_rates.h"
 #include "analysis/simulate/models.h"
 #include "analysis/simulate/new_node.h"
 #include "base/budget.h"
 #include "base/sort.h"
+#include "fit/cells.h"
 
 /* Beyond this, more memory makes the sort no faster. */
 #define MOST_SORT_BYTES (128 * SBM_MIB)
 
 enum { TARGET_BATCH = 256 };
 
+/* Empty cells get spans if they would average this many hits. A hit costs about as much as two
+ * spans, and at this mean every third is lost. */
+#define CROWDED_HITS 1.0
+
 /* A group's part of the line. The next group's says where it ends. */
 typedef struct stretch {
     double start;
     uint32_t first_position;
-    sbm_block_id first_block;
-    uint32_t number;
+    uint32_t number; /* of a block */
+    sbm_block_id first_block, first_child;
 } stretch;
 
 /* Reach is the integral of the hit rate along a row's spans. Open reach leaves out the holes. One
@@ -77,17 +82,29 @@ static span span_at(span_row *row, uint32_t index)
     return *(const span *)sbm_paged_get(&row->spans, index);
 }
 
-/* The last of `count` records from `first` on whose double at `offset` is at most `value`, or else
- * the first. */
-SBM_INLINE uint64_t last_at_most(sbm_paged *array, size_t offset, uint64_t first, uint32_t count,
-                                 double value)
+static bool point_at_most(const void *record, double limit)
 {
-    for (uint32_t left = count; left > 1; left -= left / 2) {
-        double found = 0;
-        memcpy(&found, (const char *)sbm_paged_get(array, first + left / 2) + offset, sizeof found);
-        first += found <= value ? left / 2 : 0;
-    }
-    return first;
+    return *(const double *)record <= limit;
+}
+
+static bool start_at_most(const void *record, double limit)
+{
+    return ((const stretch *)record)->start <= limit;
+}
+
+static bool position_at_most(const void *record, double limit)
+{
+    return ((const stretch *)record)->first_position <= limit;
+}
+
+static bool reach_at_most(const void *record, double limit)
+{
+    return ((const span *)record)->reach <= limit;
+}
+
+static bool open_at_most(const void *record, double limit)
+{
+    return ((const span *)record)->open <= limit;
 }
 
 static sbm_status sort_nodes(drawer *draw, sbm_sorter *sorter)
@@ -114,7 +131,7 @@ static sbm_status place_nodes(drawer *draw, sbm_sorter *sorter)
         SBM_TRY(sbm_job_status(draw->drawing->job));
         for (; block <= node.key >> 32; block++)
             *(stretch *)sbm_group_edit(&draw->stretches, 1, block) =
-                (stretch){point, position, block, 0};
+                (stretch){.start = point, .first_position = position, .first_block = block};
         *(double *)sbm_paged_edit(&draw->points, position) = point;
         *(uint32_t *)sbm_paged_edit(&draw->pulls, position) = (uint32_t)(node.value >> 32);
         point += (uint32_t)node.value;
@@ -133,9 +150,10 @@ static sbm_status place_groups(drawer *draw)
     }
     for (unsigned tier = 2; tier <= tree->height; tier++)
         for (sbm_block_id group = 0; group <= tree->count[tier]; group++) {
-            const stretch child =
-                stretch_of(draw, tier - 1, sbm_tree_first_child(tree, tier, group));
-            *(stretch *)sbm_group_edit(&draw->stretches, tier, group) = child;
+            const sbm_block_id child = sbm_tree_first_child(tree, tier, group);
+            stretch own = stretch_of(draw, tier - 1, child);
+            own.first_child = child;
+            *(stretch *)sbm_group_edit(&draw->stretches, tier, group) = own;
         }
     return sbm_job_status(tree->job);
 }
@@ -158,22 +176,74 @@ static sbm_status lay_line(drawer *draw, size_t memory)
 static uint32_t block_at(void *user, uint32_t position)
 {
     drawer *draw = user;
-    sbm_block_id block = 0;
-    for (uint32_t left = draw->tree->count[1]; left > 1; left -= left / 2)
-        block += stretch_of(draw, 1, block + left / 2).first_position <= position ? left / 2 : 0;
-    return stretch_of(draw, 1, block).number;
+    const uint64_t block = sbm_paged_search(&draw->stretches.records, 0, draw->tree->count[1],
+                                            position_at_most, position);
+    return stretch_of(draw, 1, (sbm_block_id)block).number;
 }
 
-/* The first span from `index` on that is not before the group, by steps that double. */
+static bool column_before(const void *record, double limit)
+{
+    return ((const span *)record)->to < limit;
+}
+
+/* The first span from `index` on that is not before the group. */
 static uint32_t find_span(span_row *row, uint32_t index, sbm_block_id group)
 {
-    while (index < row->count && span_at(row, index).to < group) {
-        uint32_t step = 1;
-        while (2 * step < row->count - index && span_at(row, index + 2 * step).to < group)
-            step *= 2;
-        index += step;
+    if (span_at(row, index).to >= group)
+        return index;
+    return (uint32_t)sbm_paged_search(&row->spans, index, row->count - index, column_before,
+                                      group) +
+           1;
+}
+
+/* A row of spans as it is being laid. */
+typedef struct span_layer {
+    unsigned tier;
+    uint32_t count;
+    span next;
+    span parent; /* of the cells at hand, in the row above */
+    double parent_start;
+} span_layer;
+
+static void add_span(drawer *draw, span_layer *layer, sbm_link cell)
+{
+    const span *parent = &layer->parent;
+    const double start = stretch_of(draw, layer->tier, cell.to).start;
+    const double width = stretch_of(draw, layer->tier, cell.to + 1).start - start;
+    span *next = &layer->next;
+    next->to = cell.to;
+    next->rate = sbm_shrink(&draw->rates, layer->tier, cell, parent->rate);
+    next->hit_rate = sbm_hit_rate(draw->law, next->rate);
+    next->open = parent->reach + (start - layer->parent_start) * parent->hit_rate - next->holes;
+    *(span *)sbm_paged_edit(&draw->rows[layer->tier].spans, layer->count++) = *next;
+    next->reach += width * next->hit_rate;
+    next->holes += width * parent->hit_rate;
+}
+
+/* Lays the cells from `*index` on that lie under the layer's parent. */
+static void lay_siblings(drawer *draw, span_layer *layer, uint32_t *index)
+{
+    const unsigned tier = layer->tier;
+    sbm_rate_row *links = &draw->rates.rows[tier];
+    const stretch group = stretch_of(draw, tier + 1, layer->parent.to);
+    const stretch after = stretch_of(draw, tier + 1, layer->parent.to + 1);
+    const sbm_group_weights *weights = sbm_group_get(&draw->rates.weights, tier, links->from);
+    const double hits = weights->out * (after.start - group.start) * layer->parent.hit_rate;
+    const bool crowded = hits >= CROWDED_HITS * (after.first_child - group.first_child);
+    layer->parent_start = group.start;
+    sbm_block_id empty =
+        draw->law.directed ? group.first_child : SBM_MAX(group.first_child, links->from);
+    for (;; ++*index) {
+        sbm_link cell = {SBM_NO_BLOCK, 0};
+        if (*index < links->count)
+            cell = *(const sbm_link *)sbm_paged_get(&links->cells, *index);
+        for (; crowded && empty < SBM_MIN(cell.to, after.first_child); empty++)
+            add_span(draw, layer, (sbm_link){empty, 0});
+        if (cell.to >= after.first_child)
+            return;
+        add_span(draw, layer, cell);
+        empty = cell.to + 1;
     }
-    return index;
 }
 
 /* Turns the source's row of links into spans. The row above must be ready. */
@@ -181,34 +251,26 @@ static sbm_status lay_spans(drawer *draw, unsigned tier)
 {
     sbm_rate_row *links = &draw->rates.rows[tier];
     span_row *row = &draw->rows[tier];
-    span next = {0}, parent = {.to = SBM_NO_BLOCK};
-    double parent_start = 0;
-    for (uint32_t i = 0, above = 0; i < links->count; i++) {
-        const sbm_link cell = *(const sbm_link *)sbm_paged_get(&links->cells, i);
-        const sbm_block_id group =
-            tier < draw->tree->height ? sbm_tree_parent(draw->tree, tier, cell.to) : SBM_NO_BLOCK;
-        if (group != parent.to) {
-            above = find_span(row + 1, above, group);
-            parent = span_at(row + 1, above);
-            if (parent.to != group)
-                return sbm_frame_damaged(&draw->saved->frames);
-            parent_start = stretch_of(draw, tier + 1, group).start;
+    span_layer layer = {.tier = tier};
+    sbm_paged_forget(&row->spans);
+    for (uint32_t index = 0, above = 0; index < links->count; above++) {
+        const sbm_link cell = *(const sbm_link *)sbm_paged_get(&links->cells, index);
+        if (tier == draw->tree->height) {
+            add_span(draw, &layer, cell);
+            break;
         }
-        const double start = stretch_of(draw, tier, cell.to).start;
-        const double width = stretch_of(draw, tier, cell.to + 1).start - start;
-        next.to = cell.to;
-        next.rate = sbm_shrink(&draw->rates, tier, cell, parent.rate);
-        next.hit_rate = sbm_hit_rate(draw->law, next.rate);
-        next.open = parent.reach + (start - parent_start) * parent.hit_rate - next.holes;
-        *(span *)sbm_paged_edit(&row->spans, i) = next;
-        next.reach += width * next.hit_rate;
-        next.holes += width * parent.hit_rate;
+        const sbm_block_id group = sbm_tree_parent(draw->tree, tier, cell.to);
+        above = find_span(row + 1, above, group);
+        layer.parent = span_at(row + 1, above);
+        if (layer.parent.to != group)
+            return sbm_frame_damaged(&draw->saved->frames);
+        lay_siblings(draw, &layer, &index);
     }
-    next.to = SBM_NO_BLOCK;
-    next.open = INFINITY;
-    *(span *)sbm_paged_edit(&row->spans, links->count) = row->end = next;
+    layer.next.to = SBM_NO_BLOCK;
+    layer.next.open = INFINITY;
+    *(span *)sbm_paged_edit(&row->spans, layer.count) = row->end = layer.next;
     row->first = span_at(row, 0);
-    row->count = links->count;
+    row->count = layer.count;
     row->from = links->from;
     return SBM_OK;
 }
@@ -229,7 +291,7 @@ static double reach_of(span_row *below, double open)
 {
     if (below->count == 0 || open < below->first.open)
         return open;
-    const uint64_t hole = last_at_most(&below->spans, offsetof(span, open), 0, below->count, open);
+    const uint64_t hole = sbm_paged_search(&below->spans, 0, below->count, open_at_most, open);
     return open + span_at(below, (uint32_t)hole + 1).holes;
 }
 
@@ -242,11 +304,16 @@ static sbm_block_id block_hit(drawer *draw, unsigned tier, const span *hit, doub
         return hit->to;
     const sbm_block_id first = stretch_of(draw, tier, hit->to).first_block;
     const sbm_block_id end = stretch_of(draw, tier, hit->to + 1).first_block;
-    const sbm_block_id block = (sbm_block_id)last_at_most(
-        &draw->stretches.records, offsetof(stretch, start), first, end - first, point);
-    unsigned linked = 0;
-    const double rate = sbm_hit_rate(draw->law, sbm_shrunk_rate(&draw->rates, block, &linked));
-    return linked == tier && sbm_random_unit(random) * hit->hit_rate < rate ? block : SBM_NO_BLOCK;
+    const sbm_block_id block = (sbm_block_id)sbm_paged_search(&draw->stretches.records, first,
+                                                              end - first, start_at_most, point);
+    if (sbm_random_unit(random) * hit->hit_rate >=
+        sbm_hit_rate(draw->law, sbm_shrunk_rate(&draw->rates, block)))
+        return SBM_NO_BLOCK;
+    span_row *below = &draw->rows[tier - 1];
+    sbm_block_id group = block;
+    for (unsigned lower = 1; lower + 1 < tier; lower++)
+        group = sbm_tree_parent(draw->tree, lower, group);
+    return span_at(below, find_span(below, 0, group)).to == group ? SBM_NO_BLOCK : block;
 }
 
 static void add_target(drawer *draw, source *from, uint32_t target)
@@ -266,8 +333,8 @@ static void walk_tier(drawer *draw, unsigned tier, source *from)
     double open = first_open_reach(draw, tier, from->position);
     while ((open -= log(sbm_random_unit(&from->random)) / from->pull) < end) {
         const double reach = reach_of(below, open);
-        index = (uint32_t)last_at_most(&row->spans, offsetof(span, reach), index,
-                                       row->count - index, reach);
+        index = (uint32_t)sbm_paged_search(&row->spans, index, row->count - index, reach_at_most,
+                                           reach);
         const span hit = span_at(row, index);
         const double point =
             stretch_of(draw, tier, hit.to).start + (reach - hit.reach) / hit.hit_rate;
@@ -278,7 +345,8 @@ static void walk_tier(drawer *draw, unsigned tier, source *from)
             continue;
         const uint32_t first = stretch_of(draw, 1, block).first_position;
         const uint32_t size = stretch_of(draw, 1, block + 1).first_position - first;
-        const uint32_t target = (uint32_t)last_at_most(&draw->points, 0, first, size, point);
+        const uint32_t target =
+            (uint32_t)sbm_paged_search(&draw->points, first, size, point_at_most, point);
         if (size == 0 || target < next)
             continue;
         if (target != from->position)

@@ -200,14 +200,16 @@ sbm_status sbm_saved_rows_open(const sbm_saved_reader *reader, unsigned tier, sb
 static bool take_cells(sbm_frame_reader piece, uint32_t groups, sbm_paged *cells, uint32_t *count)
 {
     uint32_t taken = *count;
+    uint64_t least = taken ? ((const sbm_link *)sbm_paged_get(cells, taken - 1))->to + 1 : 0;
     for (uint64_t to = 0; piece.at < piece.end; taken++) {
         uint64_t code = 0, edges = 1;
         if (!sbm_frame_take_varint(&piece, &code) ||
             (code & 1 && !sbm_frame_take_varint(&piece, &edges)))
             return false;
         to += code / 2;
-        if (to >= groups || taken == groups)
+        if (to < least || to >= groups)
             return false;
+        least = to + 1;
         *(sbm_link *)sbm_paged_edit(cells, taken) = (sbm_link){(sbm_block_id)to, edges};
     }
     *count = taken;
@@ -224,6 +226,7 @@ sbm_status sbm_saved_rows_read(sbm_saved_rows *rows, sbm_block_id row, sbm_paged
     }
     rows->next_row = row + 1;
     *count = 0;
+    sbm_paged_forget(cells);
     while (!rows->ended) {
         SBM_TRY(sbm_frame_refill(frames));
         rows->ended = frames->at == frames->end;

@@ -3,6 +3,11 @@
 
 #include "scratch.h"
 
+static bool at_most(const void *record, double limit)
+{
+    return (double)*(const uint64_t *)record <= limit;
+}
+
 static void random_edits_are_kept_in_any_memory(void **state)
 {
     enum { COUNT = 20011 };
@@ -21,6 +26,12 @@ static void random_edits_are_kept_in_any_memory(void **state)
             ((uint64_t *)sbm_paged_edit(&array, edited))[step % 3] += step;
             assert_memory_equal(sbm_paged_get(&array, read), plain[read], sizeof *plain);
         }
+        sbm_paged_forget(&array);
+        for (uint64_t i = 0; i < COUNT; i++)
+            *(uint64_t *)sbm_paged_edit(&array, i) = i / 3;
+        for (uint64_t limit = 0; limit < COUNT / 3; limit += 101)
+            assert_int_equal(sbm_paged_search(&array, 1, COUNT - 1, at_most, (double)limit),
+                             3 * limit + 2);
         sbm_paged_close(&array);
         assert_ok(sbm_job_status(&place->job));
     }
