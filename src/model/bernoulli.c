@@ -43,6 +43,26 @@ static double diagonal_cost(const sbm_counting *counting, unsigned sides, const 
     return cost;
 }
 
+static double row_cost(const sbm_counting *counting, unsigned sides, const sbm_row_totals *row)
+{
+    return own_cost(counting, sides, row->size, row->ends[0], row->ends[1]) +
+           sbm_inner_crowding(counting, sides, row->size, row->inner) -
+           inner_factorial(counting, sides, row->inner);
+}
+
+/* The row's own cost has the ln n_r of each edge. The other end's is the same in any row. */
+static double row_change(const sbm_counting *counting, int64_t size, int64_t grown,
+                         const sbm_cell_change *cells, uint32_t count)
+{
+    double change = 0;
+    for (const sbm_cell_change *cell = cells; cell < cells + count; cell++) {
+        const sbm_cell before = {(double)size * cell->other, cell->edges};
+        const sbm_cell after = {(double)grown * cell->other, (int64_t)cell->edges + cell->added};
+        change += off_diagonal_cost(counting, &after, 1) - off_diagonal_cost(counting, &before, 1);
+    }
+    return change;
+}
+
 static double corner_crowding(const sbm_partition *partition, const corner *at)
 {
     const unsigned sides = partition->sides;
@@ -174,6 +194,7 @@ const sbm_model SBM_KERNEL(sbm_bernoulli) = {
     .rest_of_merge = merge_crowding,
     .growth = growth,
     .estimate_moves = estimate_moves,
+    .rows = {true, row_cost, row_change},
     .most_rate = most_probability,
     .rate_terms = rate_terms,
 };

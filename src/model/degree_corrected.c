@@ -47,6 +47,23 @@ static double diagonal_cost(const sbm_counting *counting, unsigned sides, const 
     return cost;
 }
 
+static double row_cost(const sbm_counting *counting, unsigned sides, const sbm_row_totals *row)
+{
+    return own_cost(counting, sides, row->size, row->ends[0], row->ends[1]) -
+           inner_factorial(counting, sides, row->inner);
+}
+
+static double row_change(const sbm_counting *counting, int64_t size, int64_t grown,
+                         const sbm_cell_change *cells, uint32_t count)
+{
+    (void)size, (void)grown;
+    double change = 0;
+    for (const sbm_cell_change *cell = cells; cell < cells + count; cell++)
+        change += sbm_log_factorial(counting, cell->edges) -
+                  sbm_log_factorial(counting, (int64_t)cell->edges + cell->added);
+    return change;
+}
+
 /* −Σ ln η_rd! − Σ ln d_i! */
 static double degree_terms(const sbm_partition *partition)
 {
@@ -205,6 +222,7 @@ const sbm_model SBM_KERNEL(sbm_degree_corrected) = {
     .rest_of_move = move_classes_change,
     .rest_of_merge = shared_classes_change,
     .estimate_moves = estimate_moves,
+    .rows = {false, row_cost, row_change},
     .most_rate = any_rate,
     .rate_terms = rate_terms,
 };

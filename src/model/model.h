@@ -10,7 +10,7 @@
 #define SBM_MODEL_MODEL_H
 
 #include "blocks/partition.h"
-#include "model/counting.h"
+#include "model/row_law.h"
 #include "sbm/fit.h"
 
 /* Two blocks r and s, or one block twice. */
@@ -78,6 +78,9 @@ typedef struct sbm_model {
     /* Fills in a linear estimate of what a node saves by joining each block. */
     void (*estimate_moves)(const sbm_partition *partition, unsigned side,
                            const sbm_move_tables *tables);
+
+    /* The same length by rows, for the search in windows. */
+    sbm_row_law rows;
 
     /* For the variational bound, where the share `visible` of the pairs is not held out. */
     double (*most_rate)(double visible);

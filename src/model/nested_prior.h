@@ -8,7 +8,7 @@
 #ifndef SBM_MODEL_NESTED_PRIOR_H
 #define SBM_MODEL_NESTED_PRIOR_H
 
-#include "model/counting.h"
+#include "model/row_law.h"
 
 /* pairs_PP, where an item may pair with itself. */
 static inline double sbm_nested_inner_pairs(unsigned sides, double items)
@@ -22,5 +22,8 @@ double sbm_nested_cell_cost(const sbm_counting *counting, double pairs, int64_t 
 /* The terms that follow the sum, but for each group's −ln n_P!. The nodes, as the items of the
  * blocks, have these too. */
 double sbm_nested_labels_cost(const sbm_counting *counting, uint32_t items, uint32_t groups);
+
+/* A tier's other terms, by rows. */
+extern const sbm_row_law sbm_nested_rows;
 
 #endif

@@ -1,0 +1,139 @@
+#include "search/window/top.h"
+
+#include "base/budget.h"
+
+static const char what[] = "the top of the hierarchy";
+
+/* A window's cells have 32 bits. Larger counts are scaled down, which hardly changes what is best:
+ * a cell far fuller than it has pairs costs the logarithm of its count. */
+#define MOST_WEIGHT ((uint64_t)1 << 30)
+
+static uint64_t all_ends(const sbm_top *top)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < (size_t)top->groups * top->groups; i++)
+        total += top->links[i];
+    return total << top->directed;
+}
+
+static void copy_links(const sbm_top *top, sbm_subtree *tree)
+{
+    const size_t groups = top->groups;
+    const uint64_t unit = all_ends(top) / MOST_WEIGHT + 1;
+    sbm_entry *end = tree->entries;
+    for (uint32_t from = 0; from < groups; from++) {
+        for (uint32_t key = 0; key < groups << top->directed; key++) {
+            const uint32_t to = key >> top->directed;
+            const unsigned side = key & top->directed;
+            const uint64_t links = top->links[side ? to * groups + from : from * groups + to];
+            const uint32_t weight = (uint32_t)sbm_divide_up(links, unit);
+            tree->degree[from][side] += weight;
+            if (weight)
+                end = sbm_put_entries(end, key, weight);
+        }
+        tree->start[from + 1] = (uint32_t)(end - tree->entries);
+    }
+}
+
+static void copy_groups(const sbm_top *top, sbm_subtree *tree)
+{
+    tree->height = 1;
+    for (uint32_t i = 1; i < top->groups; i++)
+        tree->height = SBM_MAX(tree->height, top->depths[i] + 1U);
+    uint32_t open[SBM_MAX_HEIGHT + 2];
+    for (uint32_t i = 0; i < top->groups; i++) {
+        open[0] = top->order[i];
+        for (unsigned tier = (i ? top->depths[i] : tree->height) + 1; tier-- > 0;) {
+            if (tier > 0)
+                open[tier] = sbm_subtree_add(tree, tier, 0);
+            if (tier < tree->height)
+                sbm_subtree_attach(tree, open[tier], open[tier + 1]);
+            tree->count[tier]++;
+        }
+    }
+    tree->root = open[tree->height];
+}
+
+sbm_status sbm_improve_top(const sbm_counting *counting, uint64_t key, sbm_rounds rounds,
+                           sbm_top *top)
+{
+    const size_t cells = (size_t)top->groups * top->groups << top->directed;
+    const size_t entries = cells + SBM_MIN(all_ends(top), MOST_WEIGHT) / (SBM_ENTRY_WEIGHT / 2);
+    const size_t bytes = 3 * entries * sizeof(sbm_entry) + SBM_MIB;
+    void *memory = sbm_alloc(counting->job, 1, bytes, what);
+    if (!memory)
+        return SBM_ERROR_MEMORY;
+    sbm_subtree tree = {.job = counting->job,
+                        .arena = {memory, bytes},
+                        .counting = counting,
+                        .law = &sbm_nested_rows,
+                        .directed = top->directed,
+                        .whole = true,
+                        .random = {key}};
+    (void)sbm_subtree_open(&tree, top->groups, entries, (top->groups + 1) * SBM_MAX_HEIGHT);
+    copy_links(top, &tree);
+    copy_groups(top, &tree);
+    sbm_improve_subtree(&tree, rounds);
+    unsigned depth = 0;
+    uint32_t i = 0;
+    for (uint32_t leaf = sbm_first_under(&tree, tree.root, 0); leaf != SBM_NO_VERTEX;
+         leaf = sbm_next_under(&tree, tree.root, leaf, &depth)) {
+        top->order[i] = leaf;
+        top->depths[i++] = (uint8_t)depth;
+    }
+    sbm_free(counting->job, memory);
+    return SBM_OK;
+}
+
+/* One tier's terms. `group` has each leaf's group in it, and `size` each group's children. */
+static double tier_length(const sbm_counting *counting, const sbm_top *top, const uint32_t *group,
+                          const uint32_t *size, uint64_t *row, uint64_t *inside)
+{
+    const uint32_t count = group[top->groups - 1] + 1;
+    const unsigned sides = 1U + top->directed;
+    uint32_t children = 0;
+    double length = 0;
+    for (uint32_t from = 0, i = 0; from < count; from++) {
+        memset(row, 0, count * sizeof *row);
+        for (; i < top->groups && group[i] == from; i++)
+            for (uint32_t j = 0; j < top->groups; j++)
+                row[group[j]] += top->links[(size_t)top->order[i] * top->groups + top->order[j]];
+        const sbm_row_totals totals = {.size = size[from], .inner = (int64_t)row[from]};
+        length += sbm_nested_rows.own(counting, sides, &totals);
+        for (uint32_t to = top->directed ? 0 : from; to < count; to++)
+            if (to != from)
+                length +=
+                    sbm_nested_cell_cost(counting, (double)size[from] * size[to], (int64_t)row[to]);
+        children += size[from];
+        *inside += row[from] >> !top->directed;
+    }
+    return length + sbm_nested_labels_cost(counting, children, count);
+}
+
+sbm_status sbm_measure_top(const sbm_counting *counting, const sbm_top *top,
+                           sbm_tier_figures tiers[SBM_MAX_HEIGHT + 1])
+{
+    uint64_t *row = sbm_alloc(counting->job, top->groups, 2 * sizeof *row, what);
+    if (!row)
+        return SBM_ERROR_MEMORY;
+    uint32_t *group = (uint32_t *)(row + top->groups);
+    uint32_t *size = group + top->groups;
+    tiers[0] = (sbm_tier_figures){.groups = top->groups};
+    for (size_t r = 0; r < top->groups; r++)
+        tiers[0].inside += top->links[r * top->groups + r] >> !top->directed;
+    for (unsigned tier = 1, count = top->groups; count > 1; tier++) {
+        count = size[0] = 1;
+        for (uint32_t i = 1; i < top->groups; i++) {
+            if (top->depths[i] >= tier)
+                size[count++] = 0;
+            size[count - 1] += top->depths[i] + 1U >= tier;
+            group[i] = count - 1;
+        }
+        tiers[tier] = (sbm_tier_figures){.groups = count};
+        const double length = tier_length(counting, top, group, size, row, &tiers[tier].inside);
+        for (unsigned below = 0; below < tier; below++)
+            tiers[below].above += length;
+    }
+    sbm_free(counting->job, row);
+    return SBM_OK;
+}
