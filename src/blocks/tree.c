@@ -27,6 +27,17 @@ static sbm_status walk_depths(sbm_tree *tree, uint32_t nodes, sbm_depth_reader *
     return SBM_OK;
 }
 
+sbm_status sbm_tree_allocate(sbm_tree *tree)
+{
+    for (unsigned tier = 0; tier < tree->height; tier++) {
+        tree->words[tier] = sbm_alloc(tree->job, 1, sbm_tree_bytes(tree, tier), "the hierarchy");
+        if (!tree->words[tier])
+            return SBM_ERROR_MEMORY;
+        tree->words[tier][0].firsts = 1;
+    }
+    return SBM_OK;
+}
+
 sbm_status sbm_tree_build(sbm_job *job, uint32_t nodes, sbm_depth_reader *read, void *user,
                           sbm_tree *tree)
 {
@@ -34,13 +45,7 @@ sbm_status sbm_tree_build(sbm_job *job, uint32_t nodes, sbm_depth_reader *read, 
     SBM_TRY(walk_depths(tree, nodes, read, user, false));
     while (tree->count[tree->height] > 1)
         tree->height++;
-    for (unsigned tier = 0; tier < tree->height; tier++) {
-        tree->words[tier] = sbm_alloc(job, sbm_divide_up(tree->count[tier], 32),
-                                      sizeof(sbm_tree_word), "the hierarchy");
-        if (!tree->words[tier])
-            return SBM_ERROR_MEMORY;
-        tree->words[tier][0].firsts = 1;
-    }
+    SBM_TRY(sbm_tree_allocate(tree));
     SBM_TRY(walk_depths(tree, nodes, read, user, true));
     for (unsigned tier = 0; tier < tree->height; tier++) {
         sbm_tree_word *words = tree->words[tier];

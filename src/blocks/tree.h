@@ -34,6 +34,14 @@ sbm_status sbm_tree_build(sbm_job *job, uint32_t nodes, sbm_depth_reader *read, 
                           sbm_tree *tree);
 void sbm_tree_close(sbm_tree *tree);
 
+/* For a copy of another's words: gives a tree that has its job, height and counts room for them. */
+sbm_status sbm_tree_allocate(sbm_tree *tree);
+
+static inline size_t sbm_tree_bytes(const sbm_tree *tree, unsigned tier)
+{
+    return sbm_divide_up(tree->count[tier], 32) * sizeof(sbm_tree_word);
+}
+
 /* `tier` is below the height. */
 static inline sbm_block_id sbm_tree_parent(const sbm_tree *tree, unsigned tier, uint32_t child)
 {

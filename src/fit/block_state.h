@@ -3,6 +3,7 @@
 #define SBM_FIT_BLOCK_STATE_H
 
 #include "estimate/estimator.h"
+#include "fit/nested/state.h"
 #include "search/embed.h"
 
 typedef struct sbm_block_state {
@@ -13,6 +14,7 @@ typedef struct sbm_block_state {
     uint32_t kept_blocks;
     sbm_embedding embedding;
     sbm_estimator estimator; /* while it is open, the labels are its own */
+    sbm_nested_state nested;
 } sbm_block_state;
 
 /* It must not move in memory, and may be closed even if it failed to open. */

@@ -23,7 +23,9 @@ typedef struct header {
     uint64_t steps, passes;
     uint64_t model, blocks, counted, kept_blocks;
     uint64_t embedded_blocks, embed_mode, current_vectors;
-    uint64_t slot_count; /* 0 if the estimator is closed */
+    uint64_t slot_count;         /* 0 if the estimator is closed */
+    uint64_t height, has_shares; /* of the nesting; 0 if there is none */
+    uint64_t tiers[SBM_MAX_HEIGHT + 1];
 } header;
 
 /* Saving and loading go through the same list of parts, in one direction or the other. */
@@ -80,6 +82,18 @@ static sbm_status transfer_column(stream *io, sbm_column *column)
     return SBM_OK;
 }
 
+static sbm_status transfer_nesting(stream *io, sbm_nested_state *nested)
+{
+    sbm_nesting *nesting = sbm_current_nesting(nested);
+    const sbm_tree *tree = &nesting->tree;
+    if (!tree->height)
+        return SBM_OK;
+    for (unsigned tier = 0; tier < tree->height; tier++)
+        SBM_TRY(transfer(io, tree->words[tier], sbm_tree_bytes(tree, tier)));
+    SBM_TRY(transfer_column(io, &nesting->places));
+    return nested->shares.graph ? transfer_column(io, &nested->shares) : SBM_OK;
+}
+
 static sbm_status transfer_parts(stream *io)
 {
     sbm_block_state *state = io->journal->state;
@@ -101,13 +115,14 @@ static sbm_status transfer_parts(stream *io)
         SBM_TRY(transfer(io, totals->pairs, entries * sizeof *totals->pairs));
         SBM_TRY(transfer_column(io, &state->estimator.slots));
     }
-    return SBM_OK;
+    return transfer_nesting(io, &state->nested);
 }
 
 static header header_of(const sbm_journal *journal)
 {
-    const sbm_block_state *state = journal->state;
-    return (header){
+    sbm_block_state *state = journal->state;
+    const sbm_tree *tree = &sbm_current_nesting(&state->nested)->tree;
+    header head = {
         .signature = SBM_CHECKPOINT_MAGIC,
         .release = SBM_VERSION,
         .layout = SBM_HASH_SETTINGS(sizeof(header), sizeof(sbm_journal_entry)),
@@ -123,7 +138,12 @@ static header header_of(const sbm_journal *journal)
         .embed_mode = state->embedding.mode,
         .current_vectors = state->embedding.current,
         .slot_count = state->estimator.graph ? state->estimator.slot_count : 0,
+        .height = tree->height,
+        .has_shares = state->nested.shares.graph != NULL,
     };
+    for (unsigned tier = 0; tier <= tree->height; tier++)
+        head.tiers[tier] = tree->count[tier];
+    return head;
 }
 
 static sbm_status write_checkpoint(stream *io, sbm_staging *staging)
@@ -199,8 +219,9 @@ static sbm_status check_header(const stream *io, const header *found)
     if (found->layout != wanted.layout)
         differs = "by another build of sbm";
     else if (found->options != wanted.options)
-        differs = "with other options (-k, --model, --cases, --controls, --init, --holdout, "
-                  "--effort, --hard and --seed must stay the same)";
+        differs =
+            "with other options (--flat, -k, --model, --cases, --controls, --init, --holdout, "
+            "--effort, --hard and --seed must stay the same)";
     else if (found->store != wanted.store)
         differs = "from another store";
     if (!differs)
@@ -209,6 +230,17 @@ static sbm_status check_header(const stream *io, const header *found)
                     "the checkpoint %s was made %s; repeat that command, or remove the checkpoint "
                     "to start again",
                     io->journal->checkpoint, differs);
+}
+
+static sbm_status make_nesting(sbm_graph *graph, const header *head, sbm_nested_state *nested)
+{
+    sbm_nesting *nesting = sbm_current_nesting(nested);
+    SBM_TRY(sbm_nesting_begin(graph, nesting));
+    nesting->tree = (sbm_tree){.job = graph->job, .height = (unsigned)head->height};
+    for (unsigned tier = 0; tier <= head->height; tier++)
+        nesting->tree.count[tier] = (uint32_t)head->tiers[tier];
+    SBM_TRY(sbm_tree_allocate(&nesting->tree));
+    return head->has_shares ? sbm_nested_open_shares(graph, nested) : SBM_OK;
 }
 
 /* Gives the block state the parts that the header lists, to be filled. */
@@ -225,6 +257,8 @@ static sbm_status make_room(sbm_journal *journal, const header *head)
         SBM_TRY(sbm_embedding_open(state->graph, head->embedded_blocks, &state->embedding));
     state->embedding.mode = (sbm_embed_mode)head->embed_mode;
     state->embedding.current = head->current_vectors;
+    if (head->height)
+        SBM_TRY(make_nesting(state->graph, head, &state->nested));
     return head->slot_count ? sbm_block_state_open_estimator(state, head->slot_count) : SBM_OK;
 }
 

@@ -5,7 +5,8 @@
 #include "fit/converge.h"
 #include "fit/flat/memory.h"
 #include "fit/flat/model_choice.h"
-#include "fit/flat/search.h"
+#include "fit/nested/levels.h"
+#include "fit/nested/search.h"
 #include "fit/result.h"
 #include "pass/exchange.h"
 
@@ -56,7 +57,7 @@ sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
     if (request->start)
         options->min_blocks = options->max_blocks = request->start_blocks;
     if (!options->max_blocks)
-        options->max_blocks = SBM_DEFAULT_MAX_BLOCKS;
+        options->max_blocks = options->nested ? SBM_FIRST_STAGE_BLOCKS : SBM_DEFAULT_MAX_BLOCKS;
     options->min_blocks = SBM_MAX(options->min_blocks, 1);
     options->max_blocks = SBM_MIN(options->max_blocks, nodes);
     return SBM_OK;
@@ -111,20 +112,52 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
     return options->resume && journal->checkpoint ? sbm_checkpoint_load(journal) : SBM_OK;
 }
 
+/* Takes the search's nesting, and counts its links and its exact figures. */
+static sbm_status count_nested(sbm_fit_state *state, sbm_model_kind model)
+{
+    sbm_nested_fit *nested = &state->nested;
+    sbm_nested_state *search = &state->block_state.nested;
+    nested->model = model;
+    sbm_nested_drop_deal(search);
+    sbm_nesting_move(&nested->nesting, sbm_current_nesting(search));
+    if (search->shares.graph)
+        sbm_column_move(&nested->shares, &search->shares);
+    const uint32_t passes = state->graph.passes;
+    sbm_deal *deal = NULL;
+    if (sbm_deal_open(&nested->nesting, state->options.seed, &deal) == SBM_OK &&
+        sbm_census_take(deal, true, &nested->census) == SBM_OK)
+        (void)sbm_soft_figures_count(deal, nested->shares.graph ? &nested->shares : NULL, model,
+                                     state->block_state.visible, &nested->figures);
+    sbm_deal_close(deal);
+    state->graph.passes = passes + 1;
+    for (size_t row = 0; row < state->journal.trace.count; row++)
+        ((sbm_trace_row *)state->journal.trace.items)[row].objective = nested->figures.lower_bound;
+    return sbm_job_status(state->job);
+}
+
 static sbm_status fit(sbm_job *job, const sbm_fit_request *request, sbm_fit_state *state)
 {
     const sbm_fit_options *options = &state->options;
     sbm_journal *journal = &state->journal;
     SBM_TRY(open_state(job, request, state));
+    sbm_model_kind nested = SBM_MODEL_AUTO; /* the hierarchy's, if the work sets leave one */
     if (request->start)
         sbm_choose_model(journal);
+    else if (options->nested)
+        nested = sbm_search_nested(journal, sbm_search(journal));
     else
         sbm_search(journal);
-    sbm_journal_stage(journal, "estimate", 6);
-    state->result.converged = sbm_converge(journal, options->min_blocks);
+    state->result.converged = true;
+    if (nested == SBM_MODEL_AUTO) {
+        sbm_journal_stage(journal, "estimate", 6);
+        state->result.converged = sbm_converge(journal, options->min_blocks);
+    }
     sbm_journal_stage(journal, "score", 1);
     SBM_TRY(sbm_journal_finish(journal));
-    return sbm_fit_conclude(state, NULL);
+    if (nested == SBM_MODEL_AUTO)
+        return sbm_fit_conclude(state);
+    SBM_TRY(count_nested(state, nested));
+    return sbm_fit_conclude_nested(state);
 }
 
 sbm_status sbm_fit_run(sbm_job *job, const sbm_fit_request *request, sbm_fit_result **result)

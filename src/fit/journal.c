@@ -4,7 +4,6 @@
 
 #include "base/random.h"
 #include "fit/checkpoint.h"
-#include "fit/fit.h"
 #include "pass/exchange.h"
 
 void *sbm_array_add(sbm_job *job, sbm_array *list, size_t item_bytes)
@@ -32,6 +31,22 @@ void sbm_journal_close(sbm_journal *journal)
     sbm_free(job, journal->stages.items);
 }
 
+void sbm_journal_note(sbm_journal *journal, sbm_candidate candidate)
+{
+    sbm_array *list = &journal->candidates;
+    sbm_candidate *entries = list->items;
+    for (size_t i = 0; i < list->count; i++) {
+        if (entries[i].blocks == candidate.blocks && entries[i].model == candidate.model &&
+            entries[i].soft == candidate.soft) {
+            entries[i].score = SBM_MIN(entries[i].score, candidate.score);
+            return;
+        }
+    }
+    sbm_candidate *added = sbm_array_add(journal->state->graph->job, list, sizeof *added);
+    if (added)
+        *added = candidate;
+}
+
 uint64_t sbm_journal_settings_hash(const sbm_journal *journal)
 {
     const sbm_fit_options *options = journal->options;
@@ -44,23 +59,35 @@ uint64_t sbm_journal_settings_hash(const sbm_journal *journal)
                            options->effort,
                            options->seed,
                            options->hard,
+                           options->nested,
                            journal->start_hash};
     memcpy(settings, &options->holdout, sizeof options->holdout);
     return XXH3_64bits(settings, sizeof settings);
 }
 
+static sbm_status stop_at_checkpoint(const sbm_journal *journal)
+{
+    return sbm_fail(journal->state->graph->job, SBM_ERROR_INTERRUPTED,
+                    "interrupted; repeat the command with --resume to go on from %s",
+                    journal->checkpoint);
+}
+
 void sbm_journal_save_after_failure(sbm_journal *journal)
 {
     sbm_job *job = journal->state->graph->job;
-    if (sbm_job_status(job) != SBM_ERROR_MEMORY || !journal->checkpoint)
+    const sbm_status status = sbm_job_status(job);
+    if ((status != SBM_ERROR_MEMORY && status != SBM_ERROR_INTERRUPTED) || !journal->checkpoint)
         return;
     const sbm_error failure = *job->error;
     atomic_store(&job->status, SBM_OK);
     const bool saved =
         sbm_ranks_first(journal->options->ranks) && sbm_checkpoint_save(journal) == SBM_OK;
     atomic_store(&job->status, SBM_OK);
-    sbm_record_failure(job, failure.status, "%s%s", failure.message,
-                       saved ? ", with --resume to go on from the checkpoint" : "");
+    if (saved && status == SBM_ERROR_INTERRUPTED)
+        (void)stop_at_checkpoint(journal);
+    else
+        sbm_record_failure(job, failure.status, "%s%s", failure.message,
+                           saved ? ", with --resume to go on from the checkpoint" : "");
 }
 
 static const sbm_journal_entry *entry_at(const sbm_journal *journal, size_t step)
@@ -104,9 +131,7 @@ static sbm_status save_if_due(sbm_journal *journal, double seconds)
         return SBM_OK;
     (void)sbm_ranks_any(journal->options->ranks,
                         false); /* no rank leaves before the first has saved */
-    return sbm_fail(job, SBM_ERROR_INTERRUPTED,
-                    "interrupted; repeat the command with --resume to go on from %s",
-                    journal->checkpoint);
+    return stop_at_checkpoint(journal);
 }
 
 sbm_status sbm_journal_finish(sbm_journal *journal)
@@ -146,13 +171,14 @@ static sbm_status take_step(sbm_journal *journal, const sbm_fit_step *step)
     const uint32_t passes = graph->passes;
     const double began = sbm_seconds();
     const sbm_status status = step->action->take(journal->state, step, finding);
-    finding->blocks = journal->state->labelling.blocks;
+    if (!step->nested)
+        finding->blocks = journal->state->labelling.blocks;
     finding->seconds = sbm_seconds() - began;
     if (status == SBM_OK)
         return SBM_OK;
     journal->entries.count--;
     graph->passes = passes;
-    if (graph->writes == writes)
+    if (graph->writes == writes || step->nested)
         sbm_journal_save_after_failure(journal);
     return status;
 }

@@ -7,6 +7,7 @@
 #ifndef SBM_FIT_JOURNAL_H
 #define SBM_FIT_JOURNAL_H
 
+#include "fit/fit.h"
 #include "fit/steps.h"
 
 /* An array that grows. */
@@ -47,6 +48,9 @@ static inline bool sbm_journal_ok(const sbm_journal *journal)
  * one in its condition. */
 sbm_finding sbm_journal_step(sbm_journal *journal, sbm_fit_step step);
 
+/* Records a score, unless the same model, k and criterion have had a better one. */
+void sbm_journal_note(sbm_journal *journal, sbm_candidate candidate);
+
 /* Follows the last step. It saves work that would be dear to repeat, in case writing the outputs
  * fails or is killed. */
 sbm_status sbm_journal_finish(sbm_journal *journal);
@@ -54,8 +58,8 @@ sbm_status sbm_journal_finish(sbm_journal *journal);
 /* Of all but the store that decides the result. */
 uint64_t sbm_journal_settings_hash(const sbm_journal *journal);
 
-/* If memory ran out, saves a checkpoint to go on from. The block state must be as the last step
- * left it. */
+/* If memory ran out or the fit was interrupted, saves a checkpoint to go on from. The block state
+ * must be as the last step left it. */
 void sbm_journal_save_after_failure(sbm_journal *journal);
 
 /* Ends the current stage, and starts one that will take about `passes`, unless `name` is NULL. */

@@ -13,4 +13,5 @@ sources += files(
     'steps.c',
 )
 subdir('flat')
+subdir('nested')
 subdir('saved')

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/budget.h"
+#include "fit/nested/levels.h"
 
 static void begin_result(sbm_fit_state *state, const sbm_model *model, uint32_t blocks,
                          unsigned slots)
@@ -38,12 +39,13 @@ static void renumber_matrix(double *matrix, size_t k, const uint32_t *numbers, d
         }
 }
 
-/* Takes the matrices in the tree's order, and leaves them in that of the blocks' numbers. */
-static void number_parameters(sbm_fit_result *result)
+/* Takes the matrices in the estimator's order, and leaves them in that of the blocks' numbers. */
+static void number_parameters(sbm_fit_state *state)
 {
+    sbm_fit_result *result = &state->result;
     uint32_t numbers[SBM_MAX_BLOCKS];
     for (sbm_block_id block = 0; block < result->blocks; block++)
-        numbers[block] = sbm_number_of(result->hierarchy, 1, block);
+        numbers[block] = sbm_number_of(result->hierarchy, 1, state->group[block]);
     double *const matrices[] = {result->edges, result->pairs, result->connectivity};
     for (size_t i = 0; i < SBM_COUNT(matrices); i++)
         if (matrices[i])
@@ -62,7 +64,7 @@ static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
     sbm_graph_end_passes(&state->graph);
     SBM_TRY(sbm_hierarchy_open(state->job, result, tree, &state->hierarchy));
     if (result->connectivity)
-        number_parameters(result);
+        number_parameters(state);
 
     sbm_journal_stage(journal, NULL, 0);
     result->trace = journal->trace.items;
@@ -72,18 +74,6 @@ static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
     result->stages = journal->stages.items;
     result->stage_count = journal->stages.count;
     return sbm_job_status(state->job);
-}
-
-/* Blocks that the upper levels leave out follow the others. */
-static void place_blocks(sbm_fit_state *state, const sbm_upper_levels *levels)
-{
-    const uint32_t used = levels ? levels->tree->count[1] : 0;
-    memset(state->group, 0xff, sizeof state->group);
-    for (uint32_t group = 0; group < used; group++)
-        state->group[levels->order[group]] = (uint16_t)group;
-    for (uint32_t block = 0, next = used; block < state->result.blocks; block++)
-        if (state->group[block] == UINT16_MAX)
-            state->group[block] = (uint16_t)next++;
 }
 
 static void copy_parameters(sbm_fit_state *state)
@@ -99,14 +89,15 @@ static void copy_parameters(sbm_fit_state *state)
     for (uint32_t u = 0; u < k; u++)
         for (uint32_t v = 0; v < k; v++) {
             const sbm_rate rate = sbm_rate_of(&state->block_state.estimator.totals, u, v);
-            const size_t at = state->group[u] * k + state->group[v];
+            const size_t at = u * k + v;
             result->edges[at] = rate.edges;
             result->pairs[at] = rate.pairs;
             result->connectivity[at] = rate.rate;
         }
 }
 
-static sbm_status take_estimate(sbm_fit_state *state, const sbm_upper_levels *levels)
+/* Leaves each block's `group` 1 if it is some node's likeliest, and otherwise 0. */
+static sbm_status take_estimate(sbm_fit_state *state)
 {
     sbm_estimator *estimator = &state->block_state.estimator;
     sbm_fit_result *result = &state->result;
@@ -114,7 +105,8 @@ static sbm_status take_estimate(sbm_fit_state *state, const sbm_upper_levels *le
     result->lower_bound = estimator->bound;
     result->entropy = estimator->totals.entropy;
     result->icl = estimator->bound - result->entropy - sbm_parameter_penalty(&estimator->totals);
-    place_blocks(state, levels);
+    for (uint32_t block = 0; block < result->blocks; block++)
+        state->group[block] = estimator->members[block] > 0;
     copy_parameters(state);
     sbm_journal_save_after_failure(&state->journal);
     SBM_TRY(sbm_job_status(state->job));
@@ -125,35 +117,58 @@ static sbm_status take_estimate(sbm_fit_state *state, const sbm_upper_levels *le
     return sbm_do_stop_estimator.take(&state->block_state, NULL, NULL);
 }
 
-sbm_status sbm_fit_conclude(sbm_fit_state *state, const sbm_upper_levels *levels)
+/* `levels` counts only the blocks that are used. The others follow them. */
+static void place_blocks(sbm_fit_state *state, const sbm_levels *levels)
+{
+    uint16_t places[SBM_FIRST_STAGE_BLOCKS];
+    for (uint32_t group = 0; group < levels->blocks; group++)
+        places[levels->order[group]] = (uint16_t)group;
+    for (uint32_t block = 0, used = 0, next = levels->blocks; block < state->result.blocks; block++)
+        state->group[block] = state->group[block] ? places[used++] : (uint16_t)next++;
+}
+
+sbm_status sbm_fit_conclude(sbm_fit_state *state)
 {
     sbm_fit_result *result = &state->result;
     sbm_labelling *labelling = &state->block_state.labelling;
     const sbm_fit_options *options = &state->options;
-    SBM_TRY(take_estimate(state, levels));
-    if (levels) {
-        result->description_length = levels->description_length;
-    } else {
-        SBM_TRY(sbm_labelling_exact_length(labelling, &result->description_length));
-    }
+    sbm_levels levels = {0};
+    SBM_TRY(take_estimate(state));
+    SBM_TRY(sbm_labelling_exact_length(labelling, &result->description_length));
+    if (options->nested)
+        SBM_TRY(sbm_find_levels(&labelling->totals, options, &levels));
     sbm_partition_release(&labelling->totals);
     result->at_block_limit = result->blocks == options->max_blocks &&
                              options->min_blocks < options->max_blocks &&
                              options->max_blocks < result->nodes;
-    return finish_result(state, levels ? levels->tree : NULL);
+    if (levels.saving == 0) {
+        for (uint32_t block = 0; block < result->blocks; block++)
+            state->group[block] = (uint16_t)block;
+        return finish_result(state, NULL);
+    }
+    result->description_length -= levels.saving;
+    place_blocks(state, &levels);
+    sbm_tree tree;
+    if (sbm_levels_tree(state->job, &levels, &tree) == SBM_OK)
+        (void)finish_result(state, &tree);
+    sbm_tree_close(&tree);
+    return sbm_job_status(state->job);
 }
 
 sbm_status sbm_fit_conclude_nested(sbm_fit_state *state)
 {
     sbm_nested_fit *nested = &state->nested;
     sbm_fit_result *result = &state->result;
+    const sbm_model_kind model = nested->model;
     const bool soft = nested->shares.graph != NULL;
-    begin_result(state, sbm_model_of(state->job, nested->model), nested->nesting.tree.count[1],
+    for (uint32_t block = 0; block < SBM_MAX_BLOCKS; block++)
+        state->group[block] = (uint16_t)block;
+    begin_result(state, sbm_model_of(state->job, model), nested->nesting.tree.count[1],
                  soft ? SBM_NESTED_SLOTS : 1);
     result->lower_bound = nested->figures.lower_bound;
     result->entropy = nested->figures.entropy;
     result->icl = nested->figures.icl;
-    result->description_length = nested->census.length[nested->model];
+    result->description_length = nested->census.length[model];
     result->links = nested->census.links;
     nested->census.links = NULL;
     sbm_census_close(&nested->census);

@@ -34,18 +34,11 @@ typedef struct sbm_fit_state {
 sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
                                   sbm_fit_options *options);
 
-/* Levels above the dense estimator's blocks. */
-typedef struct sbm_upper_levels {
-    const sbm_tree *tree;      /* tier 1 has the used blocks; tier 0 may hold anything */
-    const sbm_block_id *order; /* the estimator's block for each group of tier 1 */
-    double description_length; /* of the whole hierarchy */
-} sbm_upper_levels;
-
 /* A fit ends with one of these two calls, which fill in all of the result but `converged`.
  *
- * The first takes the dense estimator's result, and closes it. `levels` is NULL for a flat fit, and
- * stays the caller's. The second takes state->nested, once the deal is closed. */
-sbm_status sbm_fit_conclude(sbm_fit_state *state, const sbm_upper_levels *levels);
+ * The first takes the dense estimator's result, and for a nested fit finds the levels above it. The
+ * second takes state->nested. */
+sbm_status sbm_fit_conclude(sbm_fit_state *state);
 sbm_status sbm_fit_conclude_nested(sbm_fit_state *state);
 
 /* Frees the result and state->nested, however far they came. */

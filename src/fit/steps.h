@@ -8,6 +8,7 @@
 #include "search/move.h"
 #include "search/regroup.h"
 #include "search/split.h"
+#include "search/window/improve.h"
 
 enum { SBM_SKETCH = 16 };
 
@@ -24,6 +25,16 @@ typedef struct sbm_finding {
     double seconds;
     float sketch[SBM_SKETCH]; /* random projections of the estimator's parameters */
 } sbm_finding;
+
+typedef struct sbm_nested_settings {
+    sbm_model_kind model;
+    sbm_rounds rounds;
+    unsigned restraint; /* only one work set in 2^restraint may change */
+    bool hard;
+    double bar;    /* a result this long or longer is undone */
+    uint64_t deal; /* the key that cuts the work sets */
+    sbm_stage_part progress;
+} sbm_nested_settings;
 
 typedef struct sbm_fit_step sbm_fit_step;
 
@@ -54,6 +65,8 @@ struct sbm_fit_step {
         sbm_update_settings update;
         const sbm_fit_options *options;
     };
+    /* If set, the action counts its own blocks, and leaves the state as it was if it fails. */
+    const sbm_nested_settings *nested;
 };
 
 /* These score the partition that they leave. */

@@ -104,7 +104,7 @@ def test_the_saving_compares_like_with_like(sbm):
 
 def test_a_searched_directed_fit(sbm):
     graph = draw(flow(6, 0.02), 1500, 14, hubs=True, directed=True)
-    fit = sbm.fit(sbm.ingest(graph.edges, "--directed"), "--holdout", 0.1)
+    fit = sbm.fit(sbm.ingest(graph.edges, "--directed"), "--flat", "--holdout", 0.1)
     seen = view(fit)
     assert len(seen["charts"]) == 3 and " to block " in seen["corners"][1][0]
     assert seen["zoomed"] != seen["corners"][0] == seen["restored"]

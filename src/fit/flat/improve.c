@@ -34,7 +34,8 @@ void sbm_search_improve(sbm_searcher *self, unsigned turns)
     /* Blocks that were forced on the graph can go on gaining a little for ever, by wasting away. */
     const unsigned most_rounds = self->fewest > 1 ? 2 * turns * SBM_EMBED_MODES : UINT32_MAX;
     for (unsigned round = 0, idle = 0;
-         round < most_rounds && idle < turns * SBM_EMBED_MODES && sbm_journal_ok(self->journal);
+         round < most_rounds && idle < turns * SBM_EMBED_MODES && !sbm_search_is_outgrown(self) &&
+         sbm_journal_ok(self->journal);
          round++) {
         const sbm_embed_mode mode = (sbm_embed_mode)(round % SBM_EMBED_MODES);
         const uint32_t before = self->best.blocks;

@@ -69,7 +69,8 @@ static void search_whole(sbm_searcher *self)
     }
     /* On a tiny graph, each round is a long shot and costs nothing. */
     sbm_search_improve(self, sbm_search_effort(self) + SBM_MIN(TINY_EDGES / (shape->edges + 1), 3));
-    if (self->graph->small && (self->journal->options->hard || !sbm_blocks_are_large(self))) {
+    if (self->graph->small && !sbm_search_is_outgrown(self) &&
+        (self->journal->options->hard || !sbm_blocks_are_large(self))) {
         sbm_search_move(
             self, (1 + self->journal->options->hard) * ANNEALING_PASSES * sbm_search_effort(self),
             1, 0);
@@ -96,7 +97,7 @@ static void force_blocks(sbm_searcher *self, uint32_t fewest)
         sbm_search_change(self, (sbm_fit_step){&sbm_do_fill, .fewest = fewest});
 }
 
-void sbm_search(sbm_journal *journal)
+sbm_flat_verdict sbm_search(sbm_journal *journal)
 {
     const sbm_fit_options *options = journal->options;
     sbm_searcher self = {.journal = journal,
@@ -110,9 +111,17 @@ void sbm_search(sbm_journal *journal)
     const bool explained = self.most == 1 || (sbm_has_core(self.graph) && start_from_core(&self));
     if (!explained)
         search_whole(&self);
+    const bool large = self.graph->shape.nodes / self.best.blocks >= SBM_LARGE_BLOCK;
+    const bool suffices = (explained || self.quiet) && large && self.best.blocks < self.most;
+    if (!suffices && sbm_search_is_outgrown(&self)) {
+        sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
+        return (sbm_flat_verdict){.kind = SBM_FLAT_OUTGROWN, .model = self.model->kind};
+    }
 
     sbm_search_models(&self, explained);
     sbm_search_revert(&self);
+    const sbm_flat_verdict verdict = {suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES,
+                                      self.model->kind, self.best.score, large};
 
     /* It can shorten the description to give hubs, or any range of degrees, blocks of their own.
      * Those say nothing about who links to whom. */
@@ -128,4 +137,5 @@ void sbm_search(sbm_journal *journal)
     else if (self.best.blocks < options->min_blocks)
         force_blocks(&self, options->min_blocks);
     sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
+    return verdict;
 }

@@ -4,8 +4,20 @@
 
 #include "fit/journal.h"
 
+/* What a nested fit is to make of its flat blocks. */
+typedef struct sbm_flat_verdict {
+    enum {
+        SBM_FLAT_SUFFICES, /* a few large blocks leave no pattern in the graph */
+        SBM_FLAT_COMPETES, /* many smaller ones may do better */
+        SBM_FLAT_OUTGROWN  /* there are too many for this search, which stopped early */
+    } kind;
+    sbm_model_kind model;
+    double length; /* the least that it met, before any rule overruled that */
+    bool large;    /* blocks */
+} sbm_flat_verdict;
+
 /* Starts from one block, and leaves the best partition that it finds in the block state, under the
  * best model. The options' range of blocks must be filled in. */
-void sbm_search(sbm_journal *journal);
+sbm_flat_verdict sbm_search(sbm_journal *journal);
 
 #endif

@@ -18,21 +18,10 @@ enum {
 
 void sbm_search_note(const sbm_searcher *self, bool soft, double score)
 {
-    const uint32_t blocks = self->now.blocks;
     if (!soft && self->model->degree_corrected)
         score -= self->credit;
-    sbm_array *list = &self->journal->candidates;
-    sbm_candidate *entries = list->items;
-    for (size_t i = 0; i < list->count; i++) {
-        if (entries[i].blocks == blocks && entries[i].model == self->model->kind &&
-            entries[i].soft == soft) {
-            entries[i].score = SBM_MIN(entries[i].score, score);
-            return;
-        }
-    }
-    sbm_candidate *added = sbm_array_add(self->graph->job, list, sizeof *added);
-    if (added)
-        *added = (sbm_candidate){self->model->kind, blocks, soft, score};
+    sbm_journal_note(self->journal,
+                     (sbm_candidate){self->model->kind, self->now.blocks, soft, score});
 }
 
 void sbm_search_change(sbm_searcher *self, sbm_fit_step step)

@@ -116,6 +116,5 @@ void sbm_census_close(sbm_census *census)
     if (!census->job)
         return;
     sbm_links_close(census->links);
-    sbm_free(census->job, census->top);
     *census = (sbm_census){0};
 }

@@ -5,8 +5,6 @@
 #include "blocks/links.h"
 #include "search/nested/deal.h"
 
-enum { SBM_TOP_GROUPS = 640 };
-
 typedef struct sbm_census {
     sbm_job *job; /* NULL when closed, so a zeroed census may be closed */
     /* The nested description length in nats, by sbm_model_kind: the flat one if the tree has one
@@ -14,8 +12,6 @@ typedef struct sbm_census {
     double length[3];
     double credit; /* what the degree-corrected length would save by ruling out repeated edges */
     double tier_length[SBM_MAX_HEIGHT + 1]; /* the part that each tier from 2 up adds */
-    unsigned top_tier;                      /* the lowest with at most SBM_TOP_GROUPS groups */
-    uint64_t *top;                          /* its links, dense, as in blocks/links.h */
     sbm_link_rows *links;                   /* if asked for */
 } sbm_census;
 

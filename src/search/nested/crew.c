@@ -98,8 +98,10 @@ static void take_sets(void *context, unsigned w)
         if (status != SBM_OK)
             sbm_record_failure(job, status, "a work set could not be finished");
         const uint64_t done = atomic_fetch_add(&work->load_done, set->load) + set->load;
-        if (w == 0 && work->crew->stage)
-            sbm_progress(job, work->crew->stage, done, work->load);
+        const sbm_stage_part part = work->crew->progress;
+        if (w == 0 && part.name)
+            sbm_progress(job, part.name, part.before * work->load + part.size * done,
+                         part.whole * work->load);
     }
 }
 

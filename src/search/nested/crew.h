@@ -12,7 +12,7 @@ typedef struct sbm_crew {
     void (*finish)(sbm_set_worker *worker);
     void *context;
     size_t memory_bytes;
-    const char *stage; /* for progress; NULL reports none */
+    sbm_stage_part progress;
     /* NULL, for every rank to take every set. Otherwise the ranks divide the sets by their loads,
      * and this is filled in with each set's rank. */
     unsigned *owners;

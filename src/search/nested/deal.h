@@ -17,6 +17,12 @@ sbm_status sbm_deal_open(const sbm_nesting *nesting, uint64_t key, sbm_deal **de
 void sbm_deal_close(sbm_deal *deal);
 uint32_t sbm_deal_sets(const sbm_deal *deal);
 
+/* The part of a stage that one turn through the work sets makes up, for progress. */
+typedef struct sbm_stage_part {
+    const char *name; /* NULL reports none */
+    uint32_t before, size, whole;
+} sbm_stage_part;
+
 typedef struct sbm_work_set {
     const sbm_nesting *nesting;
     uint32_t index;

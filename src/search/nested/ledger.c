@@ -29,7 +29,7 @@ sbm_status sbm_ledger_open(const sbm_nesting *nesting, bool with_links, sbm_cens
     const sbm_graph *graph = nesting->graph;
     const sbm_tree *tree = &nesting->tree;
     sbm_job *job = graph->job;
-    *census = (sbm_census){.job = job, .top_tier = 1};
+    *census = (sbm_census){.job = job};
     *ledger = (sbm_ledger){.census = census,
                            .tree = tree,
                            .sides = graph->sides,
@@ -44,10 +44,6 @@ sbm_status sbm_ledger_open(const sbm_nesting *nesting, bool with_links, sbm_cens
         }
         measure_groups(ledger, tier);
     }
-    while (tree->count[census->top_tier] > SBM_TOP_GROUPS)
-        census->top_tier++;
-    const size_t top = tree->count[census->top_tier];
-    census->top = sbm_alloc(job, top * top, sizeof *census->top, what);
     if (with_links)
         census->links = sbm_links_create(job, tree, 2 * graph->shape.edges);
     return sbm_job_status(job);
@@ -150,13 +146,7 @@ void sbm_ledger_enter_cells(const sbm_ledger *ledger, sbm_ledger_page *page, uns
                             sbm_block_id from, const sbm_link *cells, uint32_t count)
 {
     const sbm_census *census = ledger->census;
-    const size_t groups = ledger->tree->count[tier];
     price_cells(ledger, page, tier, from, cells, count);
-    for (const sbm_link *cell = cells; tier == census->top_tier && cell < cells + count; cell++) {
-        census->top[from * groups + cell->to] += cell->edges;
-        if (ledger->halved)
-            census->top[cell->to * groups + from] += cell->edges;
-    }
     if (census->links)
         sbm_links_add(census->links, &page->writer, tier, from, cells, count);
 }

@@ -1,4 +1,4 @@
-/* Turns the finished rows of a census into its lengths, its top table and its links. */
+/* Turns the finished rows of a census into its lengths and its links. */
 #ifndef SBM_SEARCH_NESTED_LEDGER_H
 #define SBM_SEARCH_NESTED_LEDGER_H
 
@@ -39,7 +39,7 @@ typedef struct sbm_ledger_page {
     sbm_link_writer writer;
 } sbm_ledger_page;
 
-/* Gives the census its `top`, and its `links` if wanted. Close the ledger even after a failure. */
+/* Gives the census its `links`, if wanted. Close the ledger even after a failure. */
 sbm_status sbm_ledger_open(const sbm_nesting *nesting, bool with_links, sbm_census *census,
                            sbm_ledger *ledger);
 void sbm_ledger_close(sbm_ledger *ledger);

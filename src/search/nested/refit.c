@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/random.h"
 #include "pass/exchange.h"
 #include "search/nested/by_place.h"
 #include "search/nested/crew.h"
@@ -67,6 +68,7 @@ static sbm_status exchange_set(answers *round, const sbm_work_set *set, unsigned
     const sbm_ranks *ranks = graph->ranks;
     const size_t width = round->refit->width;
     const uint64_t end = ((uint64_t)set->first + set->count) * width;
+    SBM_TRY(sbm_ranks_in_step(graph->job, ranks, sbm_hash(end, owner)));
     for (uint64_t at = set->first * width; at < end; at += BUFFER_BYTES) {
         const size_t part = SBM_MIN(BUFFER_BYTES, end - at);
         if (owner == ranks->rank)
@@ -90,7 +92,7 @@ static sbm_status collect(answers *round)
     const sbm_crew crew = {.task = refit_set,
                            .context = round,
                            .memory_bytes = refit->memory_bytes,
-                           .stage = refit->stage,
+                           .progress = refit->progress,
                            .owners = sbm_alloc(job, deal->count, sizeof(unsigned), what)};
     int64_t *bytes = sbm_alloc(job, ranks ? ranks->count : 0, sizeof *bytes, what);
     if (sbm_job_status(job) == SBM_OK &&

@@ -21,7 +21,7 @@ typedef struct sbm_refit {
     size_t memory_bytes; /* up to 19 MiB can be had under the lowest cap */
     size_t width;        /* a multiple of 4 */
     sbm_column *payload; /* NULL, or open and of width − sizeof(sbm_placement); filled by node */
-    const char *stage;   /* for progress, by load; NULL reports none */
+    sbm_stage_part progress;
 } sbm_refit;
 
 /* In rising i, in any number of pieces. */

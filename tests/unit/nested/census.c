@@ -164,11 +164,6 @@ static sbm_status match_cells(void *user, sbm_block_id from, const sbm_link *cel
 
 static void check_tables(const sbm_census *census, unsigned tier, size_t groups, counted cells)
 {
-    assert_int_equal(tier >= census->top_tier, groups <= SBM_TOP_GROUPS);
-    for (size_t i = 0, at = 0; tier == census->top_tier && i < groups * groups; i++) {
-        const bool full = at < cells.count && cells.keys[at] == (i / groups << 32 | i % groups);
-        assert_int_equal(census->top[i], full ? cells.counts[at++] : 0);
-    }
     if (!census->links)
         return;
     assert_ok(sbm_links_visit(census->links, tier, 0, groups / 3, match_cells, &cells));

@@ -1,0 +1,1 @@
+sources += files('levels.c', 'search.c', 'state.c', 'steps.c')

@@ -1,0 +1,152 @@
+#include "fit/nested/search.h"
+
+#include <math.h>
+
+#include "fit/nested/levels.h"
+#include "fit/nested/steps.h"
+
+enum {
+    /* Work sets are cut afresh after this many rounds, since their frozen labels go stale. */
+    SHARED_ROUNDS = 2,
+    SOLE_ROUNDS = 12,
+    HARD_FACTOR = 3,
+    MOST_RESTRAINT = 3
+};
+
+/* Two rounds come within about a hundredth of the final length. A hierarchy that is then this much
+ * longer than the flat blocks is given up. */
+#define HOPELESS 0.02
+
+/* What a step at full heat may lose, in nats per node. */
+#define NOISE 0.05
+
+typedef struct searcher {
+    sbm_journal *journal;
+    sbm_nested_settings settings;
+    uint32_t sets;
+    double to_beat; /* the flat blocks' length */
+    sbm_finding best;
+} searcher;
+
+/* The gain falls by about half with each pair of rounds. It does so more slowly where nodes have
+ * few edges, but there a round costs less too. */
+static unsigned count_rounds(const sbm_fit_options *options, const sbm_shape *shape)
+{
+    const double degree = 2 * (double)shape->edges / shape->nodes;
+    const unsigned pairs = (unsigned)fmax(fmin(30 / sqrt(degree + 1), 8), 3);
+    return 2 * pairs * (options->hard ? HARD_FACTOR : 1) * options->effort;
+}
+
+static sbm_finding take(searcher *self, const sbm_action *action)
+{
+    return sbm_journal_step(self->journal, (sbm_fit_step){action, .nested = &self->settings});
+}
+
+static double credited(const searcher *self, sbm_finding found)
+{
+    const bool credit = self->journal->options->model == SBM_MODEL_AUTO &&
+                        self->settings.model == SBM_MODEL_DEGREE_CORRECTED;
+    return found.score - (credit ? found.credit : 0);
+}
+
+/* Work sets share the pairs between them, so their gains need not add up. If a step loses, it is
+ * undone, and from then on only half as many sets change at a time. */
+static void anneal(searcher *self, unsigned first, unsigned total)
+{
+    sbm_nested_settings *settings = &self->settings;
+    self->best.score = INFINITY;
+    for (unsigned round = first; round < total && sbm_journal_ok(self->journal);
+         round += settings->rounds.count) {
+        const unsigned size = self->sets > 1 || round == 0 ? SHARED_ROUNDS : SOLE_ROUNDS;
+        settings->rounds = (sbm_rounds){round, SBM_MIN(size, total - round), total};
+        settings->progress =
+            (sbm_stage_part){"levels", round - first, settings->rounds.count, total - first};
+        settings->bar = self->best.score + sbm_heat_of(settings->rounds) * NOISE *
+                                               self->journal->state->graph->shape.nodes;
+        const sbm_finding found = take(self, &sbm_do_nested_rounds);
+        settings->deal++;
+        if (found.score < settings->bar) {
+            self->best = found;
+            sbm_journal_note(self->journal, (sbm_candidate){settings->model, found.blocks, false,
+                                                            credited(self, found)});
+        } else if (self->sets > 1) {
+            settings->restraint = SBM_MIN(settings->restraint + 1, MOST_RESTRAINT);
+        }
+        if (self->best.score > self->to_beat * (1 + HOPELESS))
+            return;
+    }
+}
+
+/* Keeps only the candidates before or after `split`. The others are not under the same prior. */
+static void keep_candidates(sbm_array *candidates, sbm_array earlier, bool later, sbm_job *job)
+{
+    sbm_free(job, later ? earlier.items : candidates->items);
+    if (!later)
+        *candidates = earlier;
+}
+
+static void estimate(searcher *self)
+{
+    sbm_journal *journal = self->journal;
+    self->settings.rounds = (sbm_rounds){0, 1, 1};
+    self->settings.progress = (sbm_stage_part){"estimate", 0, 1, 1};
+    sbm_journal_stage(journal, "estimate", 1);
+    const sbm_finding found = take(self, &sbm_do_estimate_shares);
+    sbm_trace_row *row = sbm_array_add(journal->state->graph->job, &journal->trace, sizeof *row);
+    if (row)
+        *row = (sbm_trace_row){SBM_RESERVOIR_ALL, SBM_RESERVOIR_ALL, found.changed, NAN,
+                               found.seconds};
+}
+
+/* Returns the length of the hierarchy that it finds. */
+static double search(searcher *self, bool choosing)
+{
+    const sbm_fit_options *options = self->journal->options;
+    sbm_nested_settings *settings = &self->settings;
+    settings->rounds.count = 1;
+    self->sets = (uint32_t)take(self, &sbm_do_nest).changed;
+    const unsigned total = count_rounds(options, &self->journal->state->graph->shape);
+    anneal(self, 0, total);
+    if (choosing && self->best.focus != settings->model) {
+        settings->model = (sbm_model_kind)self->best.focus;
+        anneal(self, total - total / 3, total);
+    }
+    settings->rounds.count = 1;
+    settings->bar = self->best.score;
+    return self->best.score - take(self, &sbm_do_prune_levels).saving;
+}
+
+/* The flat search has found large blocks with more care, and by default has merged those that
+ * differ only in degree. So it takes a notable gain to replace them. */
+static double length_to_beat(sbm_journal *journal, sbm_flat_verdict flat)
+{
+    const sbm_fit_step price = {&sbm_do_price_levels, .options = journal->options};
+    const double length = flat.length - sbm_journal_step(journal, price).saving;
+    return length - (flat.large && !journal->options->hard ? SBM_NOTABLE_SHARE * length : 1);
+}
+
+sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
+{
+    const sbm_fit_options *options = journal->options;
+    if (flat.kind == SBM_FLAT_SUFFICES)
+        return SBM_MODEL_AUTO;
+    const bool outgrown = flat.kind == SBM_FLAT_OUTGROWN;
+    sbm_journal_stage(journal, "levels", 1);
+    const double bar = outgrown ? INFINITY : length_to_beat(journal, flat);
+    const sbm_array flat_candidates = journal->candidates;
+    journal->candidates = (sbm_array){0};
+    searcher self = {.journal = journal,
+                     .to_beat = bar,
+                     .settings = {.model = flat.model,
+                                  .hard = options->hard,
+                                  .deal = sbm_hash(options->seed, 0)}};
+    const bool shorter = search(&self, outgrown && options->model == SBM_MODEL_AUTO) < bar;
+    keep_candidates(&journal->candidates, flat_candidates, shorter, journal->state->graph->job);
+    if (!shorter) {
+        take(&self, &sbm_do_drop_nesting);
+        return SBM_MODEL_AUTO;
+    }
+    if (!options->hard)
+        estimate(&self);
+    return self.settings.model;
+}

@@ -1,0 +1,180 @@
+#include "fit/nested/steps.h"
+
+#include "estimate/conditional.h"
+#include "fit/nested/levels.h"
+#include "search/nested/census.h"
+#include "search/nested/top_tier.h"
+
+enum { TOP_ROUNDS = 6 };
+
+static sbm_status price_levels(sbm_block_state *state, const sbm_fit_step *step,
+                               sbm_finding *finding)
+{
+    sbm_levels levels;
+    SBM_TRY(sbm_labelling_count(&state->labelling));
+    SBM_TRY(sbm_find_levels(&state->labelling.totals, step->options, &levels));
+    finding->saving = levels.saving;
+    return SBM_OK;
+}
+
+static sbm_round_settings settings_of(const sbm_block_state *state, const sbm_fit_step *step)
+{
+    return (sbm_round_settings){.counting = &state->labelling.counting,
+                                .law = &sbm_model_of(state->graph->job, step->nested->model)->rows,
+                                .task_bytes = sbm_task_bytes(&state->graph->shape),
+                                .rounds = step->nested->rounds,
+                                .restraint = step->nested->restraint,
+                                .key = step->key,
+                                .progress = step->nested->progress};
+}
+
+/* The tiers above several work sets belong to none of them. */
+static sbm_status search_top(sbm_nesting *nesting, sbm_round_settings settings, uint32_t sets)
+{
+    if (sets == 1)
+        return SBM_OK;
+    sbm_nesting next = {0};
+    settings.rounds = (sbm_rounds){0, TOP_ROUNDS, TOP_ROUNDS};
+    SBM_TRY(sbm_round_top(nesting, &settings, &next));
+    sbm_nesting_move(nesting, &next);
+    return SBM_OK;
+}
+
+static sbm_status nest(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    sbm_nested_state *nested = &state->nested;
+    const sbm_round_settings settings = settings_of(state, step);
+    sbm_nesting clusters = {0};
+    sbm_deal *deal = NULL;
+    if (sbm_nesting_from_clusters(state->graph, step->key, &clusters) == SBM_OK &&
+        sbm_deal_open(&clusters, step->key, &deal) == SBM_OK) {
+        finding->changed = sbm_deal_sets(deal);
+        (void)sbm_round_seed(deal, &settings, sbm_trial_nesting(nested));
+    }
+    sbm_deal_close(deal);
+    sbm_nesting_close(&clusters);
+    SBM_TRY(sbm_job_status(state->graph->job));
+    SBM_TRY(search_top(sbm_trial_nesting(nested), settings, (uint32_t)finding->changed));
+    sbm_nested_end_trial(nested, true);
+    return SBM_OK;
+}
+
+static void describe(const sbm_census *census, sbm_model_kind model, sbm_finding *finding)
+{
+    finding->score = census->length[model];
+    finding->credit = census->credit;
+    finding->focus = census->length[SBM_MODEL_BERNOULLI] <
+                             census->length[SBM_MODEL_DEGREE_CORRECTED] - census->credit
+                         ? SBM_MODEL_BERNOULLI
+                         : SBM_MODEL_DEGREE_CORRECTED;
+}
+
+/* The trial is dealt under the next step's key, so that one deal serves both. */
+static sbm_status nested_rounds(sbm_block_state *state, const sbm_fit_step *step,
+                                sbm_finding *finding)
+{
+    sbm_nested_state *nested = &state->nested;
+    sbm_nesting *trial = sbm_trial_nesting(nested);
+    const sbm_round_settings settings = settings_of(state, step);
+    SBM_TRY(sbm_nested_deal(nested, step->nested->deal));
+    const uint32_t sets = sbm_deal_sets(nested->deal);
+    SBM_TRY(sbm_round_improve(nested->deal, &settings, trial));
+    sbm_nested_drop_deal(nested);
+    SBM_TRY(search_top(trial, settings, sets));
+    nested->deal_key = step->nested->deal + 1;
+    SBM_TRY(sbm_deal_open(trial, nested->deal_key, &nested->deal));
+    sbm_census census;
+    SBM_TRY(sbm_census_take(nested->deal, false, &census));
+    describe(&census, step->nested->model, finding);
+    sbm_census_close(&census);
+    if (finding->score >= step->nested->bar)
+        sbm_nested_drop_deal(nested);
+    sbm_nested_end_trial(nested, finding->score < step->nested->bar);
+    return SBM_OK;
+}
+
+static sbm_status prune_levels(sbm_block_state *state, const sbm_fit_step *step,
+                               sbm_finding *finding)
+{
+    sbm_nested_state *nested = &state->nested;
+    sbm_nesting_top top;
+    sbm_pruning pruning = {0};
+    if (sbm_nesting_top_open(sbm_current_nesting(nested), &top) == SBM_OK &&
+        sbm_prune_top(&state->labelling.counting, step->nested->bar, step->nested->hard, &top.top,
+                      &pruning) == SBM_OK &&
+        pruning.pruned && sbm_nesting_top_graft(&top, sbm_trial_nesting(nested)) == SBM_OK) {
+        sbm_nested_drop_deal(nested);
+        sbm_nested_end_trial(nested, true);
+    }
+    sbm_nesting_top_close(&top);
+    finding->saving = -pruning.cost;
+    return sbm_job_status(state->graph->job);
+}
+
+static sbm_status estimate_shares(sbm_block_state *state, const sbm_fit_step *step,
+                                  sbm_finding *finding)
+{
+    sbm_nested_state *nested = &state->nested;
+    const sbm_round_settings settings = settings_of(state, step);
+    SBM_TRY(sbm_nested_deal(nested, step->nested->deal));
+    SBM_TRY(sbm_nested_open_shares(state->graph, nested));
+    SBM_TRY(sbm_estimate_shares(nested->deal, &settings, sbm_trial_nesting(nested), &nested->shares,
+                                &finding->changed));
+    sbm_nested_drop_deal(nested);
+    sbm_nested_end_trial(nested, true);
+    return SBM_OK;
+}
+
+static sbm_status drop_nesting(sbm_block_state *state, const sbm_fit_step *step,
+                               sbm_finding *finding)
+{
+    (void)step, (void)finding;
+    sbm_nested_state_close(&state->nested);
+    return SBM_OK;
+}
+
+/* The work sets need the flat tables' memory. The passes within a step show no progress of their
+ * own, and how many there are depends on the cap, so each round counts as one. */
+static sbm_status take(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding,
+                       sbm_status (*work)(sbm_block_state *, const sbm_fit_step *, sbm_finding *))
+{
+    sbm_graph *graph = state->graph;
+    sbm_nested_state *nested = &state->nested;
+    const uint32_t passes = graph->passes;
+    const char *stage = graph->stage;
+    state->labelling.counted = false;
+    sbm_partition_release(&state->labelling.totals);
+    graph->stage = NULL;
+    const sbm_status status = work(state, step, finding);
+    graph->stage = stage;
+    graph->passes = passes + step->nested->rounds.count;
+    if (status != SBM_OK) {
+        sbm_nested_drop_deal(nested);
+        sbm_column_close(&nested->shares);
+        sbm_nested_end_trial(nested, false);
+    }
+    finding->blocks = sbm_current_nesting(nested)->tree.count[1];
+    return status;
+}
+
+static uint64_t hash_nested(const sbm_fit_step *step)
+{
+    const sbm_nested_settings *of = step->nested;
+    return SBM_HASH_SETTINGS(of->model, of->rounds.first, of->rounds.count, of->rounds.total,
+                             of->restraint, of->hard, of->bar, (double)(of->deal >> 11));
+}
+
+#define NESTED_ACTION(name, work)                                                                  \
+    static sbm_status take_##work(sbm_block_state *state, const sbm_fit_step *step,                \
+                                  sbm_finding *finding)                                            \
+    {                                                                                              \
+        return take(state, step, finding, work);                                                   \
+    }                                                                                              \
+    const sbm_action sbm_do_##work = {name, take_##work, hash_nested}
+
+const sbm_action sbm_do_price_levels = {"price the levels", price_levels, NULL};
+NESTED_ACTION("nest", nest);
+NESTED_ACTION("nested rounds", nested_rounds);
+NESTED_ACTION("prune the levels", prune_levels);
+NESTED_ACTION("estimate the shares", estimate_shares);
+NESTED_ACTION("drop the nesting", drop_nesting);

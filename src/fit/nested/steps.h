@@ -1,0 +1,24 @@
+/* The steps of a nested search. Each leaves the state as it was if it fails. */
+#ifndef SBM_FIT_NESTED_STEPS_H
+#define SBM_FIT_NESTED_STEPS_H
+
+#include "fit/steps.h"
+
+/* `saving` is what levels above the flat labels would save. It reads `options`. */
+extern const sbm_action sbm_do_price_levels;
+
+/* The rest read `nested`. */
+
+/* Makes a first hierarchy. `changed` counts the work sets. */
+extern const sbm_action sbm_do_nest;
+/* Searches the work sets and the top. `score` is the length that this gave, which is kept if it is
+ * below `bar`; `focus` is the model that is shortest, given the `credit`. */
+extern const sbm_action sbm_do_nested_rounds;
+/* Takes away the highest levels if they do not pay. `bar` is the length, and `saving` may be
+ * negative. */
+extern const sbm_action sbm_do_prune_levels;
+/* `changed` counts the nodes that are not certain of their block. */
+extern const sbm_action sbm_do_estimate_shares;
+extern const sbm_action sbm_do_drop_nesting;
+
+#endif

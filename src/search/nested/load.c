@@ -1,0 +1,280 @@
+#include "search/nested/load.h"
+
+#include <math.h>
+
+enum {
+    MOST_GROUPS = 1 << 16,
+    MOST_FROZEN = 1 << 14,
+    COUNTER_BITS = 21,
+    TABLE_BITS = 16,
+    ANSWERED = 256 /* records at a time */
+};
+
+typedef struct known {
+    uint64_t key; /* 0 if free */
+    uint32_t vertex;
+} known;
+
+typedef struct loader {
+    const sbm_work_set *set;
+    const sbm_tree *whole;
+    sbm_subtree *tree;
+    bool bare, failed;
+    uint32_t inside[SBM_MAX_HEIGHT + 1][2]; /* each tier's first and last group in the set */
+    uint8_t *counters; /* of the edges to each group outside, by hash; NULL if there is none */
+    unsigned least;    /* edges that earn such a group a vertex */
+    known *table;      /* the frozen vertices */
+    uint32_t frozen;
+    uint32_t filled; /* of the list being read */
+} loader;
+
+static uint64_t key_of(unsigned kind, uint32_t number)
+{
+    return (uint64_t)(kind + 1) << 32 | number;
+}
+
+static uint32_t hash_of(uint64_t key, unsigned bits)
+{
+    return (uint32_t)(key * 0x9E3779B97F4A7C15U >> (64 - bits));
+}
+
+static bool is_hub(const sbm_dealt_row *row)
+{
+    return (uint64_t)row->degree[0] + row->degree[1] > SBM_HUB_LOAD;
+}
+
+static bool has_classes(const loader *self)
+{
+    return !self->bare && !self->tree->law->sized;
+}
+
+static void count_outside(const loader *self, uint32_t place)
+{
+    for (unsigned tier = 1; tier < self->whole->height; tier++) {
+        place = sbm_tree_parent(self->whole, tier - 1, place);
+        uint8_t *counter = &self->counters[hash_of(key_of(tier, place), COUNTER_BITS)];
+        if (*counter == UINT8_MAX)
+            break;
+        ++*counter;
+    }
+}
+
+/* A hub keeps only its edges within the set. */
+static void count_row(void *user, const sbm_dealt_row *row)
+{
+    const loader *self = user;
+    const sbm_work_set *set = self->set;
+    const uint32_t leaf = row->place - set->first;
+    const bool leaving = self->counters && !is_hub(row);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < row->length[0] + row->length[1]; i++) {
+        const bool inside = row->places[i] - set->first < set->count;
+        kept += inside | leaving;
+        if (!inside && leaving)
+            count_outside(self, row->places[i]);
+    }
+    if (!row->continues && has_classes(self))
+        kept += 1 + self->tree->directed;
+    self->tree->start[leaf + 1] += kept;
+    memcpy(self->tree->degree[leaf], row->degree, sizeof row->degree);
+    self->tree->stuck[leaf] = self->counters && is_hub(row);
+}
+
+static unsigned least_edges(const uint8_t *counters)
+{
+    uint32_t groups[UINT8_MAX + 1] = {0};
+    for (size_t i = 0; i < 1 << COUNTER_BITS; i++)
+        if (counters[i] > 1)
+            groups[counters[i]]++;
+    unsigned least = UINT8_MAX;
+    for (uint32_t kept = groups[least]; least > 2 && kept + groups[least - 1] <= MOST_FROZEN;)
+        kept += groups[--least];
+    return least;
+}
+
+static known *look_up(const loader *self, uint64_t key)
+{
+    for (uint32_t at = hash_of(key, TABLE_BITS);; at++) {
+        known *found = &self->table[at % (1 << TABLE_BITS)];
+        if (found->key == key || !found->key)
+            return found;
+    }
+}
+
+static uint32_t add_frozen(loader *self, uint64_t key, unsigned tier, unsigned flags)
+{
+    const uint32_t vertex =
+        self->frozen < 2 * MOST_FROZEN ? sbm_subtree_add(self->tree, tier, flags) : SBM_NO_VERTEX;
+    if (vertex != SBM_NO_VERTEX) {
+        self->frozen++;
+        *look_up(self, key) = (known){key, vertex};
+    }
+    return vertex;
+}
+
+/* The children of a group that are not wholly in the set. */
+static uint32_t children_outside(const loader *self, unsigned tier, sbm_block_id group)
+{
+    const uint32_t first = sbm_tree_first_child(self->whole, tier, group);
+    const uint32_t end = sbm_tree_first_child(self->whole, tier, group + 1);
+    const uint32_t from = SBM_MAX(first, self->inside[tier - 1][0]);
+    const uint32_t to = SBM_MIN(end, self->inside[tier - 1][1] + 1);
+    return SBM_MAX(end - first - (to > from ? to - from : 0), 1);
+}
+
+static uint32_t frozen_group(loader *self, unsigned tier, sbm_block_id group)
+{
+    const known *found = look_up(self, key_of(tier, group));
+    if (found->key)
+        return found->vertex;
+    const uint32_t parent =
+        tier < self->whole->height
+            ? frozen_group(self, tier + 1, sbm_tree_parent(self->whole, tier, group))
+            : SBM_NO_VERTEX;
+    const uint32_t vertex = add_frozen(self, key_of(tier, group), tier, SBM_FROZEN);
+    if (vertex == SBM_NO_VERTEX)
+        return parent;
+    self->tree->parent[vertex] = parent;
+    sbm_group_at(self->tree, vertex)->children = children_outside(self, tier, group);
+    return vertex;
+}
+
+static uint32_t frozen_above(loader *self, uint32_t place)
+{
+    unsigned tier = 1;
+    sbm_block_id group = sbm_tree_parent(self->whole, 0, place);
+    while (tier < self->whole->height &&
+           self->counters[hash_of(key_of(tier, group), COUNTER_BITS)] < self->least)
+        group = sbm_tree_parent(self->whole, tier++, group);
+    return frozen_group(self, tier, group);
+}
+
+static uint32_t degree_class(loader *self, unsigned side, uint32_t degree)
+{
+    const uint64_t key = key_of(SBM_MAX_HEIGHT + 1 + side, degree);
+    const known *found = look_up(self, key);
+    return found->key ? found->vertex : add_frozen(self, key, 1, SBM_FROZEN | SBM_DEGREE_CLASS);
+}
+
+static void put_entry(loader *self, sbm_entry *list, uint32_t vertex, unsigned side)
+{
+    self->failed |= vertex == SBM_NO_VERTEX;
+    list[self->filled++] = (vertex << self->tree->directed | side) << SBM_WEIGHT_BITS | 1;
+}
+
+static void copy_row(void *user, const sbm_dealt_row *row)
+{
+    loader *self = user;
+    const sbm_work_set *set = self->set;
+    const sbm_subtree *tree = self->tree;
+    sbm_entry *list = tree->entries + tree->start[row->place - set->first];
+    const bool leaving = self->counters && !is_hub(row);
+    const uint32_t *place = row->places;
+    for (unsigned side = 0; side <= tree->directed; side++) {
+        for (const uint32_t *end = place + row->length[side]; place < end; place++) {
+            if (*place - set->first < set->count)
+                put_entry(self, list, *place - set->first, side);
+            else if (leaving)
+                put_entry(self, list, frozen_above(self, *place), side);
+        }
+        if (!row->continues && has_classes(self))
+            put_entry(self, list, degree_class(self, side, row->degree[side]), side);
+    }
+    if (!row->continues)
+        self->filled = 0;
+}
+
+/* Every group above the set's places gets a vertex, which has only its children in the set. */
+static bool copy_groups(loader *self)
+{
+    sbm_subtree *tree = self->tree;
+    const sbm_tree *whole = self->whole;
+    const unsigned before = sbm_tree_depth(whole, self->set->first);
+    const unsigned after = sbm_tree_depth(whole, self->set->first + self->set->count);
+    uint32_t children = 0; /* the first vertex of the tier below */
+    for (unsigned tier = 1; tier <= whole->height; tier++) {
+        const uint32_t *range = self->inside[tier];
+        const uint32_t first = tree->vertices;
+        for (sbm_block_id group = range[0]; group <= range[1]; group++) {
+            const unsigned pins = (group == range[0] && tier > before ? SBM_PINNED_FIRST : 0) |
+                                  (group == range[1] && tier > after ? SBM_PINNED_LAST : 0);
+            tree->root = sbm_subtree_add(tree, tier, pins);
+            if (tree->root == SBM_NO_VERTEX)
+                return false;
+        }
+        const uint32_t *below = self->inside[tier - 1];
+        for (uint32_t child = below[0]; child <= below[1]; child++)
+            sbm_subtree_attach(tree, children + child - below[0],
+                               first + sbm_tree_parent(whole, tier - 1, child) - range[0]);
+        children = first;
+    }
+    tree->height = whole->height;
+    for (unsigned tier = 0; tier <= whole->height; tier++)
+        tree->count[tier] = whole->count[tier];
+    return true;
+}
+
+static bool read_lists(loader *self)
+{
+    sbm_subtree *tree = self->tree;
+    sbm_arena scratch = tree->arena;
+    const size_t room = (uint32_t *)tree->degree - tree->entries;
+    const bool outside = !self->bare && !tree->whole;
+    if (outside)
+        self->counters = sbm_arena_zeros(&scratch, 1 << COUNTER_BITS, 1);
+    self->table = sbm_arena_zeros(&scratch, 1 << TABLE_BITS, sizeof *self->table);
+    if (!self->table || sbm_work_set_read(self->set, count_row, self) != SBM_OK)
+        return false;
+    for (uint32_t leaf = 0; leaf < tree->leaves; leaf++) {
+        if (tree->start[leaf + 1] > room - tree->start[leaf])
+            return false;
+        tree->start[leaf + 1] += tree->start[leaf];
+    }
+    self->least = outside ? least_edges(self->counters) : 0;
+    return sbm_work_set_read(self->set, copy_row, self) == SBM_OK && !self->failed;
+}
+
+bool sbm_load_subtree(const sbm_work_set *set, bool bare, sbm_subtree *tree)
+{
+    const sbm_tree *whole = &set->nesting->tree;
+    loader self = {.set = set, .whole = whole, .tree = tree, .bare = bare};
+    self.inside[0][0] = set->first;
+    self.inside[0][1] = set->first + set->count - 1;
+    for (unsigned tier = 0; tier < whole->height; tier++)
+        for (unsigned end = 0; end < 2; end++)
+            self.inside[tier + 1][end] = sbm_tree_parent(whole, tier, self.inside[tier][end]);
+    tree->directed = set->nesting->graph->shape.directed;
+    tree->whole = set->count == whole->count[0];
+    const size_t entries = SBM_MIN(set->entries, set->load) + 2 * (size_t)set->count;
+    const uint32_t groups = SBM_MIN(MOST_GROUPS, 3 * set->count + 4 * SBM_MAX_HEIGHT +
+                                                     (tree->whole ? 0 : 2 * MOST_FROZEN));
+    return !set->oversize && sbm_subtree_open(tree, set->count, entries, groups) &&
+           (bare || copy_groups(&self)) && read_lists(&self);
+}
+
+sbm_status sbm_answer_with_subtree(sbm_work_set *set, sbm_subtree *tree, sbm_answer answer)
+{
+    /* The lists have served, and hold at least a word per leaf. */
+    uint32_t *places = tree->start;
+    uint8_t *depths = tree->stuck;
+    unsigned depth =
+        answer.detached ? tree->height : sbm_tree_depth(&set->nesting->tree, set->first);
+    uint32_t place = set->first;
+    for (uint32_t leaf = sbm_first_under(tree, tree->root, 0); leaf != SBM_NO_VERTEX;
+         leaf = sbm_next_under(tree, tree->root, leaf, &depth)) {
+        places[leaf] = place++;
+        depths[leaf] = (uint8_t)depth;
+    }
+    char *records = (char *)tree->arena.next;
+    for (uint32_t first = 0; first < tree->leaves; first += ANSWERED) {
+        const uint32_t count = SBM_MIN(ANSWERED, tree->leaves - first);
+        for (uint32_t i = 0; i < count; i++) {
+            char *record = records + i * answer.width;
+            *(sbm_placement *)record = (sbm_placement){places[first + i], depths[first + i]};
+            if (answer.write)
+                answer.write(answer.context, first + i, record + sizeof(sbm_placement));
+        }
+        SBM_TRY(sbm_work_set_answer(set, records, count));
+    }
+    return SBM_OK;
+}

@@ -1,0 +1,35 @@
+/* The rounds of a nested search. Each makes a new nesting, and leaves the old one as it was. */
+#ifndef SBM_SEARCH_NESTED_ROUND_H
+#define SBM_SEARCH_NESTED_ROUND_H
+
+#include "search/nested/refit.h"
+#include "search/window/improve.h"
+
+typedef struct sbm_round_settings {
+    const sbm_counting *counting;
+    const sbm_row_law *law; /* of the finest blocks */
+    size_t task_bytes;
+    sbm_rounds rounds;
+    unsigned restraint; /* only one work set in 2^restraint may change */
+    uint64_t key;
+    sbm_stage_part progress;
+} sbm_round_settings;
+
+/* The memory that a task on a work set gets. It follows from the graph alone. */
+size_t sbm_task_bytes(const sbm_shape *shape);
+
+/* An empty subtree for such a task. */
+sbm_subtree sbm_round_subtree(const sbm_round_settings *settings, const sbm_work_set *set,
+                              void *memory);
+
+/* Gives each work set a first hierarchy of its own. */
+sbm_status sbm_round_seed(sbm_deal *deal, const sbm_round_settings *settings, sbm_nesting *next);
+
+/* Searches each work set at all its tiers, with every label outside it frozen. */
+sbm_status sbm_round_improve(sbm_deal *deal, const sbm_round_settings *settings, sbm_nesting *next);
+
+/* Searches the highest tiers as a whole, which takes one pass. */
+sbm_status sbm_round_top(const sbm_nesting *nesting, const sbm_round_settings *settings,
+                         sbm_nesting *next);
+
+#endif
