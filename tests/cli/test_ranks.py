@@ -87,8 +87,8 @@ def test_a_cap_too_small_names_a_size_that_has_room_for_mpi(sbm):
     graph = ("--nodes", 3000, "--blocks", 1000, "--degree", 2, "--mixing", 0)
     line = command(*FIT, "--threads", 1, "-k", 1000, simulate_store(sbm.fresh_path(), *graph))
     [message] = messages(launch(sbm, 2, line + ["--memory", "32M"], status=1).stderr)
-    size = re.search("use --memory (.*) or more, with --resume", message).group(1)
-    assert "resuming" in launch(sbm, 2, line + ["--resume", "--memory", size]).stderr
+    size = re.search("use --memory (.*) or more", message).group(1)
+    assert "Fitted 1,000 blocks" in launch(sbm, 2, line + ["--memory", size]).stderr
 
 
 @needs_mpi
