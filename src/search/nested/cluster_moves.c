@@ -6,6 +6,8 @@
 
 enum { SLOTS = 4 * SBM_MOST_CLUSTER_SAMPLE, LABELS = 0, VOTES = 1 };
 
+enum { AHEAD = 2, LIST_AHEAD = 512, LINE_IDS = 16 };
+
 typedef struct mover {
     sbm_clustering *clusters;
     uint32_t sample, key;
@@ -42,19 +44,39 @@ static void commit(void *context, const sbm_chunk *batch, uint32_t i)
         *to = from;
 }
 
-/* Takes neighbours at even steps from a random start. Returns how many labels they have. */
-static uint32_t tally(const mover *moves, const sbm_chunk *chunk, const uint32_t *index,
-                      uint32_t length, uint32_t salt)
+/* Neighbours at even steps from a random start, both in units of 2^−16. */
+typedef struct picks {
+    const uint32_t *index;
+    uint32_t taken, start, step;
+    uint32_t salt;
+} picks;
+
+/* A hub goes by the first part of its list. */
+static picks draw_sample(const mover *moves, const sbm_graph_row *row, const uint32_t *index)
+{
+    const uint32_t length = SBM_MIN(row->length[0] + row->length[1], SBM_ROWS_IDS);
+    const uint32_t salt = mix(moves->key, row->node);
+    if (length <= moves->sample)
+        return (picks){index, length, 0, 1 << 16, salt};
+    const uint32_t step = (length << 16) / moves->sample;
+    return (picks){index, moves->sample, salt % step, step, salt};
+}
+
+static uint32_t sampled(picks drawn, uint32_t i)
+{
+    return drawn.index[(drawn.start + i * drawn.step) >> 16];
+}
+
+/* Returns how many labels the sampled neighbours have. */
+static uint32_t tally(const sbm_chunk *chunk, picks drawn)
 {
     desk *own = chunk->scratch;
     const uint32_t *labels = chunk->near[LABELS];
-    const uint32_t taken = SBM_MIN(length, moves->sample);
-    const uint32_t step = (length << 16) / taken;
     uint32_t found[SBM_MOST_CLUSTER_SAMPLE];
-    for (uint32_t i = 0, at = salt % step; i < taken; i++, at += step)
-        found[i] = labels[index[at >> 16]];
+    for (uint32_t i = 0; i < drawn.taken; i++)
+        found[i] = labels[sampled(drawn, i)];
     sbm_row_sums sums = sbm_row_sums_in(own->table, SLOTS, UINT32_MAX);
-    for (uint32_t i = 0; i < taken; i++)
+    for (uint32_t i = 0; i < drawn.taken; i++)
         sbm_row_sums_add(&sums, found[i], 1);
     return sbm_row_sums_take(&sums, own->cells);
 }
@@ -91,18 +113,16 @@ static sbm_link runner_up(const sbm_link *cells, uint32_t count, uint32_t label,
     return (sbm_link){(uint32_t)most, most >> 48};
 }
 
-static void move_node(const mover *moves, const sbm_chunk *chunk, uint32_t node,
-                      const uint32_t *index, uint32_t length)
+static void move_node(const mover *moves, const sbm_chunk *chunk, uint32_t node, picks drawn)
 {
     const sbm_link *cells = ((desk *)chunk->scratch)->cells;
     const uint32_t i = node - chunk->first;
     const uint32_t from = ((const uint32_t *)chunk->own[LABELS])[i];
     const uint32_t load = sbm_node_load(chunk->degrees[i]);
-    const uint32_t salt = mix(moves->key, node);
-    const uint32_t taken = SBM_MIN(length, moves->sample);
-    const uint32_t count = tally(moves, chunk, index, length, salt);
+    const uint32_t taken = drawn.taken;
+    const uint32_t count = tally(chunk, drawn);
     const uint32_t to = choose(moves, cells, count, from, load, taken / moves->clusters->scale);
-    const sbm_link other = runner_up(cells, count, to, salt);
+    const sbm_link other = runner_up(cells, count, to, drawn.salt);
     ((sbm_vote *)chunk->own[VOTES])[i] =
         (sbm_vote){other.to, (uint32_t)other.edges * (load - SBM_NODE_LOAD) / taken};
     if (to == from)
@@ -113,17 +133,33 @@ static void move_node(const mover *moves, const sbm_chunk *chunk, uint32_t node,
     chunk->changed[i] = 1;
 }
 
-/* A hub goes by the first part of its list. */
+/* The time goes in waiting for memory, so the labels are fetched some rows ahead, and the lists
+ * further ahead still. */
 static void move_nodes(void *context, const sbm_chunk *chunk)
 {
     desk *own = chunk->scratch;
+    const uint32_t *labels = chunk->near[LABELS];
     const uint32_t *index = chunk->index;
-    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
-        const uint32_t length = row->length[0] + row->length[1];
-        if (!own->within_node && length > 0)
-            move_node(context, chunk, row->node, index, SBM_MIN(length, SBM_ROWS_IDS));
-        own->within_node = row->flags & SBM_ROW_CONTINUES;
-        index += length;
+    const uint32_t *fetched = index, *end = index;
+    picks samples[AHEAD];
+    for (uint32_t r = 0; r < chunk->row_count; r++)
+        end += chunk->rows[r].length[0] + chunk->rows[r].length[1];
+    for (uint32_t r = 0; r < chunk->row_count + AHEAD; r++) {
+        picks *drawn = &samples[r % AHEAD];
+        if (r >= AHEAD) {
+            const sbm_graph_row *row = &chunk->rows[r - AHEAD];
+            if (!own->within_node && drawn->taken > 0)
+                move_node(context, chunk, row->node, *drawn);
+            own->within_node = row->flags & SBM_ROW_CONTINUES;
+        }
+        if (r >= chunk->row_count)
+            continue;
+        *drawn = draw_sample(context, &chunk->rows[r], index);
+        index += chunk->rows[r].length[0] + chunk->rows[r].length[1];
+        for (; fetched - index < LIST_AHEAD && end - fetched > LINE_IDS; fetched += LINE_IDS)
+            __builtin_prefetch(fetched);
+        for (uint32_t i = 0; i < drawn->taken; i++)
+            __builtin_prefetch(&labels[sampled(*drawn, i)]);
     }
 }
 
