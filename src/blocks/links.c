@@ -5,6 +5,7 @@
 
 #include "base/budget.h"
 #include "base/spool.h"
+#include "pass/exchange.h"
 
 enum {
     END_OF_ROW,
@@ -22,21 +23,29 @@ struct sbm_link_rows {
     sbm_job *job;
     uint64_t first_row[SBM_MAX_HEIGHT + 2];
     sbm_spool index, pages;
-    _Atomic(uint64_t) claimed; /* bytes of pages */
-    uint64_t loaded;           /* the offset of `page`, plus 1 */
+    uint64_t rows;
+    /* The next page, and the step to the one after it. Ranks take the pages in turn. */
+    _Atomic(uint64_t) claimed;
+    uint64_t stride;
+    uint64_t loaded; /* the offset of `page`, plus 1 */
     uint8_t page[SBM_LINK_PAGE_BYTES];
 };
 
-sbm_link_rows *sbm_links_create(sbm_job *job, const sbm_tree *tree, uint64_t entries)
+sbm_link_rows *sbm_links_create(sbm_graph *graph, const sbm_tree *tree)
 {
+    sbm_job *job = graph->job;
+    const uint64_t entries = 2 * graph->shape.edges;
     sbm_link_rows *links = sbm_alloc(job, 1, sizeof *links, "the edges between blocks");
     if (!links)
         return NULL;
     links->job = job;
+    links->stride = (uint64_t)SBM_LINK_PAGE_BYTES * (graph->ranks ? graph->ranks->count : 1);
+    atomic_store(&links->claimed,
+                 graph->ranks ? (uint64_t)SBM_LINK_PAGE_BYTES * graph->ranks->rank : 0);
     for (unsigned tier = 1; tier <= tree->height; tier++)
         links->first_row[tier + 1] = links->first_row[tier] + tree->count[tier];
-    const uint64_t rows = links->first_row[tree->height + 1];
-    if (sbm_spool_open(job, rows * sizeof(uint64_t), &links->index) == SBM_OK &&
+    links->rows = links->first_row[tree->height + 1];
+    if (sbm_spool_open(job, links->rows * sizeof(uint64_t), &links->index) == SBM_OK &&
         sbm_spool_open(job, entries * ENTRY_BYTES + 4 * SBM_LINK_PAGE_BYTES, &links->pages) ==
             SBM_OK)
         return links;
@@ -81,7 +90,7 @@ void sbm_links_flush(sbm_link_rows *links, const sbm_link_writer *writer)
 
 static void turn_page(sbm_link_rows *links, sbm_link_writer *writer)
 {
-    const uint64_t offset = atomic_fetch_add(&links->claimed, SBM_LINK_PAGE_BYTES);
+    const uint64_t offset = atomic_fetch_add(&links->claimed, links->stride);
     if (writer->within_row) {
         put_number(writer, NEXT_PAGE);
         put_number(writer, offset);
@@ -115,6 +124,39 @@ void sbm_links_end_row(sbm_link_writer *writer)
     if (writer->within_row)
         put_number(writer, END_OF_ROW);
     writer->within_row = false;
+}
+
+static sbm_status share_pages(sbm_link_rows *links, sbm_graph *graph, char *pages)
+{
+    const uint64_t own = (uint64_t)SBM_LINK_PAGE_BYTES * graph->ranks->rank;
+    const uint64_t end = atomic_load(&links->claimed);
+    uint64_t at = 0;
+    for (; sbm_ranks_any(graph->ranks, at + own < end); at += links->stride) {
+        if (at + own < end)
+            SBM_TRY(sbm_spool_read(&links->pages, at + own, pages + own, SBM_LINK_PAGE_BYTES));
+        SBM_TRY(sbm_exchange_parts(graph, pages, SBM_LINK_PAGE_BYTES));
+        SBM_TRY(sbm_spool_write(&links->pages, at, pages, links->stride));
+    }
+    atomic_store(&links->claimed, at);
+    links->stride = SBM_LINK_PAGE_BYTES;
+    return SBM_OK;
+}
+
+sbm_status sbm_links_share(sbm_link_rows *links, sbm_graph *graph)
+{
+    int64_t starts[8 * BATCH];
+    for (uint64_t row = 0; row < links->rows; row += SBM_COUNT(starts)) {
+        const size_t count = SBM_MIN(SBM_COUNT(starts), links->rows - row);
+        SBM_TRY(
+            sbm_spool_read(&links->index, row * sizeof *starts, starts, count * sizeof *starts));
+        sbm_exchange_sums(graph, starts, count);
+        SBM_TRY(
+            sbm_spool_write(&links->index, row * sizeof *starts, starts, count * sizeof *starts));
+    }
+    char *pages = sbm_alloc(links->job, 1, links->stride, "the exchange between ranks");
+    const sbm_status status = pages ? share_pages(links, graph, pages) : SBM_ERROR_MEMORY;
+    sbm_free(links->job, pages);
+    return status;
 }
 
 /* Returns the offset at which the row goes on, plus 1, or 0 at its end. */

@@ -9,6 +9,8 @@
 
 #include "blocks/tree.h"
 
+struct sbm_graph;
+
 typedef struct sbm_link_rows sbm_link_rows;
 
 typedef struct sbm_link {
@@ -29,9 +31,8 @@ sbm_status sbm_links_visit(sbm_link_rows *links, unsigned tier, sbm_block_id fir
 /* Takes NULL. */
 void sbm_links_close(sbm_link_rows *links);
 
-/* Without any row yet. `entries` is the length of all the graph's lists. NULL means that the job
- * has failed. */
-sbm_link_rows *sbm_links_create(sbm_job *job, const sbm_tree *tree, uint64_t entries);
+/* Without any row yet. NULL means that the job has failed. */
+sbm_link_rows *sbm_links_create(struct sbm_graph *graph, const sbm_tree *tree);
 
 enum { SBM_LINK_PAGE_BYTES = 16384 };
 
@@ -50,5 +51,9 @@ void sbm_links_add(sbm_link_rows *links, sbm_link_writer *writer, unsigned tier,
 void sbm_links_end_row(sbm_link_writer *writer);
 /* Makes the writer's rows readable. It may go on afterwards. */
 void sbm_links_flush(sbm_link_rows *links, const sbm_link_writer *writer);
+
+/* For a graph that ranks share. Each has added rows of its own, and flushed its writers. This gives
+ * every rank the rows of all, and those that follow must then be added by all, with new writers. */
+sbm_status sbm_links_share(sbm_link_rows *links, struct sbm_graph *graph);
 
 #endif

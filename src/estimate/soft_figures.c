@@ -2,6 +2,7 @@
 #include "estimate/soft_figures.h"
 
 #include "estimate/soft_count.h"
+#include "pass/exchange.h"
 
 enum { MOST_BLOCKS = INT32_MAX }; /* that sbm_piece_key can name */
 
@@ -76,7 +77,13 @@ static sbm_status count_all(sbm_soft_count *count, sbm_column *shares, sbm_soft_
     (void)sbm_graph_make_room(graph, SBM_MIN_MEMORY);
     SBM_TRY(sbm_soft_count_blocks(count, shares));
     SBM_TRY(sbm_keyed_sums_open(graph->job, graph->shape.edges, &count->pieces));
+    if (!sbm_ranks_first(graph->ranks))
+        count->bound = 0;
     SBM_TRY(sbm_soft_count_rows(count));
+    if (graph->ranks) {
+        sbm_exchange_exact_sums(graph, &count->bound, 1);
+        SBM_TRY(sbm_keyed_sums_share(&count->pieces, graph));
+    }
     if (count->dense)
         SBM_TRY(start_tables(count, figures));
     SBM_TRY(finish_pieces(count, figures));

@@ -181,6 +181,32 @@ void sbm_exchange_sums(sbm_graph *graph, int64_t *sums, size_t count)
     graph->bytes_exchanged += count * sizeof *sums;
 }
 
+sbm_status sbm_exchange_parts(sbm_graph *graph, void *parts, size_t bytes)
+{
+    sbm_exchange exchange = {.graph = graph};
+    exchange.bytes =
+        sbm_alloc(graph->job, graph->ranks->count, sizeof(int64_t), "the exchange between ranks");
+    if (!exchange.bytes)
+        return SBM_ERROR_MEMORY;
+    for (unsigned rank = 0; rank < graph->ranks->count; rank++)
+        exchange.bytes[rank] = (int64_t)bytes;
+    share(&exchange, parts);
+    sbm_exchange_close(&exchange);
+    return SBM_OK;
+}
+
+/* In three limbs, which have room for the carries. */
+void sbm_exchange_exact_sums(sbm_graph *graph, sbm_exact *sums, size_t count)
+{
+    const sbm_exact limb = (sbm_exact)1 << 40;
+    for (sbm_exact *each = sums; each < sums + count; each++) {
+        int64_t limbs[] = {(int64_t)(*each % limb), (int64_t)(*each / limb % limb),
+                           (int64_t)(*each / limb / limb)};
+        sbm_exchange_sums(graph, limbs, SBM_COUNT(limbs));
+        *each = (limbs[2] * limb + limbs[1]) * limb + limbs[0];
+    }
+}
+
 bool sbm_ranks_any(const sbm_ranks *ranks, bool mine)
 {
     int64_t votes = mine;

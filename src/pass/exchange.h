@@ -2,6 +2,7 @@
 #ifndef SBM_PASS_EXCHANGE_H
 #define SBM_PASS_EXCHANGE_H
 
+#include "base/exact_sum.h"
 #include "pass/pass.h"
 
 /* One rank's part in the batches of one pass. */
@@ -23,6 +24,9 @@ void sbm_exchange_divide(sbm_exchange *exchange, const sbm_chunk *batch);
 /* Fills in what the other ranks wrote and changed. */
 void sbm_exchange_batch(sbm_exchange *exchange, const sbm_pass *pass, const sbm_chunk *batch);
 void sbm_exchange_sums(sbm_graph *graph, int64_t *sums, size_t count);
+/* `parts` has one of `bytes` per rank, in order. Fills in the others'. */
+sbm_status sbm_exchange_parts(sbm_graph *graph, void *parts, size_t bytes);
+void sbm_exchange_exact_sums(sbm_graph *graph, sbm_exact *sums, size_t count);
 
 /* For use between passes. `ranks` may be NULL. */
 bool sbm_ranks_any(const sbm_ranks *ranks, bool mine);

@@ -74,6 +74,11 @@ static void finish_row(finisher *rest, uint64_t row)
 static sbm_status finish_pieces(sbm_survey *whole)
 {
     sbm_job *job = whole->tree->job;
+    sbm_graph *graph = whole->deal->graph;
+    if (graph->ranks) {
+        SBM_TRY(sbm_ledger_share(&whole->ledger, graph));
+        SBM_TRY(sbm_keyed_sums_share(&whole->pieces, graph));
+    }
     finisher *rest = sbm_alloc(job, 1, sizeof *rest, "the edges between blocks");
     if (!rest)
         return SBM_ERROR_MEMORY;

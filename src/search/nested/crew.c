@@ -1,6 +1,6 @@
 #include "search/nested/crew.h"
 
-#include <stdlib.h>
+#include "search/nested/cut.h"
 
 /* Left free for what the tasks' spill files and the allocator's rounding take. */
 #define MARGIN (64 * SBM_KIB)
@@ -19,48 +19,16 @@ typedef struct shift {
     unsigned worker_count;
 } shift;
 
-static int larger_first(const void *left, const void *right)
-{
-    const sbm_work_set *a = left;
-    const sbm_work_set *b = right;
-    if (a->load != b->load)
-        return a->load > b->load ? -1 : 1;
-    return a->index < b->index ? -1 : 1;
-}
-
-/* Each set goes to the rank that has the least so far. */
-static sbm_status keep_own_sets(shift *work)
-{
-    const sbm_graph *graph = work->deal->graph;
-    uint64_t *loads = sbm_alloc(graph->job, graph->ranks->count, sizeof *loads, what);
-    if (!loads)
-        return SBM_ERROR_MEMORY;
-    work->count = 0;
-    for (const sbm_work_set *set = work->queue; set < work->queue + work->deal->count; set++) {
-        unsigned owner = 0;
-        for (unsigned rank = 1; rank < graph->ranks->count; rank++)
-            if (loads[rank] < loads[owner])
-                owner = rank;
-        loads[owner] += set->load;
-        work->crew->owners[set->index] = owner;
-        if (owner == graph->ranks->rank)
-            work->queue[work->count++] = *set;
-    }
-    sbm_free(graph->job, loads);
-    return SBM_OK;
-}
-
 static sbm_status queue_sets(shift *work)
 {
     const sbm_deal *deal = work->deal;
     work->queue = sbm_alloc(deal->graph->job, deal->count, sizeof *work->queue, what);
     if (!work->queue)
         return SBM_ERROR_MEMORY;
-    for (; work->count < deal->count; work->count++)
-        work->queue[work->count] = deal->sets[work->count];
-    qsort(work->queue, work->count, sizeof *work->queue, larger_first);
-    if (work->crew->owners && deal->graph->ranks)
-        SBM_TRY(keep_own_sets(work));
+    for (uint32_t set = 0; set < deal->count; set++)
+        if (sbm_deal_holds(deal, set))
+            work->queue[work->count++] = deal->sets[set];
+    sbm_sort_work_sets(work->queue, work->count);
     for (uint32_t i = 0; i < work->count; i++)
         work->load += work->queue[i].load;
     return SBM_OK;

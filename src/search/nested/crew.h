@@ -1,4 +1,4 @@
-/* Threads that each take whole work sets, the largest first. */
+/* Threads that each take whole work sets of this rank's, the largest first. */
 #ifndef SBM_SEARCH_NESTED_CREW_H
 #define SBM_SEARCH_NESTED_CREW_H
 
@@ -13,9 +13,6 @@ typedef struct sbm_crew {
     void *context;
     size_t memory_bytes;
     sbm_stage_part progress;
-    /* NULL, for every rank to take every set. Otherwise the ranks divide the sets by their loads,
-     * and this is filled in with each set's rank. */
-    unsigned *owners;
 } sbm_crew;
 
 /* Uses as many workers as the threads and the cap allow. Between sets it polls for interruption,

@@ -1,5 +1,8 @@
 #include "search/nested/cut.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/random.h"
 #include "pass/pass.h"
 
@@ -98,6 +101,40 @@ static sbm_status take_blocks(cutter *cuts)
     return SBM_OK;
 }
 
+static int larger_first(const void *left, const void *right)
+{
+    const sbm_work_set *a = left;
+    const sbm_work_set *b = right;
+    if (a->load != b->load)
+        return a->load > b->load ? -1 : 1;
+    return a->index < b->index ? -1 : 1;
+}
+
+void sbm_sort_work_sets(sbm_work_set *sets, uint32_t count)
+{
+    qsort(sets, count, sizeof *sets, larger_first);
+}
+
+/* Each set, from the largest, goes to the rank that has the least so far. */
+static sbm_status assign_ranks(const sbm_graph *graph, sbm_work_set *sets, uint32_t count)
+{
+    uint64_t *loads = sbm_alloc(graph->job, graph->ranks->count, sizeof *loads, what);
+    sbm_work_set *sorted = sbm_alloc(graph->job, count, sizeof *sorted, what);
+    if (loads && sorted) {
+        sbm_sort_work_sets(memcpy(sorted, sets, count * sizeof *sets), count);
+        for (const sbm_work_set *set = sorted; set < sorted + count; set++) {
+            unsigned least = 0;
+            for (unsigned rank = 1; rank < graph->ranks->count; rank++)
+                least = loads[rank] < loads[least] ? rank : least;
+            loads[least] += set->load;
+            sets[set->index].rank = least;
+        }
+    }
+    sbm_free(graph->job, sorted);
+    sbm_free(graph->job, loads);
+    return sbm_job_status(graph->job);
+}
+
 sbm_status sbm_cut_work_sets(const sbm_nesting *nesting, uint64_t key, sbm_work_set **sets,
                              uint32_t *count)
 {
@@ -115,5 +152,5 @@ sbm_status sbm_cut_work_sets(const sbm_nesting *nesting, uint64_t key, sbm_work_
     SBM_TRY(status);
     cut_at(&cuts, (boundary){.place = graph->shape.nodes, .load = load});
     *count = cuts.count;
-    return SBM_OK;
+    return graph->ranks ? assign_ranks(graph, *sets, *count) : SBM_OK;
 }

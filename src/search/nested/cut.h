@@ -9,4 +9,7 @@
 sbm_status sbm_cut_work_sets(const sbm_nesting *nesting, uint64_t key, sbm_work_set **sets,
                              uint32_t *count);
 
+/* The largest first. */
+void sbm_sort_work_sets(sbm_work_set *sets, uint32_t count);
+
 #endif

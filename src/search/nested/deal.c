@@ -17,7 +17,7 @@ typedef struct dealer {
 
 /* One worker's progress. */
 typedef struct hand {
-    bool begun, within_node;
+    bool begun, within_node, held;
     size_t first_tray, tray;
     uint64_t at;
 } hand;
@@ -31,7 +31,8 @@ static void assign_offsets(void *context, const sbm_chunk *chunk)
         const uint32_t set = sbm_deal_set_of(deal, places[i]);
         const uint64_t entries = (uint64_t)chunk->degrees[i][0] + chunk->degrees[i][1];
         offsets[i] = deal->starts[set + 1];
-        deal->starts[set + 1] += 1 + deal->graph->sides + entries;
+        if (sbm_deal_holds(deal, set))
+            deal->starts[set + 1] += 1 + deal->graph->sides + entries;
         deal->sets[set].entries += entries;
     }
 }
@@ -39,7 +40,7 @@ static void assign_offsets(void *context, const sbm_chunk *chunk)
 static void deal_values(dealer *dealing, hand *own, const uint32_t *restrict values,
                         const uint32_t *restrict index, uint32_t count)
 {
-    for (uint32_t part = 0; count > 0; count -= part, index += part, own->at += part) {
+    for (uint32_t part = 0; own->held && count > 0; count -= part, index += part, own->at += part) {
         part = count;
         uint32_t *restrict words = sbm_trays_room(&dealing->trays, own->tray, own->at, &part);
         for (uint32_t i = 0; i < part; i++)
@@ -54,6 +55,7 @@ static void begin_node(dealer *dealing, hand *own, const sbm_chunk *chunk, uint3
     const uint32_t head[] = {((const uint32_t *)chunk->own[0])[i], chunk->degrees[i][0],
                              chunk->degrees[i][1]};
     const uint32_t set = sbm_deal_set_of(deal, head[0]);
+    own->held = sbm_deal_holds(deal, set);
     own->tray = own->first_tray + set;
     own->at = deal->starts[set] + ((const uint64_t *)chunk->own[1])[i];
     deal_values(dealing, own, head, in_order, deal->graph->sides == 2 ? 3 : 2);

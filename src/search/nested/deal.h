@@ -11,6 +11,7 @@ typedef struct sbm_deal sbm_deal;
  * cut is at the greatest depth among those that leave the set at least half full; ties and the
  * first set's size go by `key`, so that a new key moves the cuts.
  *
+ * Ranks divide the sets by their loads, so every call that goes through a deal is collective.
  * The nesting must outlast the deal, and stay where it is. */
 sbm_status sbm_deal_open(const sbm_nesting *nesting, uint64_t key, sbm_deal **deal);
 /* Takes NULL. */
@@ -30,6 +31,7 @@ typedef struct sbm_work_set {
     uint64_t entries;      /* in its nodes' lists, uncapped */
     uint64_t load;
     bool oversize;
+    unsigned rank;                 /* the one that holds its lists */
     struct sbm_set_worker *worker; /* the buffers of the thread that has it */
 } sbm_work_set;
 

@@ -26,6 +26,11 @@ typedef struct sbm_set_worker {
     uint32_t answered; /* nodes of its set */
 } sbm_set_worker;
 
+static inline bool sbm_deal_holds(const sbm_deal *deal, uint32_t set)
+{
+    return !deal->graph->ranks || deal->graph->ranks->rank == deal->sets[set].rank;
+}
+
 /* The first block of a set, or one past the last block for one past the last set. */
 static inline sbm_block_id sbm_deal_first_block(const sbm_deal *deal, uint32_t set)
 {

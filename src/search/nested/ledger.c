@@ -1,6 +1,7 @@
 #include "search/nested/ledger.h"
 
 #include "model/nested_prior.h"
+#include "pass/exchange.h"
 
 enum {
     /* Stirling's series is as exact as a table, and a larger table would not repay its making. */
@@ -26,7 +27,7 @@ static void measure_groups(sbm_ledger *ledger, unsigned tier)
 sbm_status sbm_ledger_open(const sbm_nesting *nesting, bool with_links, sbm_census *census,
                            sbm_ledger *ledger)
 {
-    const sbm_graph *graph = nesting->graph;
+    sbm_graph *graph = nesting->graph;
     const sbm_tree *tree = &nesting->tree;
     sbm_job *job = graph->job;
     *census = (sbm_census){.job = job};
@@ -44,8 +45,10 @@ sbm_status sbm_ledger_open(const sbm_nesting *nesting, bool with_links, sbm_cens
         }
         measure_groups(ledger, tier);
     }
+    if (!sbm_ranks_first(graph->ranks))
+        ledger->totals = (sbm_ledger_totals){0};
     if (with_links)
-        census->links = sbm_links_create(job, tree, 2 * graph->shape.edges);
+        census->links = sbm_links_create(graph, tree);
     return sbm_job_status(job);
 }
 
@@ -197,6 +200,19 @@ void sbm_ledger_add_page(sbm_ledger *ledger, const sbm_ledger_page *page)
     totals->classes += page->totals.classes;
     if (ledger->census->links)
         sbm_links_flush(ledger->census->links, &page->writer);
+}
+
+sbm_status sbm_ledger_share(sbm_ledger *ledger, sbm_graph *graph)
+{
+    sbm_ledger_totals *totals = &ledger->totals;
+    const sbm_census *census = ledger->census;
+    sbm_exchange_exact_sums(graph, totals->cells, SBM_MODEL_KINDS);
+    sbm_exchange_exact_sums(graph, totals->blocks, SBM_MODEL_KINDS);
+    sbm_exchange_exact_sums(graph, totals->tiers, ledger->tree->height + 1);
+    sbm_exchange_exact_sums(graph, &totals->ends, 1);
+    sbm_exchange_exact_sums(graph, &totals->degrees, 1);
+    sbm_exchange_exact_sums(graph, &totals->classes, 1);
+    return census->links ? sbm_links_share(census->links, graph) : SBM_OK;
 }
 
 void sbm_ledger_conclude(const sbm_ledger *ledger)

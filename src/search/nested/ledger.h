@@ -54,11 +54,13 @@ void sbm_ledger_enter_class(const sbm_ledger *ledger, sbm_ledger_page *page, uin
 void sbm_ledger_enter_block(const sbm_ledger *ledger, sbm_ledger_page *page, uint32_t size,
                             const int64_t ends[2]);
 
-/* These three are for one thread. The first takes one side of some blocks, and is quickest if they
+/* These are for one thread. The first takes one side of some blocks, and is quickest if they
  * are alike in size. */
 sbm_status sbm_ledger_correct(sbm_ledger *ledger, const int64_t *size, const int64_t *ends,
                               uint32_t count);
 void sbm_ledger_add_page(sbm_ledger *ledger, const sbm_ledger_page *page);
+/* Collective: adds up what each rank has entered of its own sets. */
+sbm_status sbm_ledger_share(sbm_ledger *ledger, sbm_graph *graph);
 void sbm_ledger_conclude(const sbm_ledger *ledger);
 
 #endif

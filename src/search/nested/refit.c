@@ -61,9 +61,9 @@ static sbm_status refit_set(sbm_work_set *set)
     return SBM_OK;
 }
 
-static sbm_status exchange_set(answers *round, const sbm_work_set *set, unsigned owner,
-                               int64_t *bytes)
+static sbm_status exchange_set(answers *round, const sbm_work_set *set, int64_t *bytes)
 {
+    const unsigned owner = set->rank;
     sbm_graph *graph = round->deal->graph;
     const sbm_ranks *ranks = graph->ranks;
     const size_t width = round->refit->width;
@@ -92,17 +92,15 @@ static sbm_status collect(answers *round)
     const sbm_crew crew = {.task = refit_set,
                            .context = round,
                            .memory_bytes = refit->memory_bytes,
-                           .progress = refit->progress,
-                           .owners = sbm_alloc(job, deal->count, sizeof(unsigned), what)};
+                           .progress = refit->progress};
     int64_t *bytes = sbm_alloc(job, ranks ? ranks->count : 0, sizeof *bytes, what);
     if (sbm_job_status(job) == SBM_OK &&
         sbm_spool_open(job, deal->graph->shape.nodes * refit->width, &round->records) == SBM_OK &&
         sbm_crew_run(deal, &crew) == SBM_OK)
         round->buffer = sbm_alloc(job, 1, BUFFER_BYTES, what);
     for (uint32_t set = 0; ranks && set < deal->count && sbm_job_status(job) == SBM_OK; set++)
-        (void)exchange_set(round, &deal->sets[set], crew.owners[set], bytes);
+        (void)exchange_set(round, &deal->sets[set], bytes);
     sbm_free(job, bytes);
-    sbm_free(job, crew.owners);
     return sbm_job_status(job);
 }
 

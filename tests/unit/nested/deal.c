@@ -1,6 +1,4 @@
 /* Work sets: where they are cut, what they read, and what becomes of their answers. */
-#include <pthread.h>
-
 #include "hierarchies.h"
 #include "search/nested/dealt.h"
 #include "search/nested/refit.h"
@@ -62,9 +60,8 @@ typedef struct trial {
     sbm_status status;
 } trial;
 
-static void *run_trial(void *argument)
+static void run_trial(trial *run)
 {
-    trial *run = argument;
     const sbm_refit refit = {.task = reverse_set,
                              .memory_bytes = 19 * SBM_MIB,
                              .width = sizeof(record),
@@ -72,7 +69,6 @@ static void *run_trial(void *argument)
     run->status = sbm_column_open(&run->own.graph, sizeof(uint32_t[6]), &run->payload);
     if (run->status == SBM_OK)
         run->status = sbm_deal_refit(run->own.deal, &refit, &run->next);
-    return NULL;
 }
 
 static void close_trial(trial *run)
@@ -184,46 +180,6 @@ static void cuts_are_deep_and_move_with_the_key(void **state)
     free_graph(&drawn);
 }
 
-/* Two ranks, as two threads. */
-static pthread_barrier_t both;
-static void *offered[2];
-
-static void share_parts(void *user, void *buffer, const int64_t *bytes)
-{
-    const unsigned other = 1 - ((const sbm_ranks *)user)->rank;
-    const int64_t offset = other ? bytes[0] : 0;
-    offered[1 - other] = buffer;
-    pthread_barrier_wait(&both);
-    memcpy((char *)buffer + offset, (char *)offered[other] + offset, bytes[other]);
-    pthread_barrier_wait(&both);
-}
-
-static void ranks_exchange_their_answers(void **state)
-{
-    test_graph drawn = draw_graph(*state, (recipe){NODES, 100, 2, 50, false, false});
-    hierarchy plain = draw_hierarchy(NODES, 9, 5, 6, 5000);
-    trial runs[2];
-    sbm_ranks ranks[2];
-    for (unsigned rank = 0; rank < 2; rank++) {
-        open_bench(*state, &drawn, &plain, rank ? 32 : 256, 1, &runs[rank].own);
-        ranks[rank] =
-            (sbm_ranks){.rank = rank, .count = 2, .share = share_parts, .user = &ranks[rank]};
-        runs[rank].own.graph.ranks = &ranks[rank];
-    }
-    pthread_t second;
-    pthread_barrier_init(&both, NULL, 2);
-    assert_int_equal(pthread_create(&second, NULL, run_trial, &runs[1]), 0);
-    run_trial(&runs[0]);
-    pthread_join(second, NULL);
-    pthread_barrier_destroy(&both);
-    for (unsigned rank = 0; rank < 2; rank++) {
-        assert_int_equal(runs[rank].own.graph.bytes_exchanged, NODES * sizeof(record));
-        check_trial(&runs[rank], &drawn, &plain);
-    }
-    free_hierarchy(&plain);
-    free_graph(&drawn);
-}
-
 static bool stop_at_second_poll(void *polls)
 {
     return ++*(unsigned *)polls == 2;
@@ -252,7 +208,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(answers_come_back_by_node_under_any_cap),
         scratch_test(cuts_are_deep_and_move_with_the_key),
-        scratch_test(ranks_exchange_their_answers),
         scratch_test(an_interruption_leaves_the_old_nesting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

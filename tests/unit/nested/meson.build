@@ -4,5 +4,6 @@ unit_tests += {
     'deal': files('deal.c') + nested_support,
     'census': files('census.c') + nested_support,
     'clusters': files('clusters.c') + nested_support,
+    'sharing': files('sharing.c') + nested_support,
     'soft': files('soft.c') + nested_support,
 }
