@@ -110,6 +110,13 @@ def test_the_usual_levels_fit_the_smallest_cap(sbm):
     sbm.run_capped(32, "ingest", "-o", "out.sbm", *paths)
 
 
+def test_labels_fit_the_smallest_cap_beside_a_window(sbm):
+    nodes = "".join(f'<node id="{node}" label="n{node}"/>' for node in range(3000))
+    edges = "".join(f'<edge source="{source}" target="{target}"/>' for source, target in EDGES)
+    path = save(sbm, lzma.compress(f"<gexf><graph>{nodes}{edges}</graph></gexf>".encode()))
+    assert "3,000 nodes" in sbm.run_capped(32, "ingest", "-o", "out.sbm", path, path).stderr
+
+
 @pytest.mark.parametrize("form", ["auto", "adjacency", "metis", "matrix-market"])
 @pytest.mark.parametrize("start", ["", '"', "#"])
 def test_endless_input_without_a_line_end_is_refused(sbm, form, start):

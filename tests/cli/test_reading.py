@@ -314,6 +314,7 @@ REFUSALS = [
     (MATRIX + "coordinate pattern general\n2 2 99\n" + "1 2\n" * 50 + "0 1\n" * 49, ":53: "),
     (MATRIX + "coordinate pattern general\n2 2 50\n" + "1 2\n" * 99, ":53: .*more entries"),
     (MATRIX + "coordinate pattern general\n2 2 2\n1 2\n", "truncated"),
+    (MATRIX + "coordinate pattern\xa0general\n2 2 1\n1 2\n", "banner.*--directed"),
     ("3 2\n2\n1 3\n", "truncated", ".graph"),
     ("1 2\n2 3\n", "--format edges", ".graph"),
     ("# x\ngraph [\n node [ id 1 ]\n]\n", "only nodes"),

@@ -54,6 +54,8 @@ def test_an_index_with_gaps(sbm):
 
 SHAPES = {
     "a hub first": [(0, leaf) for leaf in range(1, 9000)] + [(1, 2), (1, 3)],
+    "a hub apart": [(0, leaf) for leaf in range(1, 9000)]
+    + list(itertools.combinations(range(9000, 9005), 2)),
     "sorted by target": [(leaf, 0) for leaf in range(1, 9000)] + [(2, 1), (3, 1)],
     "a path": [(node, node + 1) for node in range(500)],
     "a tree": [(node, node // 3) for node in range(500, 0, -1)],
@@ -76,8 +78,9 @@ def test_a_separate_first_pair_is_no_sign_among_many(sbm):
     assert read(sbm, save(sbm, table(edges))).edges == edge_set(edges, False)
 
 
-def test_skipping_is_not_advised_in_the_wrong_columns(sbm):
-    rows = [(f"c{a}", a + 100, a, b) for a, b in itertools.combinations(range(5), 2)]
+@pytest.mark.parametrize("count", [3, 8])
+def test_skipping_is_not_advised_in_the_wrong_columns(sbm, count):
+    rows = [(f"c{node}", node + 100, node, node + 1) for node in range(count)]
     message = refusal(sbm, save(sbm, table([*rows, ("c9", "NA", 1, 2)])))
     assert "--columns" in message and "--skip-missing" not in message
 

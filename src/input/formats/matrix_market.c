@@ -7,7 +7,7 @@ typedef struct matrix {
     bool dense;    /* "array": a value on each line, column by column */
     bool mirrored; /* only the lower triangle is stored */
     bool skew;     /* and without the diagonal */
-    bool general, valued;
+    bool has_banner, general, valued;
     uint64_t size[3]; /* rows, columns and entries */
 } matrix;
 
@@ -19,6 +19,7 @@ static bool is_banner(const char *line)
 
 static void read_banner(const sbm_split *words, matrix *shape)
 {
+    shape->has_banner = true;
     for (const sbm_field *word = words->fields; word < words->fields + words->count; word++) {
         shape->dense |= sbm_field_is(word, "array");
         shape->general |= sbm_field_is(word, "general");
@@ -184,6 +185,10 @@ static sbm_status read_one_matrix(sbm_reader *reader)
     sbm_batch *batch = &reader->batch;
     matrix shape = {0};
     SBM_TRY(read_size(reader, &shape));
+    if (shape.has_banner && !shape.general && !shape.mirrored && !reader->options->direction)
+        return sbm_text_fail_at(&reader->text, reader->text.line - 1,
+                                "the banner above has neither the word general nor symmetric; mend "
+                                "it, or choose with --directed or --undirected");
     const bool square = shape.size[0] == shape.size[1];
     sbm_direction direction = shape.mirrored ? SBM_DIRECTION_UNDIRECTED : SBM_DIRECTION_AUTO;
     if (shape.general && square && !reader->options->bipartite)

@@ -45,11 +45,15 @@ sbm_status sbm_refuse_row(sbm_delimited *table, sbm_verdict verdict, uint32_t co
         SBM_TRY(sbm_watch_check_columns(table->watch, text->job));
     if (column >= table->row.count)
         return refuse_short_row(table, column);
-    if (verdict == SBM_ID_MISSING && table->layout.mostly_missing)
+    /* Before the watch has begun, nothing speaks for columns that were taken by default. */
+    const sbm_layout *layout = &table->layout;
+    const bool untried = layout->suspicions.ends && text->line <= table->layout_line + 1;
+    if (verdict == SBM_ID_MISSING && (layout->mostly_missing || untried))
         return sbm_text_fail(text,
-                             "most rows have no id in column %" PRIu32 "; choose others with "
+                             "%s no id in column %" PRIu32 "; choose others with "
                              "--columns, among: %s; or use --skip-missing if these are right",
-                             column + 1, table->layout.listing);
+                             layout->mostly_missing ? "most rows have" : "this row has", column + 1,
+                             layout->listing);
     return sbm_id_refuse(text, verdict, &table->row.fields[column]);
 }
 

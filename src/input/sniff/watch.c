@@ -9,6 +9,9 @@
  * that recur below a row whose own do not. */
 enum { LEAST_ROWS = 5, LEAST_RISING_ROWS = 32, LEAST_ROWS_BELOW = 3 };
 
+/* These are enough to change the advice in a message. */
+enum { LEAST_HINTING_ROWS = 2 };
+
 sbm_status sbm_watch_begin(sbm_watch *watch, const sbm_text *text, const sbm_layout *layout,
                            uint64_t line)
 {
@@ -27,16 +30,20 @@ sbm_status sbm_watch_begin(sbm_watch *watch, const sbm_text *text, const sbm_lay
     return SBM_OK;
 }
 
-/* NULL for a new id that there is no room for. */
 static sbm_watched_id *find(sbm_watch *watch, uint64_t key)
 {
-    for (uint64_t slot = key;; slot++) {
-        sbm_watched_id *id = &watch->ids[slot % SBM_WATCH_SLOTS];
-        if (id->sides ? id->key == key : watch->id_count < SBM_WATCH_SLOTS / 2)
-            return id;
-        if (!id->sides)
-            return NULL;
+    uint64_t slot = key % SBM_WATCH_SLOTS;
+    while (watch->ids[slot].sides && watch->ids[slot].key != key)
+        slot = (slot + 1) % SBM_WATCH_SLOTS;
+    sbm_watched_id *id = &watch->ids[slot];
+    if (id->sides || watch->id_count < SBM_WATCH_SLOTS / 2) {
+        watch->id_count += !id->sides;
+        return id;
     }
+    id = &watch->recent[key % SBM_COUNT(watch->recent)];
+    if (id->key != key)
+        *id = (sbm_watched_id){0};
+    return id;
 }
 
 static void note_end(sbm_watch *watch, const uint64_t keys[2], int side)
@@ -44,12 +51,9 @@ static void note_end(sbm_watch *watch, const uint64_t keys[2], int side)
     sbm_watched_id *id = find(watch, keys[side]);
     if (watch->rows < SBM_WATCHED_ROWS)
         watch->first_rows[watch->rows][side] = id;
-    if (!id)
-        return;
     const uint32_t partner = (uint32_t)(keys[!side] >> 32);
     const bool new_partner = (id->sides >> side & 1) && id->partners[side] != partner;
     watch->determines[side] &= !new_partner;
-    watch->id_count += !id->sides;
     id->recurs |= new_partner || ((id->sides >> !side & 1) && keys[0] != keys[1]);
     id->key = keys[side];
     id->partners[side] = partner;
@@ -90,7 +94,7 @@ static bool only_stars(const sbm_watch *watch)
     return false;
 }
 
-sbm_status sbm_watch_check_columns(const sbm_watch *watch, sbm_job *job)
+static sbm_status check_columns(const sbm_watch *watch, sbm_job *job, uint64_t least_rows)
 {
     const sbm_suspicions *open = &watch->open;
     if (open->ends && open->node_table && watch->rows > 1)
@@ -98,13 +102,13 @@ sbm_status sbm_watch_check_columns(const sbm_watch *watch, sbm_job *job)
                         "%s: %s seem to describe nodes, and not to join them; give such a table "
                         "to --nodes, or name the two ends with --columns, among: %s",
                         watch->place, watch->columns, watch->listing);
-    if (open->index && watch->rows >= (watch->steps_by_one ? LEAST_ROWS : LEAST_RISING_ROWS))
+    if (open->index && watch->rows >= (watch->steps_by_one ? least_rows : LEAST_RISING_ROWS))
         return sbm_fail(job, SBM_ERROR_INPUT,
                         "%s: column 1 counts the rows, so it may be an index, and %s not the ends; "
                         "name those with --columns%s, among: %s",
                         watch->place, watch->columns,
                         watch->count == 3 ? SBM_WITH_OR_WITHOUT_INDEX : "", watch->listing);
-    if (open->ends && watch->rows >= LEAST_ROWS && only_stars(watch))
+    if (open->ends && watch->rows >= least_rows && only_stars(watch))
         return sbm_fail(job, SBM_ERROR_INPUT,
                         "%s: %s give only separate pairs or stars, as a key or an id with its own "
                         "name would; name the two ends with --columns, among: %s",
@@ -112,9 +116,14 @@ sbm_status sbm_watch_check_columns(const sbm_watch *watch, sbm_job *job)
     return SBM_OK;
 }
 
+sbm_status sbm_watch_check_columns(const sbm_watch *watch, sbm_job *job)
+{
+    return check_columns(watch, job, LEAST_HINTING_ROWS);
+}
+
 sbm_status sbm_watch_conclude(const sbm_watch *watch, sbm_job *job)
 {
-    SBM_TRY(sbm_watch_check_columns(watch, job));
+    SBM_TRY(check_columns(watch, job, LEAST_ROWS));
     if (!watch->open.lonely_sides || watch->rows <= LEAST_ROWS_BELOW)
         return SBM_OK;
     const uint64_t rows = SBM_MIN(watch->rows, SBM_WATCHED_ROWS);

@@ -6,7 +6,8 @@
 
 #include "input/sniff/layout.h"
 
-/* The watch remembers the first ids, in half of its slots. */
+/* The watch remembers the first ids, in half of its slots, and later ones until others
+ * take their place. */
 enum { SBM_WATCH_SLOTS = 8192, SBM_WATCHED_ROWS = 64 };
 
 typedef struct sbm_watched_id {
@@ -33,6 +34,7 @@ typedef struct sbm_watch {
     uint32_t count;
 
     sbm_watched_id ids[SBM_WATCH_SLOTS];
+    sbm_watched_id recent[SBM_WATCH_SLOTS / 8];
 } sbm_watch;
 
 /* Comes before the first row of a layout, at `line`. Concludes on any earlier and unlike one. */
@@ -47,10 +49,10 @@ static inline bool sbm_watch_is_open(const sbm_watch *watch)
 
 void sbm_watch_row(sbm_watch *watch, const sbm_id ids[2]);
 
-/* Fails if the rows so far suggest other columns. */
+/* For a run that must stop in any case: fails if even the few rows so far suggest other columns. */
 sbm_status sbm_watch_check_columns(const sbm_watch *watch, sbm_job *job);
 
-/* Likewise, or if the first row was probably no edge. For the end of the rows. */
+/* For the end of the rows. Fails if they suggest other columns, or that the first was no edge. */
 sbm_status sbm_watch_conclude(const sbm_watch *watch, sbm_job *job);
 
 #endif
