@@ -36,7 +36,7 @@ function blockColumns() {
   return [
     { heading: "Block", value: (block) => block.number, cell: blockButton },
     ...(view.number + 1 < fit.levels.length
-      ? [numberColumn(`In level ${view.number + 1}`, (block) => block.parent, String)] : []),
+      ? [numberColumn(`In level\u00a0${view.number + 1}`, (block) => block.parent, String)] : []),
     barColumn("Nodes", (block) => block.members, whole, view.level.largest),
     ...(fit.directed
       ? [degree("Mean out-degree", "mean_degree"), degree("Mean in-degree", "mean_in_degree")]
