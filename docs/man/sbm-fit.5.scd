@@ -105,7 +105,9 @@ Only *run* differs between two fits of one graph with the same options.
 	a row for each of its passes: *pass*, the reservoir sizes *cases* and
 	*controls* (a number or "all"), the nodes *changed*, and the *objective*.
 	That is the bound in an exact pass, an estimate of it in a sampled one, and
-	minus the description length in the exact passes of *--hard*.
+	minus the description length in the exact passes of *--hard*. A fit that
+	keeps a hierarchy has one such pass, whose *objective* is *null*, or none
+	under *--hard*.
 
 *block_table*
 	For each block: its *members*, their *mean_degree*, their mean probability

@@ -54,7 +54,9 @@ static void check_groups(sbm_check *check, const sbm_block_groups *groups, uint3
 static void check_converged(sbm_check *check, const sbm_finished_fit *fit)
 {
     check->holds = fit->result->converged;
-    if (check->holds)
+    if (check->holds && fit->result->links)
+        APPEND(check, "The nested search ran to its end. A better fit may still lie elsewhere.");
+    else if (check->holds)
         APPEND(check, "The estimator settled. A better fit may still lie elsewhere.");
     else
         APPEND(check, "The estimator was still moving at its last pass.%s",

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.planted import communities, draw, flow
 from tests.support.programs import execute, write_edges
+from tests.support.shapes import clique_ring
 
 pytestmark = pytest.mark.slow
 
@@ -50,6 +51,14 @@ addEventListener("load", () => {
   seen.restored = point(0, 0);
   all("#blocks th button")[0].click();
   seen.sorted = texts("#blocks td button");
+  seen.levels = all("#levels tbody button").map((button) => {
+    button.click();
+    return {
+      note: texts("#level-note")[0], corner: point(0, 0), text: document.body.innerText,
+      members: all("#blocks tbody td.bar").filter((_, at) => at % 2 === 0)
+        .map((cell) => Number(cell.textContent.replace(",", ""))),
+    };
+  });
   document.documentElement.textContent = JSON.stringify(seen);
 });
 </script>"""
@@ -69,7 +78,9 @@ def view(fit):
     seen = json.loads(html.unescape(dom[dom.index("{"):dom.rindex("}") + 1]))
     assert seen["errors"] == []
     assert not re.search("NaN|undefined|null|Infinity", str([seen["text"], seen["charts"]]))
-    assert len(seen["rows"]) in [*fit["levels"], 200]
+    assert not re.search("NaN|undefined|null|Infinity", str(seen["levels"]))
+    readable = [blocks for blocks in fit["levels"] if blocks <= 100] or fit["levels"][-1:]
+    assert len(seen["rows"]) == readable[0]
     return seen
 
 
@@ -146,3 +157,19 @@ def test_hundreds_of_linked_blocks_stay_small(sbm):
     assert len(fit.read("report.html")) < 3 << 20
     seen = view(fit)
     assert "are left white" in seen["text"] and seen["dark"] > 300
+
+
+def test_every_level_can_be_shown_and_says_what_it_leaves_out(sbm):
+    graph = clique_ring(1100, 9)
+    fit = sbm.fit(sbm.ingest(graph.edges))
+    assert fit["blocks"] > 1024 and len(fit.read("report.html")) < 1 << 20
+    seen = view(fit)
+    assert f"into {len(fit['levels'])} levels" in seen["text"]
+    assert "does not apply above 1,024 blocks" in seen["text"]
+    ancestors = np.loadtxt(fit.path / "hierarchy.tsv", int, skiprows=1)
+    for level, shown in enumerate(seen["levels"][::-1]):
+        members = np.bincount(ancestors[graph.in_order(fit.labels()), level]).tolist()
+        assert shown["members"] == (members if level else members[:200])
+        assert shown["note"].startswith(f"This is level {level}")
+        assert ("only the 200 largest" in shown["note"]) == (level == 0)
+        assert shown["corner"][0].startswith("Inside block")

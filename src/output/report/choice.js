@@ -29,7 +29,7 @@ function describeRivals() {
 }
 
 function describeCredit() {
-  if (!bestUnder("bernoulli") || !bestUnder("degree-corrected")) return "";
+  if (fit.options.model !== "auto" || !bestUnder("degree-corrected")) return "";
   return " To compare the models, the degree-corrected scores are credited with the knowledge " +
     "that no edge repeats, so they are lower than that model's description length.";
 }

@@ -47,6 +47,11 @@ function drawTrace() {
 }
 
 function showTrace() {
+  if (fit.counted) {
+    addParagraphs("trace", [fit.diagnostics.converged.statement, !fit.options.hard &&
+      "One exact pass then gave each node's probabilities, given the other nodes' blocks."]);
+    return;
+  }
   const sampled = fit.trace.filter((row) => !isExact(row)).length;
   const passes = (count) => `${whole(count)} pass${count === 1 ? "" : "es"}`;
   addParagraphs("trace", [
