@@ -1,5 +1,6 @@
 /* A fit of a few hundred blocks needs no more than the lowest cap, whatever the graph. */
 #include "fit/flat/memory.h"
+#include "fit/steps.h"
 #include "graphs.h"
 
 static void the_lowest_cap_holds_a_frugal_fit(void **state)
@@ -21,8 +22,62 @@ static void the_lowest_cap_holds_a_frugal_fit(void **state)
     }
 }
 
+static void take(sbm_block_state *work, sbm_fit_step step)
+{
+    sbm_finding finding = {0};
+    step.key = 1;
+    if (step.action->take(work, &step, &finding) != SBM_OK)
+        fail_msg("%s: %s", step.action->name, work->graph->job->error->message);
+}
+
+/* The graph has all the groups and as large batches as one of ten million nodes. It has few
+ * degrees, so the room that many would take is withheld. */
+static void every_operator_runs_under_the_lowest_cap(void **state)
+{
+    enum { BATCHES = 5, NODES = BATCHES << 17 };
+    scratch *place = *state;
+    sbm_job *job = &place->job;
+    const uint32_t pieces = sbm_overshoot(SBM_FRUGAL_BLOCKS);
+    test_graph drawn = draw_graph(place, (recipe){NODES, 1024, 4, 80, true, true});
+    const size_t withheld =
+        job->runtime.memory - SBM_MIN_MEMORY + sbm_partition_bytes(pieces, SBM_TABLED_CLASSES) -
+        sbm_partition_bytes(pieces, 0) +
+        sbm_degree_classes_bytes(sbm_most_degree_classes(1000000000, UINT32_MAX));
+    assert_ok(sbm_charge(job, withheld, "the test"));
+    sbm_graph graph;
+    sbm_block_state work;
+    open_graph(place, &drawn, BATCHES, 2, &graph);
+    assert_ok(sbm_block_state_open(&graph, SBM_MODEL_DEGREE_CORRECTED, 1, &work));
+    sbm_label *labels = calloc(NODES, sizeof *labels);
+    for (uint32_t node = 0; node < NODES; node++)
+        labels[node] = planted_block(&drawn.from, node) % SBM_FRUGAL_BLOCKS;
+    assert_ok(sbm_column_write(&work.labelling.labels, 0, NODES, labels));
+    free(labels);
+    sbm_labelling_rewritten(&work.labelling, SBM_FRUGAL_BLOCKS);
+
+    take(&work, (sbm_fit_step){&sbm_do_start_embedding, .mode = SBM_EMBED_WITHIN});
+    take(&work, (sbm_fit_step){.action = &sbm_do_embed});
+    take(&work, (sbm_fit_step){&sbm_do_split, .split = {.ways = 2, .max_blocks = pieces}});
+    take(&work, (sbm_fit_step){&sbm_do_move, .move = {.tries = 1, .min_blocks = pieces}});
+    assert_int_equal(work.labelling.blocks, pieces);
+    take(&work,
+         (sbm_fit_step){&sbm_do_merge, .fewest = SBM_FRUGAL_BLOCKS, .most = SBM_FRUGAL_BLOCKS});
+    take(&work,
+         (sbm_fit_step){&sbm_do_regroup, .regroup = {.min_blocks = SBM_FRUGAL_BLOCKS, .ways = 4}});
+    take(&work, (sbm_fit_step){&sbm_do_start_estimator, .slot_count = SBM_MAX_SLOTS});
+    take(&work, (sbm_fit_step){&sbm_do_update, .update = {.cases = 128, .controls = 512}});
+    assert_int_equal(work.estimator.totals.blocks, SBM_FRUGAL_BLOCKS);
+    sbm_block_state_close(&work);
+    sbm_graph_close(&graph);
+    sbm_refund(job, withheld);
+    free_graph(&drawn);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_lowest_cap_holds_a_frugal_fit)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_lowest_cap_holds_a_frugal_fit),
+        scratch_test(every_operator_runs_under_the_lowest_cap),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
