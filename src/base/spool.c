@@ -7,10 +7,12 @@
 
 /* So little that it is worth holding under any cap. */
 #define SMALL_BYTES (256 * SBM_KIB)
+/* More than the lowest cap, and enough for two threads to have a work set each. */
+#define KEPT_BYTES (40 * SBM_MIB)
 
 static bool may_hold(sbm_job *job, uint64_t bytes)
 {
-    const uint64_t kept_free = SBM_MAX(SBM_MIN_MEMORY, job->runtime.memory / 4);
+    const uint64_t kept_free = SBM_MAX(KEPT_BYTES, job->runtime.memory / 4);
     return bytes <= SMALL_BYTES || bytes + kept_free <= sbm_budget_left(job);
 }
 

@@ -49,7 +49,7 @@ static void finish_degrees(finisher *rest, sbm_block_id block)
     const sbm_ledger *ledger = &rest->whole->ledger;
     const uint32_t size = sbm_tree_children(ledger->tree, 1, block);
     int64_t ends[2] = {0, 0};
-    for (unsigned side = 0; side < ledger->sides; side++) {
+    for (unsigned side = 0; side <= (ledger->sides == 2); side++) {
         for (; rest->more && rest->key >> 32 == block * ledger->sides + side; advance(rest)) {
             sbm_ledger_enter_class(ledger, &rest->page, (uint32_t)rest->key, (uint32_t)rest->sum);
             ends[side] += (int64_t)((uint32_t)rest->key * rest->sum);

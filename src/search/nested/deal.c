@@ -1,5 +1,7 @@
 #include "search/nested/deal.h"
 
+#include <string.h>
+
 #include "base/trays.h"
 #include "pass/pass.h"
 #include "search/nested/cut.h"
@@ -50,7 +52,6 @@ static void deal_values(dealer *dealing, hand *own, const uint32_t *restrict val
 
 static void begin_node(dealer *dealing, hand *own, const sbm_chunk *chunk, uint32_t i)
 {
-    static const uint32_t in_order[] = {0, 1, 2};
     const sbm_deal *deal = dealing->deal;
     const uint32_t head[] = {((const uint32_t *)chunk->own[0])[i], chunk->degrees[i][0],
                              chunk->degrees[i][1]};
@@ -58,7 +59,12 @@ static void begin_node(dealer *dealing, hand *own, const sbm_chunk *chunk, uint3
     own->held = sbm_deal_holds(deal, set);
     own->tray = own->first_tray + set;
     own->at = deal->starts[set] + ((const uint64_t *)chunk->own[1])[i];
-    deal_values(dealing, own, head, in_order, deal->graph->sides == 2 ? 3 : 2);
+    if (!own->held)
+        return;
+    uint32_t words = deal->graph->sides == 2 ? 3 : 2;
+    uint32_t *room = sbm_trays_room(&dealing->trays, own->tray, own->at, &words);
+    memcpy(room, head, words * sizeof *head);
+    own->at += words;
 }
 
 static void deal_rows(void *context, const sbm_chunk *chunk)

@@ -145,8 +145,9 @@ static void count_degrees(counter *own, sbm_block_id block, uint32_t head)
     sbm_row_sums *row = &own->rows[0];
     const uint32_t size = sbm_tree_children(whole->tree, 1, block);
     const bool partial = own->in_rounds || SBM_MIN(size, columns_of(whole, 0)) > row->limit;
+    const bool directed = whole->ledger.sides == 2;
     int64_t ends[2] = {0, 0};
-    for (unsigned side = 0; side < whole->ledger.sides; side++) {
+    for (unsigned side = 0; side <= directed; side++) {
         own->from[0] = block * whole->ledger.sides + side;
         for (const part *each = part_at(own, head); each; each = part_at(own, each->next)) {
             if (sbm_row_sums_full(row))
@@ -164,7 +165,7 @@ static void count_degrees(counter *own, sbm_block_id block, uint32_t head)
     }
     if (!partial)
         sbm_ledger_enter_block(&whole->ledger, &own->page, size, ends);
-    for (unsigned side = 0; !partial && side < whole->ledger.sides; side++)
+    for (unsigned side = 0; !partial && side <= directed; side++)
         sbm_keyed_sums_add(&whole->pieces, sbm_block_key(size, ends[side]), 1);
 }
 
