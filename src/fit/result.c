@@ -172,8 +172,6 @@ sbm_status sbm_fit_conclude_nested(sbm_fit_state *state)
     result->links = nested->census.links;
     nested->census.links = NULL;
     sbm_census_close(&nested->census);
-    if (soft)
-        sbm_column_close(&nested->nesting.places);
     if (nested->figures.connectivity) {
         result->proportions = sbm_alloc(state->job, result->blocks, sizeof(double), "the blocks");
         if (!result->proportions)
@@ -181,7 +179,11 @@ sbm_status sbm_fit_conclude_nested(sbm_fit_state *state)
         result->pairs = nested->figures.pairs;
         result->connectivity = nested->figures.connectivity;
     }
-    return finish_result(state, &nested->nesting.tree);
+    SBM_TRY(finish_result(state, &nested->nesting.tree));
+    /* The shares say all that the places did. */
+    if (soft)
+        sbm_nesting_close(&nested->nesting);
+    return SBM_OK;
 }
 
 void sbm_fit_release_result(sbm_fit_state *state)
