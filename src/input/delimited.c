@@ -170,7 +170,8 @@ static sbm_status look_for_header(sbm_delimited *table, bool *found)
     sbm_split_header(text->at, text->end, layout->separator, table->kind, header);
     const sbm_evidence evidence = sbm_read_names(header, table->kind).evidence;
     const bool numeric = layout->rules[0].numeric && layout->rules[1].numeric;
-    *found = evidence == SBM_EVIDENCE_SURE || (evidence == SBM_EVIDENCE_LIKELY && numeric);
+    *found = evidence == SBM_EVIDENCE_SURE ||
+             (evidence == SBM_EVIDENCE_LIKELY && numeric && !sbm_has_number(header));
     table->false_alarms += !*found;
     if (!*found)
         return SBM_OK;

@@ -147,6 +147,14 @@ bool sbm_next_field(sbm_field_cursor *cursor, sbm_field *field)
     return after && (cursor->at || cursor->separator != ' ' || field->length || field->quoted);
 }
 
+bool sbm_has_number(const sbm_split *row)
+{
+    for (uint32_t column = 0; column < row->width; column++)
+        if (sbm_field_is_number(&row->fields[column]))
+            return true;
+    return false;
+}
+
 bool sbm_field_count(const sbm_field *field, uint64_t *count)
 {
     *count = 0;

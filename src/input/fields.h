@@ -105,6 +105,8 @@ static inline bool sbm_field_is(const sbm_field *field, const char *word)
     return sbm_fields_match(field, &(sbm_field){.text = word, .length = (uint32_t)strlen(word)});
 }
 
+bool sbm_has_number(const sbm_split *row);
+
 /* Plain digits. What does not fit becomes UINT64_MAX. */
 bool sbm_field_count(const sbm_field *field, uint64_t *count);
 

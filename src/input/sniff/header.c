@@ -54,14 +54,6 @@ static bool recurs(sbm_sample *sample, const sbm_split *row, const uint32_t colu
     return false;
 }
 
-static bool has_number(const sbm_split *row)
-{
-    for (uint32_t column = 0; column < row->width; column++)
-        if (sbm_field_is_number(&row->fields[column]))
-            return true;
-    return false;
-}
-
 /* Words stand over numbers: in every id column, allowing for a few words among the numbers, or in
  * any one column of several rows that has nothing else. */
 static bool words_over_numbers(sbm_sample *sample, const sbm_split *row, const uint32_t columns[2],
@@ -96,7 +88,7 @@ static bool has_unnamed_index(sbm_sample *sample, const sbm_split *row, uint32_t
     if (sbm_field_is(&row->fields[1], "0"))
         return row->width == 2 ? sample->kind != SBM_TABLE_PAIRS
                                : sbm_field_is(&row->fields[2], "1");
-    return !has_number(row) &&
+    return !sbm_has_number(row) &&
            (sample->kind != SBM_TABLE_PAIRS ||
             (row->width > 2 && sbm_sample_census(sample, first, end, 0).words == 0));
 }
@@ -150,7 +142,7 @@ static bool is_header(sbm_sample *sample, uint32_t index, sbm_evidence needed, s
     const uint32_t end = sbm_sample_part_end(sample, first);
     if (has_unnamed_index(sample, row, first, end) || has_default_names(sample, row, first, end))
         return true;
-    if (row->width < id_columns(sample) || has_number(row))
+    if (row->width < id_columns(sample) || sbm_has_number(row))
         return false;
     /* With no rows to compare, u v is an edge, and user_id friend_id the header of an empty part.
      */
@@ -193,7 +185,7 @@ static bool only_titles_above(sbm_sample *sample, uint32_t below, uint32_t sure_
             return false;
         /* A number beside an empty cell is a row with a missing id. */
         const bool full =
-            (title->fields[0].length && sbm_field_at(title, 1)->length) || has_number(title);
+            (title->fields[0].length && sbm_field_at(title, 1)->length) || sbm_has_number(title);
         if (sure_width && sbm_read_names(title, sample->kind).evidence == SBM_EVIDENCE_SURE)
             continue;
         const bool repeated = sbm_same_text(&sample->rows[index], &sample->rows[below]);
@@ -255,7 +247,7 @@ static uint32_t count_titles(sbm_sample *sample, sbm_split *scratch)
 static bool could_name_columns(sbm_sample *sample, uint32_t index, sbm_split *row)
 {
     (void)sbm_split_row(sample->rows[index].start, sample->text->end, sample->separator, row);
-    if (has_number(row))
+    if (sbm_has_number(row))
         return sbm_counts_columns(row);
     uint32_t end = index + 1;
     while (end < sample->count && !sbm_same_text(&sample->rows[index], &sample->rows[end]))

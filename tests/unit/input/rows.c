@@ -21,6 +21,7 @@ static void classes_are_found_in_any_dialect(void **state)
         {"# truth\n0 left\n1 right\n", "0|left|1@2 1|right|1@3 "},
         {"# block memberships\n5 0\n", "5|0|1@2 "},
         {"node\tblock\n\"\n1,2\n1,2\n1,2\n1,2\n\"\t0\n", "\n1,2\n1,2\n1,2\n1,2\n|0|1@2 "},
+        {"probability,block,node\n1,0,1\n1,0,2\n1,7,label\n", "1|0|1@2 2|0|1@3 label|7|1@4 "},
         {"al,red\nbo,red\n", "al|red|1@1 bo|red|1@2 "},
         {"who,side\n1,Mr Hi\n", "1|Mr Hi|1@2 "},
         {"who,side\nal,1\nbo,2.0\n", "al|1|1@2 bo|2|1@3 "},
