@@ -53,11 +53,16 @@ static void check_groups(sbm_check *check, const sbm_block_groups *groups, uint3
 
 static void check_converged(sbm_check *check, const sbm_finished_fit *fit)
 {
-    check->holds = fit->result->converged;
+    check->holds = fit->result->ending.converged;
     if (check->holds && fit->result->links)
         APPEND(check, "The nested search ran to its end. A better fit may still lie elsewhere.");
     else if (check->holds)
         APPEND(check, "The estimator settled. A better fit may still lie elsewhere.");
+    else if (fit->result->ending.loss > 0)
+        APPEND(check,
+               "The fit ended worse than it began: sampling noise lowered the bound by %.0f nats. "
+               "Raise --cases and --controls, or leave them out.",
+               ceil(fit->result->ending.loss));
     else
         APPEND(check, "The estimator was still moving at its last pass.%s",
                fit->options->nested ? "" : " Give this fit to --init to go on from its blocks.");

@@ -195,7 +195,7 @@ static sbm_status summarise(sbm_fit *fit)
     summary->description_length = result->description_length;
     summary->certainty = finished->profile.certainty;
     summary->passes = result->passes;
-    summary->converged = result->converged;
+    summary->converged = result->ending.converged;
     summary->holdout_auc = fit->holdout ? finished->holdout.auc : NAN;
     summary->holdout_log_loss = fit->holdout ? finished->holdout.log_loss : NAN;
     summary->log_likelihood = exact ? exact->log_likelihood : NAN;

@@ -25,7 +25,7 @@ typedef struct sbm_estimator {
     float *base[2];     /* Σ_v (the weight of v) × pair(u, v), as it changes during a pass */
     double *negentropy; /* τ ln τ, for each weight of a slot */
     double bound;       /* at the totals, which may be estimates */
-    sbm_writer undo;    /* the old memberships of the nodes that a batched pass has changed */
+    sbm_writer undo;    /* the old memberships of the nodes that this pass has changed */
 } sbm_estimator;
 
 /* How many memberships a node keeps: fewer on a larger graph. */

@@ -5,17 +5,6 @@
 /* A fall in the bound of less than this share of it is rounding. */
 #define ROUNDING 1e-10
 
-typedef struct undo_record {
-    uint32_t node;
-    sbm_label label;
-    sbm_slot slots[SBM_MAX_SLOTS];
-} undo_record;
-
-static size_t undo_bytes(const sbm_estimator *estimator)
-{
-    return offsetof(undo_record, slots) + estimator->slots.width;
-}
-
 static void change_of(const updater *self, const sbm_chunk *batch, uint32_t i, difference *change)
 {
     const sbm_memberships old = memberships_in(self, batch->own, i);
@@ -42,18 +31,10 @@ static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source,
 static void commit(void *context, const sbm_chunk *batch, uint32_t i)
 {
     const updater *self = context;
-    sbm_estimator *estimator = self->estimator;
     difference change;
     change_of(self, batch, i, &change);
     shift_base(self, batch->degrees[i], &change);
-    if (!estimator->undo.buffer)
-        return;
-    const size_t width = estimator->slots.width;
-    undo_record record;
-    record.node = batch->first + i;
-    record.label = ((const sbm_label *)batch->own[SBM_LABELS])[i];
-    memcpy(record.slots, (const char *)batch->own[SBM_SLOTS] + i * width, width);
-    sbm_write(&estimator->undo, &record, undo_bytes(estimator));
+    remember(self->estimator, batch, i);
 }
 
 static sbm_status undo(sbm_estimator *estimator)
@@ -194,8 +175,8 @@ static sbm_status update(sbm_estimator *estimator, sbm_update_settings settings,
     SBM_TRY(set_base(&self));
     if (settings.plain)
         return sum_afresh(&self, &result->changed);
-    /* Nodes that change one at a time cannot lower the bound, and a sampled pass is allowed to. */
-    if (!self.in_order && !settings.cases && !settings.controls && settings.softening == 0)
+    /* Only nodes that change one at a time, on exact scores, are sure to raise the bound. */
+    if ((!self.in_order || settings.cases || settings.controls) && settings.softening == 0)
         (void)sbm_writer_open_spill(graph->job, &estimator->undo);
     if (sbm_job_status(graph->job) == SBM_OK)
         (void)follow_changes(&self, result);

@@ -17,7 +17,7 @@ typedef struct sbm_update_settings {
 
 typedef struct sbm_update_result {
     uint64_t changed;
-    bool undone; /* neighbours that changed together lowered the bound, so nothing was kept */
+    bool undone; /* sampling, or neighbours that changed together, lowered the bound */
 } sbm_update_result;
 
 typedef struct sbm_update_kernels {

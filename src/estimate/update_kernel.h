@@ -191,6 +191,30 @@ SBM_INLINE void shift_base(const updater *self, const uint32_t *degrees, const d
     }
 }
 
+typedef struct undo_record {
+    uint32_t node;
+    sbm_label label;
+    sbm_slot slots[SBM_MAX_SLOTS];
+} undo_record;
+
+static size_t undo_bytes(const sbm_estimator *estimator)
+{
+    return offsetof(undo_record, slots) + estimator->slots.width;
+}
+
+/* Notes a node's memberships before they change, if the pass may have to be undone. */
+SBM_INLINE void remember(sbm_estimator *estimator, const sbm_chunk *batch, uint32_t i)
+{
+    if (!estimator->undo.buffer)
+        return;
+    const size_t width = estimator->slots.width;
+    undo_record record;
+    record.node = batch->first + i;
+    record.label = ((const sbm_label *)batch->own[SBM_LABELS])[i];
+    memcpy(record.slots, (const char *)batch->own[SBM_SLOTS] + i * width, width);
+    sbm_write(&estimator->undo, &record, undo_bytes(estimator));
+}
+
 SBM_INLINE void write_memberships(const updater *self, const sbm_chunk *chunk, uint32_t i,
                                   const sbm_memberships *chosen)
 {
@@ -261,8 +285,10 @@ SBM_INLINE void update_node(const updater *self, sbm_scorer *scorer, const sbm_c
                             change.parts[s].weight, &scorer->tally[0],
                             &scorer->tally[totals->sides - 1]);
     chunk->sums[counters_at(totals) + INEXACT_CHANGES] += sampled;
-    if (self->in_order)
+    if (self->in_order) {
         shift_base(self, degrees, &change);
+        remember(self->estimator, chunk, i);
+    }
     write_memberships(self, chunk, i, &chosen);
 }
 

@@ -9,8 +9,8 @@ enum {
     MAX_PLAIN_PASSES = 200,
     MAX_RESTRAINT = 6,
     MELTING_PASSES = 16,
-    /* The default's first reservoirs. They grow once if many nodes changed, and then hold
-     * everything. */
+    /* The default's first reservoirs. They grow once if their noise lowered the bound or many
+     * nodes changed, and then hold everything. */
     FIRST_CASES = 128,
     FIRST_CONTROLS = 512,
     GROWTH = 16,
@@ -21,6 +21,9 @@ enum {
 /* Uncertain neighbours confirm each other, and freeze where they started. Scores that are this much
  * softer let them drift; at 0.3, faint blocks melt away altogether. */
 #define SOFTENING 0.12F
+
+/* A fall in the bound of under a nat is no evidence that one fit is worse than another. */
+#define LEAST_LOSS 1.0
 
 static void record(sbm_journal *journal, sbm_update_settings settings, const sbm_finding *finding)
 {
@@ -88,7 +91,7 @@ static bool update_growing(sbm_journal *journal, double bound)
             break;
         const sbm_finding finding = update(journal, settings, true);
         bound = finding.score;
-        if (finding.changed < shape->nodes / 256)
+        if (!finding.undone && finding.changed < shape->nodes / 256)
             break;
     }
     return update_exactly(journal, &bound, true);
@@ -154,43 +157,54 @@ static uint32_t fixed_size(uint32_t size)
     return size == SBM_RESERVOIR_ALL ? 0 : size;
 }
 
-static bool estimate(sbm_journal *journal, uint32_t min_blocks)
+/* The plain estimator keeps whatever its draws give, so it is judged by where it ends. */
+static sbm_ending estimate_plainly(sbm_journal *journal, sbm_update_settings settings)
+{
+    const double before = start(journal, journal->options->hard ? 1 : SBM_MAX_SLOTS).score;
+    const bool settled = update_plainly(journal, settings);
+    const double loss =
+        before - sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_recount}).score;
+    if (journal->options->hard)
+        sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_stop_estimator});
+    if (loss > SBM_MAX(negligible_gain(&journal->state->graph->shape), LEAST_LOSS))
+        return (sbm_ending){.loss = loss};
+    return (sbm_ending){.converged = settled};
+}
+
+static sbm_ending estimate(sbm_journal *journal, uint32_t min_blocks)
 {
     const sbm_fit_options *options = journal->options;
     const sbm_update_settings plain = {fixed_size(options->cases), fixed_size(options->controls),
                                        .plain = true};
-    const bool sampled = plain.cases || plain.controls;
-    bool converged = false;
-    if (sampled) {
-        start(journal, options->hard ? 1 : SBM_MAX_SLOTS);
-        converged = update_plainly(journal, plain);
-        sbm_journal_step(journal, (sbm_fit_step){.action = options->hard ? &sbm_do_stop_estimator
-                                                                         : &sbm_do_recount});
+    sbm_ending ending = {0};
+    if (plain.cases || plain.controls) {
+        ending = estimate_plainly(journal, plain);
     } else if (options->hard) {
-        converged = settle_labels(journal, min_blocks);
+        ending.converged = settle_labels(journal, min_blocks);
     } else {
         double bound = start(journal, SBM_MAX_SLOTS).score;
-        converged = options->cases || options->controls ? update_exactly(journal, &bound, true)
-                                                        : update_growing(journal, bound);
+        ending.converged = options->cases || options->controls
+                               ? update_exactly(journal, &bound, true)
+                               : update_growing(journal, bound);
     }
     if (options->hard) {
         sbm_journal_step(journal, (sbm_fit_step){&sbm_do_fill, .fewest = min_blocks});
         start(journal, 1);
     }
-    return converged;
+    return ending;
 }
 
 /* Where k is free and below its limit, a block that ends as no node's likeliest is dropped, and the
  * estimate redone. */
-bool sbm_converge(sbm_journal *journal, uint32_t min_blocks)
+sbm_ending sbm_converge(sbm_journal *journal, uint32_t min_blocks)
 {
     for (;;) {
-        const bool converged = estimate(journal, min_blocks);
+        const sbm_ending ending = estimate(journal, min_blocks);
         const sbm_finding unused =
             sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_count_unused});
         if (unused.changed == 0 || unused.blocks - unused.changed < min_blocks ||
             unused.blocks == journal->options->max_blocks)
-            return converged;
+            return ending;
         sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_stop_estimator});
         journal->trace.count = 0;
     }

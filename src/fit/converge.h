@@ -4,9 +4,8 @@
 
 #include "fit/journal.h"
 
-/* Estimates as the options say, with a trace, and leaves the estimator open with exact totals.
- * False if it ran out of passes first. */
-bool sbm_converge(sbm_journal *journal, uint32_t min_blocks);
+/* Estimates as the options say, with a trace, and leaves the estimator open with exact totals. */
+sbm_ending sbm_converge(sbm_journal *journal, uint32_t min_blocks);
 
 /* Exact variational EM, to compare partitions whose memberships are uncertain. Returns the
  * parameters' penalty less the bound, and leaves each node in its likeliest block. */

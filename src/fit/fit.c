@@ -147,10 +147,10 @@ static sbm_status fit(sbm_job *job, const sbm_fit_request *request, sbm_fit_stat
         nested = sbm_search_nested(journal, sbm_search(journal));
     else
         sbm_search(journal);
-    state->result.converged = true;
+    state->result.ending.converged = true;
     if (nested == SBM_MODEL_AUTO) {
         sbm_journal_stage(journal, "estimate", 6);
-        state->result.converged = sbm_converge(journal, options->min_blocks);
+        state->result.ending = sbm_converge(journal, options->min_blocks);
     }
     sbm_journal_stage(journal, "score", 1);
     SBM_TRY(sbm_journal_finish(journal));

@@ -47,6 +47,12 @@ typedef struct sbm_stage_cost {
     uint64_t peak_memory; /* of the process, by the end of the stage */
 } sbm_stage_cost;
 
+/* How the estimator ended. */
+typedef struct sbm_ending {
+    bool converged;
+    double loss; /* the nats by which fixed reservoirs left the bound below its start, or 0 */
+} sbm_ending;
+
 typedef struct sbm_fit_result {
     sbm_job *job;
     uint32_t nodes;
@@ -71,7 +77,7 @@ typedef struct sbm_fit_result {
 
     double lower_bound, entropy, icl;
     double description_length; /* of the likeliest blocks, with all their levels */
-    bool converged;
+    sbm_ending ending;
     bool at_block_limit; /* the search stopped at the most blocks that it was allowed */
 
     const sbm_trace_row *trace;

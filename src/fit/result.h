@@ -34,7 +34,7 @@ typedef struct sbm_fit_state {
 sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
                                   sbm_fit_options *options);
 
-/* A fit ends with one of these two calls, which fill in all of the result but `converged`.
+/* A fit ends with one of these two calls, which fill in all of the result but `ending`.
  *
  * The first takes the dense estimator's result, and for a nested fit finds the levels above it. The
  * second takes state->nested. */

@@ -182,8 +182,10 @@ static sbm_status update(sbm_block_state *state, const sbm_fit_step *step, sbm_f
 
 static sbm_status recount(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
-    (void)step, (void)finding;
-    return SBM_PICK(state->graph->job, sbm_update)->recount(&state->estimator);
+    (void)step;
+    SBM_TRY(SBM_PICK(state->graph->job, sbm_update)->recount(&state->estimator));
+    finding->score = state->estimator.bound;
+    return SBM_OK;
 }
 
 static sbm_status count_unused(sbm_block_state *state, const sbm_fit_step *step,
