@@ -265,7 +265,7 @@ static sbm_status make_room(sbm_journal *journal, const header *head)
 static sbm_status read_checkpoint(stream *io)
 {
     sbm_block_state *state = io->journal->state;
-    header head;
+    header head = {0};
     if (sbm_ranks_first(io->journal->options->ranks))
         SBM_TRY(open_verified(io));
     SBM_TRY(transfer(io, &head, sizeof head));
