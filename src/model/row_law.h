@@ -8,7 +8,7 @@
 /* All of a row but its cells with other blocks. */
 typedef struct sbm_row_totals {
     int64_t size;    /* its children */
-    int64_t ends[2]; /* at the finest level only: out and in, or both and 0 if undirected */
+    int64_t ends[2]; /* out and in; the second is 0 if undirected */
     int64_t inner;   /* edges within it, over ordered pairs */
     int64_t lone;    /* ends of edges that are taken to be alone in their cells */
 } sbm_row_totals;

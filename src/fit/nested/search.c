@@ -8,25 +8,34 @@
 enum {
     /* Work sets are cut afresh after this many rounds, since their frozen labels go stale. */
     SHARED_ROUNDS = 2,
-    SOLE_ROUNDS = 12,
+    SOLE_ROUNDS = 4,
     HARD_FACTOR = 3,
     MOST_RESTRAINT = 3
 };
 
-/* Two rounds come within about a hundredth of the final length. A hierarchy that is then this much
- * longer than the flat blocks is given up. */
-#define HOPELESS 0.02
+/* The first step comes within a few hundredths of the final length. A hierarchy that is then this
+ * much longer than a few large blocks is given up. */
+#define HOPELESS 0.04
+
+/* In nats per edge and step. */
+#define IDLE_GAIN 0.005
 
 /* What a step at full heat may lose, in nats per node. */
 #define NOISE 0.05
 
 typedef struct searcher {
     sbm_journal *journal;
+    const sbm_shape *shape;
     sbm_nested_settings settings;
     uint32_t sets;
-    double to_beat; /* the flat blocks' length */
+    double hopeless; /* a length at which to give up */
     sbm_finding best;
 } searcher;
+
+static unsigned patience_of(const sbm_fit_options *options)
+{
+    return (options->hard ? HARD_FACTOR : 1) * options->effort;
+}
 
 /* The gain falls by about half with each pair of rounds. It does so more slowly where nodes have
  * few edges, but there a round costs less too. */
@@ -34,7 +43,7 @@ static unsigned count_rounds(const sbm_fit_options *options, const sbm_shape *sh
 {
     const double degree = 2 * (double)shape->edges / shape->nodes;
     const unsigned pairs = (unsigned)fmax(fmin(30 / sqrt(degree + 1), 8), 3);
-    return 2 * pairs * (options->hard ? HARD_FACTOR : 1) * options->effort;
+    return 2 * pairs * patience_of(options);
 }
 
 static sbm_finding take(searcher *self, const sbm_action *action)
@@ -50,30 +59,41 @@ static double credited(const searcher *self, sbm_finding found)
 }
 
 /* Work sets share the pairs between them, so their gains need not add up. If a step loses, it is
- * undone, and from then on only half as many sets change at a time. */
-static void anneal(searcher *self, unsigned first, unsigned total)
+ * undone, and from then on only half as many sets change at a time. Returns the gain. */
+static double take_rounds(searcher *self, sbm_rounds rounds)
 {
     sbm_nested_settings *settings = &self->settings;
+    const double before = self->best.score;
+    settings->rounds = rounds;
+    settings->bar = before + sbm_heat_of(rounds) * NOISE * self->shape->nodes;
+    const sbm_finding found = take(self, &sbm_do_nested_rounds);
+    settings->deal++;
+    if (found.score < settings->bar) {
+        self->best = found;
+        sbm_journal_note(self->journal, (sbm_candidate){settings->model, found.blocks, false,
+                                                        credited(self, found)});
+    } else if (self->sets > 1) {
+        settings->restraint = SBM_MIN(settings->restraint + 1, MOST_RESTRAINT);
+    }
+    return before - found.score;
+}
+
+/* A search that has stopped gaining goes straight to its last, cold step. */
+static void anneal(searcher *self, unsigned first, unsigned total)
+{
+    const unsigned patience = patience_of(self->journal->options);
+    const double idle = IDLE_GAIN * (double)self->shape->edges / (patience * patience);
+    const unsigned size = self->sets > 1 ? SHARED_ROUNDS : SOLE_ROUNDS;
     self->best.score = INFINITY;
-    for (unsigned round = first; round < total && sbm_journal_ok(self->journal);
-         round += settings->rounds.count) {
-        const unsigned size = self->sets > 1 || round == 0 ? SHARED_ROUNDS : SOLE_ROUNDS;
-        settings->rounds = (sbm_rounds){round, SBM_MIN(size, total - round), total};
-        settings->progress =
-            (sbm_stage_part){"levels", round - first, settings->rounds.count, total - first};
-        settings->bar = self->best.score + sbm_heat_of(settings->rounds) * NOISE *
-                                               self->journal->state->graph->shape.nodes;
-        const sbm_finding found = take(self, &sbm_do_nested_rounds);
-        settings->deal++;
-        if (found.score < settings->bar) {
-            self->best = found;
-            sbm_journal_note(self->journal, (sbm_candidate){settings->model, found.blocks, false,
-                                                            credited(self, found)});
-        } else if (self->sets > 1) {
-            settings->restraint = SBM_MIN(settings->restraint + 1, MOST_RESTRAINT);
-        }
-        if (self->best.score > self->to_beat * (1 + HOPELESS))
+    for (unsigned round = first; round < total && sbm_journal_ok(self->journal);) {
+        const unsigned count = SBM_MIN(size, total - round);
+        self->settings.progress = (sbm_stage_part){"levels", round - first, count, total - first};
+        const double gain = take_rounds(self, (sbm_rounds){round, count, total});
+        if (self->best.score > self->hopeless)
             return;
+        round += count;
+        if (self->sets > 1 && gain >= 0 && gain < idle)
+            round = SBM_MAX(round, total - SHARED_ROUNDS);
     }
 }
 
@@ -105,11 +125,11 @@ static double search(searcher *self, bool choosing)
     sbm_nested_settings *settings = &self->settings;
     settings->rounds.count = 1;
     self->sets = (uint32_t)take(self, &sbm_do_nest).changed;
-    const unsigned total = count_rounds(options, &self->journal->state->graph->shape);
+    const unsigned total = count_rounds(options, self->shape);
     anneal(self, 0, total);
     if (choosing && self->best.focus != settings->model) {
         settings->model = (sbm_model_kind)self->best.focus;
-        anneal(self, total - total / 3, total);
+        anneal(self, total - 2 * SHARED_ROUNDS, total);
     }
     settings->rounds.count = 1;
     settings->bar = self->best.score;
@@ -136,7 +156,8 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
     const sbm_array flat_candidates = journal->candidates;
     journal->candidates = (sbm_array){0};
     searcher self = {.journal = journal,
-                     .to_beat = bar,
+                     .shape = &journal->state->graph->shape,
+                     .hopeless = flat.large ? bar * (1 + HOPELESS) : INFINITY,
                      .settings = {.model = flat.model,
                                   .hard = options->hard,
                                   .deal = sbm_hash(options->seed, 0)}};

@@ -140,9 +140,9 @@ static bool add_totals(sbm_window *window, const sbm_bundle *bundle, unsigned l,
     sbm_layer *layer = &window->layer[l];
     sbm_row_totals *totals = &layer->rows[row].totals;
     totals->lone += sign * bundle->layer[l].lone;
-    for (unsigned side = 0; l == 0 && side < 2; side++) {
+    for (unsigned side = 0; side < 2; side++) {
         totals->ends[side] += sign * bundle->degree[side];
-        window->ends[side][row] = (float)totals->ends[side];
+        layer->ends[side][row] = (float)totals->ends[side];
     }
     if (children == 0)
         return false;
@@ -158,7 +158,7 @@ bool sbm_bundle_lift(sbm_window *window, sbm_bundle *bundle)
     bool allowed = true;
     uint32_t row = bundle->from;
     int64_t children = bundle->size;
-    for (unsigned l = 0; l < window->layers; row = window->layer[l++].rows[row].parent) {
+    for (unsigned l = 0; l < window->layers; row = window->layer[l++].parents[row]) {
         add_cells(window, bundle, l, row, -1U, true);
         children = add_totals(window, bundle, l, row, -1, children);
         window->count[window->tier + l] -= children;
@@ -175,7 +175,7 @@ void sbm_bundle_drop(sbm_window *window, const sbm_bundle *bundle, uint32_t row)
     }
     const bool moved = row != bundle->from;
     int64_t children = bundle->size;
-    for (unsigned l = 0; l < window->layers; row = window->layer[l++].rows[row].parent) {
+    for (unsigned l = 0; l < window->layers; row = window->layer[l++].parents[row]) {
         add_cells(window, bundle, l, row, 1, true);
         if (moved)
             mark_cells(window, bundle, l, row);
@@ -197,7 +197,7 @@ void sbm_window_count(sbm_window *window)
         sbm_bundle bundle;
         gather(window, members, count, &bundle);
         int64_t children = count;
-        for (unsigned l = 0; l < window->layers; row = window->layer[l++].rows[row].parent) {
+        for (unsigned l = 0; l < window->layers; row = window->layer[l++].parents[row]) {
             add_cells(window, &bundle, l, row, 1, false);
             mark_cells(window, &bundle, l, row);
             children = add_totals(window, &bundle, l, row, 1, children);
@@ -281,8 +281,8 @@ double sbm_bundle_price(sbm_window *window, sbm_bundle *bundle, uint32_t row)
         price += price_layer(window, bundle, l, row, children[1]) - bundle->home[l];
         born[0] += children[0] = rows[home].totals.size == 0;
         born[1] += children[1] = rows[row].totals.size == 0;
-        home = rows[home].parent;
-        row = rows[row].parent;
+        home = window->layer[l].parents[home];
+        row = window->layer[l].parents[row];
     }
     const unsigned layers = SBM_MAX(born[0], born[1]);
     if (born[0] != born[1])

@@ -1,4 +1,4 @@
-/* The rows in which a lifted bundle would do best, by a quick score of all of them at once. */
+/* The rows in which a lifted bundle would do best, by a quick score. */
 #ifndef SBM_SEARCH_WINDOW_SHORTLIST_H
 #define SBM_SEARCH_WINDOW_SHORTLIST_H
 

@@ -87,6 +87,12 @@ static uint32_t add_row(sbm_window *window, unsigned l, uint32_t vertex)
     return group->row - 1U;
 }
 
+static void set_parent(sbm_layer *layer, uint32_t row, uint32_t parent)
+{
+    layer->parents[row] = (uint16_t)parent;
+    layer[1].rows[parent].spans |= (uint64_t)1 << row / SBM_SPAN;
+}
+
 static bool add_rows(sbm_window *window, const uint32_t *groups, uint32_t count)
 {
     const sbm_subtree *tree = window->tree;
@@ -96,7 +102,8 @@ static bool add_rows(sbm_window *window, const uint32_t *groups, uint32_t count)
             l ? layer[-1].used : SBM_MIN(count + SBM_MIN(count, count / 4 + 32), SBM_WINDOW_ROOM);
         *layer = (sbm_layer){.law = window->tier + l == 1 ? tree->law : &sbm_nested_rows};
         layer->rows = sbm_arena_zeros(&window->arena, most, sizeof *layer->rows);
-        if (!layer->rows)
+        layer->parents = sbm_arena_zeros(&window->arena, most + SBM_SPAN, sizeof *layer->parents);
+        if (!layer->parents)
             return false;
         window->layers = l + 1;
         for (uint32_t row = 0; l == 0 && row < count; row++) {
@@ -104,16 +111,16 @@ static bool add_rows(sbm_window *window, const uint32_t *groups, uint32_t count)
             sbm_group_at(tree, groups[row])->covered = sbm_group_at(tree, groups[row])->children;
         }
         for (uint32_t row = 0; l > 0 && row < layer[-1].used; row++) {
-            sbm_window_row *child = &layer[-1].rows[row];
+            const sbm_window_row *child = &layer[-1].rows[row];
             const sbm_group *group = sbm_group_at(tree, child->vertex);
             const uint32_t parent = tree->parent[child->vertex];
-            child->parent = (uint16_t)add_row(window, l, parent);
+            set_parent(layer - 1, row, add_row(window, l, parent));
             sbm_group_at(tree, parent)->covered += group->covered == group->children;
         }
         layer->room = l ? layer->used : most;
-        layer->stride = (uint32_t)sbm_round_up(layer->room, SBM_ROW_UNIT);
+        layer->stride = (uint32_t)sbm_round_up(layer->room, SBM_SPAN);
         /* Rows of cells that are a power of two apart would share a few sets of the cache. */
-        layer->stride += layer->stride % 64 ? 0 : SBM_ROW_UNIT;
+        layer->stride += layer->stride % 64 ? 0 : SBM_SPAN;
     }
     return true;
 }
@@ -221,9 +228,9 @@ static bool take_tables(sbm_window *window)
         layer->filled =
             sbm_arena_zeros(arena, (size_t)layer->room * layer->words, sizeof(uint64_t));
         layer->sizes = sbm_arena_zeros(arena, layer->stride, sizeof(float));
+        for (unsigned side = 0; side < 2; side++)
+            layer->ends[side] = sbm_arena_zeros(arena, layer->stride, sizeof(float));
     }
-    for (unsigned side = 0; side < 2; side++)
-        window->ends[side] = sbm_arena_zeros(arena, window->layer[0].stride, sizeof(float));
     window->lanes = sbm_arena_take(arena, lanes, sizeof *window->lanes);
     window->lane_size = sbm_arena_zeros(arena, lanes, sizeof *window->lane_size);
     window->weight = sbm_arena_zeros(arena, lanes, sizeof *window->weight);
@@ -256,7 +263,7 @@ static void describe_row(sbm_window *window, unsigned l, uint32_t row)
 {
     const sbm_layer *layer = &window->layer[l];
     const uint32_t up = l + 1 < window->layers
-                            ? sbm_row_lane(window, layer + 1, layer->rows[row].parent)
+                            ? sbm_row_lane(window, layer + 1, layer->parents[row])
                             : SBM_LANE_NOWHERE;
     describe_lanes(window, sbm_row_lane(window, layer, row),
                    (sbm_lane){.up = (uint16_t)up, .row = (uint16_t)row, .layer = (uint8_t)l}, 0);
@@ -421,7 +428,7 @@ static void write_back(sbm_window *window)
                 tree->count[window->tier + l]--;
             }
             if (sbm_group_at(tree, row->vertex)->children) {
-                sbm_subtree_attach(tree, row->vertex, layer[1].rows[row->parent].vertex);
+                sbm_subtree_attach(tree, row->vertex, layer[1].rows[layer->parents[row - layer->rows]].vertex);
                 tree->count[window->tier + l]++;
             }
         }
@@ -459,7 +466,7 @@ uint32_t sbm_window_spare_row(sbm_window *window, uint32_t row)
         return spare;
     if (spare == layer->used)
         layer->rows[layer->used++].vertex = SBM_NO_VERTEX;
-    layer->rows[spare].parent = layer->rows[row].parent;
+    set_parent(layer, spare, layer->parents[row]);
     describe_row(window, 0, spare);
     return spare;
 }

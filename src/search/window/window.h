@@ -13,8 +13,8 @@
 #include "search/window/subtree.h"
 
 enum {
-    SBM_WINDOW_ROOM = 1032, /* the most rows that a layer can come to have */
-    SBM_ROW_UNIT = 16,      /* its tables are padded to a multiple of this */
+    SBM_SPAN = 16, /* rows that are scored together; a layer's tables are padded to whole spans */
+    SBM_WINDOW_ROOM = 64 * SBM_SPAN, /* the most rows that a layer can come to have */
     /* These lanes, and the one after each, belong to no layer. */
     SBM_LANE_INSIDE = 0, /* for edges within whatever is being moved */
     SBM_LANE_NOWHERE = 2,
@@ -33,7 +33,7 @@ typedef struct sbm_window_row {
     sbm_row_totals totals; /* but for `inner`, which is a cell */
     uint32_t vertex;       /* SBM_NO_VERTEX for a new one */
     uint32_t first_item;   /* as of sbm_window_list_items */
-    uint16_t parent;
+    uint64_t spans;        /* a bit for each in which it has had a child */
     uint8_t pins;
 } sbm_window_row;
 
@@ -45,7 +45,8 @@ typedef struct sbm_layer {
     uint64_t *filled;            /* `words` per row: a bit for each cell that has had an edge */
     uint32_t words;
     sbm_window_row *rows;
-    float *sizes; /* of the rows, for the kernel */
+    float *sizes, *ends[2]; /* the rows' again, for the kernel */
+    uint16_t *parents;
 } sbm_layer;
 
 typedef struct sbm_item {
@@ -76,7 +77,6 @@ typedef struct sbm_window {
     uint32_t *weight;    /* a bundle's tally, by lane, and 0 between bundles */
     uint16_t *touched;   /* room for that tally's lists */
     sbm_cell_change *changes;
-    float *ends[2]; /* of the lowest layer's rows, for the kernel */
 
     double gain; /* in nats, since it was opened */
 } sbm_window;
