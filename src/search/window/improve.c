@@ -6,7 +6,7 @@
 
 /* An item can move only within its window, so wider ones find more, until their tables outgrow the
  * arena. They need room for a quarter as many rows again. */
-enum { WINDOW_ROWS = (SBM_WINDOW_ROOM - 32) * 4 / 5, SPARSE_ENTRIES = 32 };
+enum { WINDOW_ROWS = (SBM_WINDOW_ROOM - 32) * 4 / 5, SPARSE_ENTRIES = 32, FEW_ITEMS = 256 };
 
 /* The noise in the first round, in nats. */
 #define HOTTEST 1.5
@@ -96,7 +96,8 @@ static bool holds_nodes(const sbm_window *window)
     return window->layer[0].law != &sbm_nested_rows;
 }
 
-/* Items with few edges hold each other in place, and only move together. */
+/* Items with few edges hold each other in place, and only move together. Knots are also
+ * the best cuts of a few heavy items, and cost little there. */
 static bool is_sparse(const sbm_window *window)
 {
     return window->items[window->item_count].start < SPARSE_ENTRIES * (size_t)window->item_count;
@@ -109,7 +110,7 @@ static void improve_window(void *context, sbm_window *window)
     if (plan->full)
         sbm_split_rows(window);
     sbm_move_items(window, holds_nodes(window) ? HOTTEST * plan->heat : 0);
-    if (is_sparse(window))
+    if (is_sparse(window) || window->item_count <= FEW_ITEMS)
         sbm_move_knots(window);
     if (plan->full)
         sbm_merge_rows(window);
