@@ -92,7 +92,7 @@ static void anneal(searcher *self, unsigned first, unsigned total)
         if (self->best.score > self->hopeless)
             return;
         round += count;
-        if (self->sets > 1 && gain >= 0 && gain < idle)
+        if (gain >= 0 && gain < idle)
             round = SBM_MAX(round, total - SHARED_ROUNDS);
     }
 }

@@ -110,10 +110,11 @@ static void improve_window(void *context, sbm_window *window)
     if (plan->full)
         sbm_split_rows(window);
     sbm_move_items(window, holds_nodes(window) ? HOTTEST * plan->heat : 0);
+    if (!plan->full)
+        return;
     if (is_sparse(window) || window->item_count <= FEW_ITEMS)
         sbm_move_knots(window);
-    if (plan->full)
-        sbm_merge_rows(window);
+    sbm_merge_rows(window);
 }
 
 double sbm_heat_of(sbm_rounds rounds)

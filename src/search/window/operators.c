@@ -100,11 +100,16 @@ void sbm_merge_rows(sbm_window *window)
     uint32_t *members = sbm_arena_take(&arena, window->item_count, sizeof *members);
     const offer terms = {-LEAST_GAIN, layer->room, MERGE_TRIES};
     sbm_window_list_items(window);
-    for (uint32_t row = layer->used; row-- > 0;) {
-        const uint32_t count = list_members(window, row, false, members);
-        if (count && relocate(window, members, count, terms) != row) {
+    uint8_t due[SBM_WINDOW_ROOM] = {0}; /* the sweep in which each row is next offered */
+    for (unsigned sweep = 0, last = 0; sweep <= last; sweep++) {
+        for (uint32_t row = layer->used; row-- > 0;) {
+            const uint32_t count = due[row] == sweep ? list_members(window, row, false, members) : 0;
+            const uint32_t to = count ? relocate(window, members, count, terms) : row;
+            if (to == row)
+                continue;
             layer->rows[row].first_item = SBM_NO_ITEM;
             chain(window, members, count);
+            last = due[to] = (uint8_t)(sweep + 1);
         }
     }
     while (layer->rows[layer->used - 1].totals.size == 0 &&

@@ -12,7 +12,7 @@ void sbm_move_items(sbm_window *window, double heat);
  * is also offered a row of its own. */
 void sbm_move_knots(sbm_window *window);
 
-/* Offers each row, whole, to the others. */
+/* Offers each row, whole, to the others, and again each time that it has grown. */
 void sbm_merge_rows(sbm_window *window);
 
 /* Cuts a part off each row, and offers it a row of its own and the other rows. */
