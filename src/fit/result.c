@@ -120,7 +120,7 @@ static sbm_status take_estimate(sbm_fit_state *state)
 /* `levels` counts only the blocks that are used. The others follow them. */
 static void place_blocks(sbm_fit_state *state, const sbm_levels *levels)
 {
-    uint16_t places[SBM_FIRST_STAGE_BLOCKS];
+    uint16_t places[SBM_FIRST_STAGE_BLOCKS] = {0};
     for (uint32_t group = 0; group < levels->blocks; group++)
         places[levels->order[group]] = (uint16_t)group;
     for (uint32_t block = 0, used = 0, next = levels->blocks; block < state->result.blocks; block++)

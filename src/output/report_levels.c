@@ -167,7 +167,7 @@ void sbm_write_report_levels(sbm_json *json, sbm_finished_fit *fit)
 {
     const sbm_fit_result *result = fit->result;
     const sbm_profile *profile = &fit->profile;
-    uint32_t shown[SBM_MAX_HEIGHT], all_shown = 0, large_levels = 0;
+    uint32_t shown[SBM_MAX_HEIGHT] = {0}, all_shown = 0, large_levels = 0;
     for (unsigned level = 0; level < profile->levels; level++) {
         const uint32_t blocks = profile->level[level].blocks;
         shown[level] = blocks <= WHOLE_LEVEL || result->connectivity ? blocks : LARGEST_BLOCKS;

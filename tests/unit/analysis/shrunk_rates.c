@@ -203,46 +203,59 @@ static void count_draw(scratch *place, uint64_t seed, double counts[NODES][NODES
     assert_int_equal(fclose(file), 0);
 }
 
+enum { DRAWS = 60 };
+
+/* Each is by the numbers of two blocks. */
+typedef struct cell_tables {
+    double counts[NODES][NODES], means[NODES][NODES], variances[NODES][NODES];
+    bool fitted[NODES][NODES]; /* the fit has an edge there */
+} cell_tables;
+
+static void add_expectations(cell_tables *cell)
+{
+    sbm_hierarchy *numbered = &the.fit.state.hierarchy;
+    for (uint32_t i = 0; i < NODES; i++)
+        for (uint32_t j = 0; j < NODES; j++) {
+            const uint32_t r = sbm_number_of(numbered, 1, group_of(&the.fit, 1, i));
+            const uint32_t s = sbm_number_of(numbered, 1, group_of(&the.fit, 1, j));
+            const double chance = the.directed || r != s || i < j ? naive_probability(i, j) : 0;
+            cell->means[r][s] += DRAWS * chance;
+            cell->variances[r][s] += DRAWS * chance * (1 - chance);
+            cell->fitted[r][s] |= has_arc(&the.drawn, (arc){i, 0, j});
+        }
+}
+
 /* A count is a sum of independent trials, so the squared scores of all cells add up to about their
  * number. The cells without a fitted edge, which are drawn by thinning, are also summed alone. */
+static void check_counts(const cell_tables *cell)
+{
+    double squares = 0, cells = 0, excess[2] = {0}, variances[2] = {0};
+    for (uint32_t r = 0; r < the.plain.count[1]; r++)
+        for (uint32_t s = the.directed ? 0 : r; s < the.plain.count[1]; s++) {
+            const double turned = the.directed || r == s ? 0 : cell->counts[s][r];
+            const double off = cell->counts[r][s] + turned - cell->means[r][s];
+            const double variance = cell->variances[r][s];
+            excess[cell->fitted[r][s]] += off;
+            variances[cell->fitted[r][s]] += variance;
+            squares += variance >= 2 ? off * off / variance : 0;
+            cells += variance >= 2;
+        }
+    assert_true(cells > 100 && variances[0] > 500);
+    assert_near(squares, cells, 4 * sqrt(2.5 * cells));
+    assert_near(excess[0], 0, 4 * sqrt(variances[0]));
+    assert_near(excess[1], 0, 4 * sqrt(variances[1]));
+}
+
 static void draws_follow_the_probabilities(void **state)
 {
-    enum { DRAWS = 60 };
     for (int variant = 0; variant < VARIANTS; variant++) {
         set_up(*state, variant, (sbm_fit_options){.hard = true}, 4);
-        static double counts[NODES][NODES], means[NODES][NODES], variances[NODES][NODES],
-            fitted[NODES][NODES];
-        memset(counts, 0, sizeof counts);
-        memset(means, 0, sizeof means);
-        memset(variances, 0, sizeof variances);
-        memset(fitted, 0, sizeof fitted);
+        cell_tables *cell = plain_array(1, sizeof *cell);
         for (uint64_t seed = 0; seed < DRAWS; seed++)
-            count_draw(*state, seed, counts);
-        for (uint32_t i = 0; i < NODES; i++)
-            for (uint32_t j = 0; j < NODES; j++) {
-                const uint32_t r =
-                    sbm_number_of(&the.fit.state.hierarchy, 1, group_of(&the.fit, 1, i));
-                const uint32_t s =
-                    sbm_number_of(&the.fit.state.hierarchy, 1, group_of(&the.fit, 1, j));
-                const double chance = the.directed || r != s || i < j ? naive_probability(i, j) : 0;
-                means[r][s] += DRAWS * chance;
-                variances[r][s] += DRAWS * chance * (1 - chance);
-                fitted[r][s] += has_arc(&the.drawn, (arc){i, 0, j});
-            }
-        double squares = 0, cells = 0, excess[2] = {0}, variance[2] = {0};
-        for (uint32_t r = 0; r < the.plain.count[1]; r++)
-            for (uint32_t s = the.directed ? 0 : r; s < the.plain.count[1]; s++) {
-                const double off =
-                    counts[r][s] + (the.directed || r == s ? 0 : counts[s][r]) - means[r][s];
-                excess[fitted[r][s] > 0] += off;
-                variance[fitted[r][s] > 0] += variances[r][s];
-                squares += variances[r][s] >= 2 ? off * off / variances[r][s] : 0;
-                cells += variances[r][s] >= 2;
-            }
-        assert_true(cells > 100 && variance[0] > 500);
-        assert_near(squares, cells, 4 * sqrt(2.5 * cells));
-        assert_near(excess[0], 0, 4 * sqrt(variance[0]));
-        assert_near(excess[1], 0, 4 * sqrt(variance[1]));
+            count_draw(*state, seed, cell->counts);
+        add_expectations(cell);
+        check_counts(cell);
+        free(cell);
         tear_down();
     }
 }
