@@ -1,1 +1,1 @@
-sources += files('levels.c', 'search.c', 'state.c', 'steps.c')
+sources += files('communities.c', 'levels.c', 'search.c', 'state.c', 'steps.c')

@@ -1,6 +1,7 @@
 #include "fit/nested/steps.h"
 
 #include "estimate/conditional.h"
+#include "fit/nested/communities.h"
 #include "fit/nested/levels.h"
 #include "search/nested/census.h"
 #include "search/nested/top_tier.h"
@@ -93,6 +94,30 @@ static sbm_status nested_rounds(sbm_block_state *state, const sbm_fit_step *step
     return SBM_OK;
 }
 
+/* Unrelated communities get their one level, unless the levels that were found save notably more.
+ */
+static sbm_status prune_top(const sbm_counting *counting, const sbm_nested_settings *settings,
+                            sbm_top *top, sbm_pruning *pruning)
+{
+    sbm_block_id order[SBM_TOP_GROUPS];
+    uint8_t depths[SBM_TOP_GROUPS];
+    const sbm_top communities = {top->groups, top->directed, top->links, order, depths};
+    bool found = false;
+    if (!settings->hard)
+        SBM_TRY(sbm_find_unrelated_communities(counting->job, top, order, depths, &found));
+    sbm_tier_figures before[SBM_MAX_HEIGHT + 1];
+    sbm_tier_figures after[SBM_MAX_HEIGHT + 1];
+    if (found && sbm_measure_top(counting, top, before) == SBM_OK &&
+        sbm_measure_top(counting, &communities, after) == SBM_OK &&
+        after->above - before->above < SBM_NOTABLE_SHARE * settings->bar) {
+        memcpy(top->order, order, top->groups * sizeof *order);
+        memcpy(top->depths, depths, top->groups);
+        *pruning = (sbm_pruning){.pruned = true, .cost = after->above - before->above};
+        return SBM_OK;
+    }
+    return sbm_prune_top(counting, settings->bar, settings->hard, top, pruning);
+}
+
 static sbm_status prune_levels(sbm_block_state *state, const sbm_fit_step *step,
                                sbm_finding *finding)
 {
@@ -100,8 +125,7 @@ static sbm_status prune_levels(sbm_block_state *state, const sbm_fit_step *step,
     sbm_nesting_top top;
     sbm_pruning pruning = {0};
     if (sbm_nesting_top_open(sbm_current_nesting(nested), &top) == SBM_OK &&
-        sbm_prune_top(&state->labelling.counting, step->nested->bar, step->nested->hard, &top.top,
-                      &pruning) == SBM_OK &&
+        prune_top(&state->labelling.counting, step->nested, &top.top, &pruning) == SBM_OK &&
         pruning.pruned && sbm_nesting_top_graft(&top, sbm_trial_nesting(nested)) == SBM_OK) {
         sbm_nested_drop_deal(nested);
         sbm_nested_end_trial(nested, true);

@@ -5,7 +5,14 @@
 /* Fitted blocks of real graphs have volumes of about 80 times the root of their nodes' mean, and
  * groups have three or four children. Merges mend a start more easily than splits do, so the
  * seed's groups are smaller. */
-enum { FINEST_CAP = 55, GROWTH = 4, PASSES = 3 };
+enum { FINEST_CAP = 55, PASSES = 3 };
+
+/* How many times as large the next tier's groups are. A high tier pays for the far edges in all its
+ * cells, so those tiers are fewer. */
+static uint32_t growth_above(unsigned tier)
+{
+    return tier < 3 ? 4 : 8;
+}
 
 /* One tier in the making. A group is named by one of the items that it started from. */
 typedef struct seeder {
@@ -22,8 +29,8 @@ typedef struct seeder {
 sbm_seed_plan sbm_plan_seed(uint64_t volume, double mean)
 {
     sbm_seed_plan plan = {(uint32_t)(FINEST_CAP * sqrt(mean)), 1};
-    for (uint64_t cap = plan.cap; cap < volume; cap *= GROWTH)
-        plan.height++;
+    for (uint64_t cap = plan.cap; cap < volume;)
+        cap *= growth_above(plan.height++);
     return plan;
 }
 
@@ -161,7 +168,7 @@ bool sbm_seed_subtree(sbm_subtree *tree, sbm_seed_plan plan)
     for (uint32_t leaf = 0; leaf < leaves; leaf++)
         self.items[leaf] = leaf;
     tree->vertices = leaves;
-    for (unsigned tier = 1; tier <= plan.height; tier++, self.cap *= GROWTH)
+    for (unsigned tier = 1; tier <= plan.height; self.cap *= growth_above(tier++))
         if (!seed_tier(&self, tier, tier == plan.height))
             return false;
     tree->root = self.items[0];

@@ -1,0 +1,131 @@
+#include "fit/nested/communities.h"
+
+#include <math.h>
+
+#include "base/budget.h"
+
+/* Fewer communities have no more pairs than volumes, so any edges between them would fit. */
+enum { FEWEST = 4, SCALING_PASSES = 16 };
+
+typedef struct joiner {
+    size_t count;
+    double *links;  /* between communities, in both directions together */
+    double *volume; /* 0 once joined to another */
+    double *scale;
+    uint32_t *community, *favourite;
+    double total;
+} joiner;
+
+static void find_favourites(joiner *self)
+{
+    for (size_t r = 0; r < self->count; r++) {
+        double best = self->volume[r] / self->total;
+        self->favourite[r] = (uint32_t)r;
+        for (size_t s = 0; self->volume[r] > 0 && s < self->count; s++) {
+            if (s != r && self->links[r * self->count + s] > best * self->volume[s]) {
+                best = self->links[r * self->count + s] / self->volume[s];
+                self->favourite[r] = (uint32_t)s;
+            }
+        }
+    }
+}
+
+static void join(joiner *self, size_t to, size_t from)
+{
+    const size_t count = self->count;
+    for (size_t t = 0; t < count; t++) {
+        const double links = t == to ? 0 : self->links[from * count + t];
+        self->links[t * count + to] = self->links[to * count + t] += links;
+        self->links[t * count + from] = self->links[from * count + t] = 0;
+        if (self->community[t] == from)
+            self->community[t] = (uint32_t)to;
+    }
+    self->volume[to] += self->volume[from];
+    self->volume[from] = 0;
+}
+
+/* Average linkage, by joining the pairs that favour each other. Returns the communities. */
+static size_t join_all(joiner *self)
+{
+    size_t left = self->count;
+    for (size_t before = left + 1; left < before;) {
+        before = left;
+        find_favourites(self);
+        for (size_t r = 0; r < self->count; r++) {
+            const size_t s = self->favourite[r];
+            if (s > r && self->favourite[s] == r) {
+                join(self, r, s);
+                left--;
+            }
+        }
+    }
+    return left;
+}
+
+/* Fits a mean of x_r x_s to the edges between different communities, by scaling. */
+static void fit_scales(joiner *self)
+{
+    double sum = 0;
+    for (size_t r = 0; r < self->count; r++) {
+        self->volume[r] = 0;
+        for (size_t s = 0; s < self->count; s++)
+            self->volume[r] += self->links[r * self->count + s];
+        sum += self->scale[r] = sqrt(self->volume[r]);
+    }
+    for (size_t turn = 0; turn < SCALING_PASSES * self->count; turn++) {
+        double *scale = &self->scale[turn % self->count];
+        sum -= *scale;
+        sum += *scale = *scale > 0 ? self->volume[turn % self->count] / sum : 0;
+    }
+}
+
+/* What a rate for each pair would gain over that, less half the logarithm of its mean for each. */
+static double relatedness(const joiner *self)
+{
+    double gain = 0;
+    for (size_t r = 0; r < self->count; r++) {
+        for (size_t s = 0; s < r; s++) {
+            const double links = self->links[r * self->count + s];
+            const double mean = self->scale[r] * self->scale[s];
+            gain += (links > 0 ? links * log(links / mean) : 0) - links + mean - log1p(mean) / 2;
+        }
+    }
+    return gain;
+}
+
+sbm_status sbm_find_unrelated_communities(sbm_job *job, const sbm_top *top, sbm_block_id *order,
+                                          uint8_t *depths, bool *found)
+{
+    const size_t count = top->groups;
+    joiner self = {.count = count};
+    self.links = sbm_alloc(job, count + 3, count * sizeof(double), "the top of the hierarchy");
+    if (!self.links)
+        return SBM_ERROR_MEMORY;
+    self.volume = self.links + count * count;
+    self.scale = self.volume + count;
+    self.community = (uint32_t *)(self.scale + count);
+    self.favourite = self.community + count;
+    for (size_t r = 0; r < count; r++) {
+        self.community[r] = (uint32_t)r;
+        for (size_t s = 0; s < count; s++) {
+            const uint64_t links =
+                top->links[r * count + s] + (top->directed ? top->links[s * count + r] : 0);
+            self.links[r * count + s] = r == s ? 0 : (double)links;
+            self.volume[r] += (double)links;
+        }
+        self.total += self.volume[r];
+    }
+    const size_t communities = join_all(&self);
+    fit_scales(&self);
+    *found = communities >= FEWEST && communities < count && relatedness(&self) <= 0;
+    for (size_t r = 0, place = 0; *found && r < count; r++) {
+        for (size_t s = r; self.community[r] == r && s < count; s++) {
+            if (self.community[s] == r) {
+                order[place] = (sbm_block_id)s;
+                depths[place++] = s == r;
+            }
+        }
+    }
+    sbm_free(job, self.links);
+    return SBM_OK;
+}
