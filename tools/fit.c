@@ -141,8 +141,12 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit,
     if (fit->certainty < 1)
         cli_say(cli, "A node's likeliest block has a mean probability of %s.",
                 percent(fit->certainty).text);
-    cli_say(cli, "In nats: description length %.1f, lower bound %.1f, ICL %.1f.",
-            fit->description_length, fit->lower_bound, fit->icl);
+    /* The ICL charges for all k² rates, which swamps it in a fit too large to list them. */
+    cli_text icl = {""};
+    if (fit->connectivity)
+        cli_append(&icl, ", ICL %.1f", fit->icl);
+    cli_say(cli, "In nats: description length %.1f, lower bound %.1f%s.", fit->description_length,
+            fit->lower_bound, icl.text);
     if (!isnan(fit->holdout_auc))
         cli_say(cli, "On the hidden pairs: AUC %.4f, log loss %.4g.", fit->holdout_auc,
                 fit->holdout_log_loss);

@@ -84,7 +84,9 @@ Only *run* differs between two fits of one graph with the same options.
 
 *lower_bound*, *entropy*, *icl*
 	The variational bound on the log-likelihood, the entropy of the memberships,
-	and Daudin's integrated classification likelihood.
+	and Daudin's integrated classification likelihood. That charges for all k²
+	rates, so it says little of a nested fit, and the summary and the report
+	leave it out above 1,024 blocks.
 
 *description_length*
 	That of the partition into likeliest blocks, with all its levels. Less is

@@ -77,7 +77,7 @@ function showAnswer() {
     ["Model", capitalised(MODEL_NAMES[fit.model])],
     ["Description length, nats", figure(fit.description_length, 5)],
     ["Lower bound, nats", figure(fit.lower_bound, 5)],
-    ["ICL, nats", figure(fit.icl, 5)],
+    ...(fit.format_version === 1 ? [["ICL, nats", figure(fit.icl, 5)]] : []),
     ["Mean certainty", percent(fit.certainty.mean)],
     ...(fit.holdout ? [["AUC on hidden pairs", fit.holdout.auc.toFixed(3)]] : []),
   ];

@@ -46,7 +46,7 @@ function drawChart(id, across, up, titles) {
 }
 
 const tickFigure = (tick) =>
-  tick.toLocaleString("en-US", { notation: Math.abs(tick) < 1e6 ? "standard" : "compact" })
+  tick.toLocaleString("en-US", { notation: Math.abs(tick) < 1e5 ? "standard" : "compact" })
     .replace("-", "−");
 
 // Points are [x, y, the lines of a tip].
