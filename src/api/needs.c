@@ -27,7 +27,8 @@ static uint64_t output_bytes(const sbm_fit_request *request, uint64_t id_bytes)
     const uint64_t nodes = sbm_store_shape(request->store)->nodes;
     const uint64_t rows = 1 + (options->posterior ? POSTERIOR_ROWS : 0);
     return rows * (id_bytes + nodes * ROW_BYTES) + nodes * SAVED_NODE_BYTES +
-           (uint64_t)options->min_blocks * options->min_blocks * CELL_BYTES + (options->nested ? hierarchy_bytes(sbm_store_shape(request->store)) : 0);
+           (uint64_t)options->min_blocks * options->min_blocks * CELL_BYTES +
+           (options->nested ? hierarchy_bytes(sbm_store_shape(request->store)) : 0);
 }
 
 static uint64_t mebibytes(uint64_t bytes)

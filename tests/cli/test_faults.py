@@ -8,6 +8,7 @@ import signal
 import pytest
 
 from tests.support import faults
+from tests.support.shapes import clique_ring
 
 pytestmark = pytest.mark.usefixtures("unsanitized")
 
@@ -142,6 +143,17 @@ def test_a_listing_is_whole_or_fails(sbm, kind):
     wanted = sbm.run("info", "--edges", store).raw
     for outcome in faults.each_fault(kind, sbm.command("info", "-q", "--edges", store)):
         assert not check_ending(kind, outcome) or outcome.raw == wanted
+
+
+@pytest.mark.parametrize("kind", ["write", "allocation"])
+def test_the_answers_from_a_hierarchy_are_whole_or_fail(sbm, kind):
+    edges = sbm.write_edges(clique_ring(40, 6).edges)
+    fit = sbm.fit(sbm.ingest(edges))
+    assert len(fit["levels"]) > 1
+    for arguments in [("predict", fit.path, edges), ("sim", "--from", fit.path, "-o", "-")]:
+        wanted = sbm.run(*arguments).raw
+        for outcome in faults.each_fault(kind, sbm.command(*arguments, "-q")):
+            assert not check_ending(kind, outcome) or outcome.raw == wanted
 
 
 def test_a_small_disk_is_noticed_before_the_input_ends(sbm):
