@@ -117,12 +117,12 @@ SBM_INLINE void finish_sum(const embedder *self, const sbm_chunk *chunk, uint32_
     const sbm_block_scale *block =
         &self->embedding->scales[((const sbm_label *)chunk->own[LABELS])[i]];
     const float degree = (float)(chunk->degrees[i][0] + chunk->degrees[i][1]);
-    const float echo = sum[SBM_AXES] / INT8_MAX * (1 - 1 / SBM_MAX(degree, 1));
+    const float echo = sum[SBM_AXES] / INT8_MAX * (1 - 1 / SBM_MAX(degree, 1)) * block->variance;
     const sbm_floats before =
         sbm_to_floats(sbm_load_bytes((const int8_t *)((sbm_vector *)chunk->own[NEXT] + i)));
     const float gain = block->scale / (degree + block->damping);
     put_raw(chunk, i, (sum - echo * before) * (gain * axes_only),
-            degree * gain * gain * (SBM_VECTOR_LENGTH * SBM_VECTOR_LENGTH));
+            degree * block->variance * gain * gain * (SBM_VECTOR_LENGTH * SBM_VECTOR_LENGTH));
 }
 
 static void sum_vectors(void *context, const sbm_chunk *chunk)
@@ -243,6 +243,24 @@ static sbm_status advance(sbm_labelling *labelling, sbm_embedding *embedding, ui
     return sbm_job_status(job);
 }
 
+/* A pair that is an edge with probability p has the variance p (1 − p), and both the noise in a sum
+ * and a vector's echo grow with that. Taking it for p would hide every pattern in a dense graph.
+ * This is the mean of 1 − p over the edges that block r sums. */
+static float edge_variance(const sbm_partition *totals, sbm_embed_mode mode, uint32_t r)
+{
+    const bool within = mode == SBM_EMBED_WITHIN;
+    double edges = 1;
+    double variance = 1;
+    for (unsigned side = 0; side < totals->sides; side++) {
+        for (uint32_t t = within ? r : 0; t < (within ? r + 1 : totals->blocks); t++) {
+            const double links = (double)sbm_side_links(totals, side, r, t);
+            edges += links;
+            variance += links * (1 - links / ((double)totals->size[r] * (double)totals->size[t]));
+        }
+    }
+    return (float)(variance / edges);
+}
+
 static sbm_status start(sbm_labelling *labelling, sbm_embed_mode mode, uint64_t key,
                         sbm_embedding *embedding)
 {
@@ -253,7 +271,7 @@ static sbm_status start(sbm_labelling *labelling, sbm_embed_mode mode, uint64_t 
     for (uint32_t r = 0; r < totals->blocks; r++) {
         const float degree =
             (float)(totals->ends[0][r] + totals->ends[1][r] + 1) / (float)totals->size[r];
-        embedding->scales[r] = (sbm_block_scale){.damping = degree / 2, .scale = sqrtf(degree)};
+        embedding->scales[r] = (sbm_block_scale){.damping = degree / 2, .scale = sqrtf(degree), .variance = edge_variance(totals, mode, r)};
     }
     return advance(labelling, embedding, key, false);
 }

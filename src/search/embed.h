@@ -30,6 +30,7 @@ SBM_INLINE bool sbm_is_outlier(float square_length, int echo, const uint32_t *de
 typedef struct sbm_block_scale {
     float damping; /* added to a degree before dividing by it */
     float scale;
+    float variance; /* of its edges, as a share of a sparse graph's */
     float growth; /* in the last pass, as a multiple of what noise would give */
 } sbm_block_scale;
 

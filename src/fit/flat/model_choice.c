@@ -5,8 +5,7 @@
 
 /* Estimates of what another model could save are allowed to be this many nats short. */
 #define BENEFIT_OF_DOUBT 20
-/* As shares of a description: a clear gain, and the credit that shows dense blocks. */
-#define CLEARLY_SHORTER 0.03
+/* The credit, as a share of the description, that shows dense blocks. */
 #define DENSE 0.01
 
 static void switch_model(sbm_searcher *self, sbm_model_kind model)
@@ -15,6 +14,11 @@ static void switch_model(sbm_searcher *self, sbm_model_kind model)
     self->model = sbm_model_of(self->graph->job, model);
     sbm_search_change(self, (sbm_fit_step){&sbm_do_switch_model, .model = model});
     self->at_best = at_best;
+}
+
+void sbm_search_first_model(sbm_searcher *self)
+{
+    switch_model(self, SBM_MODEL_DEGREE_CORRECTED);
 }
 
 /* Switches to the Bernoulli model, and returns the score for it to beat.
@@ -42,68 +46,70 @@ static double degree_cut_saving(const sbm_searcher *self, sbm_model_kind asked_f
 }
 
 /* Cuts blocks by degree, while that could take the Bernoulli model below the best score. */
-static void cut_by_degree(sbm_searcher *self)
+static void cut_by_degree(sbm_searcher *self, sbm_model_kind asked_for)
 {
     while (self->now.blocks < self->most && sbm_journal_ok(self->journal)) {
         const double before = self->now.score;
-        const double saving = degree_cut_saving(self, self->journal->options->model);
+        const double saving = degree_cut_saving(self, asked_for);
         if (saving == 0 || before - saving > self->best.score + BENEFIT_OF_DOUBT)
             break;
         sbm_search_round(self, SBM_EMBED_DEGREE);
         if (before - self->now.score < SBM_MAX(self->now.score - self->best.score, 1))
             break;
     }
+    sbm_search_revert(self);
 }
 
-/* Small cliques repay their blocks only under the Bernoulli model. A partition that both models
- * support is given up only for one that is clearly shorter. */
+/* Small cliques repay their blocks only under the Bernoulli model. */
 static void cut_into_cliques(sbm_searcher *self)
 {
-    double margin = CLEARLY_SHORTER * self->best.score;
     while (self->now.blocks < self->most && sbm_journal_ok(self->journal)) {
         const uint32_t before = self->now.blocks;
-        self->best.score -= margin;
         sbm_search_cut_groups(self, SBM_MAX_WAYS);
-        if (sbm_search_refine(self, before) < 0) {
-            self->best.score += margin;
+        if (sbm_search_refine(self, before) <= sbm_search_negligible(self))
             break;
-        }
-        margin = sbm_search_negligible(self) + 1;
     }
     sbm_search_revert(self);
 }
 
-/* The Bernoulli model starts from the degree-corrected partition. If it wins, a small graph's large
- * blocks get more rounds under it, since its cheaper blocks let fainter cuts pay. */
-static void try_bernoulli(sbm_searcher *self, bool explained)
+/* The Bernoulli model starts from the degree-corrected partition, and true says that it won. It then
+ * gets rounds of its own where its cuts pay sooner: in dense blocks, and in a few large ones. */
+static bool try_bernoulli(sbm_searcher *self, bool explained)
 {
-    const sbm_finding corrected = self->best;
     const double to_beat = challenge(self);
+    const bool dense = self->credit > DENSE * self->best.score;
     self->best.score = to_beat;
     if (self->now.score < to_beat + BENEFIT_OF_DOUBT) {
         sbm_search_move(self, 2, 0, 0);
         sbm_search_keep_if_better(self);
     }
-    cut_by_degree(self);
-    sbm_search_revert(self);
-    if (self->graph->small && self->credit > DENSE * corrected.score &&
-        (self->best.score < to_beat || degree_cut_saving(self, SBM_MODEL_BERNOULLI) == 0))
+    cut_by_degree(self, SBM_MODEL_AUTO);
+    if (dense && (self->best.score < to_beat || degree_cut_saving(self, SBM_MODEL_BERNOULLI) == 0))
         cut_into_cliques(self);
-    if (self->best.score < to_beat) {
-        const bool worth_it = !explained && self->graph->small && sbm_blocks_are_large(self);
-        sbm_search_improve(self, sbm_search_effort(self) - !worth_it);
-    } else {
+    if (self->best.score >= to_beat)
+        return false;
+    const bool worth_it = dense || (!explained && sbm_blocks_are_large(self));
+    sbm_search_improve(self, sbm_search_effort(self) - !worth_it);
+    return true;
+}
+
+/* A model that is named takes the same steps as one that is chosen, and then goes on. So naming it
+ * cannot make its fit worse. */
+void sbm_search_models(sbm_searcher *self, bool explained)
+{
+    const sbm_model_kind asked_for = self->journal->options->model;
+    const sbm_finding corrected = self->best;
+    if (asked_for == SBM_MODEL_DEGREE_CORRECTED)
+        return;
+    const bool won = try_bernoulli(self, explained);
+    if (asked_for == SBM_MODEL_BERNOULLI) {
+        self->best = self->now;
+        cut_by_degree(self, asked_for);
+        sbm_search_improve(self, sbm_search_effort(self) - (won && explained));
+    } else if (!won) {
         switch_model(self, SBM_MODEL_DEGREE_CORRECTED);
         self->best = corrected;
     }
-}
-
-void sbm_search_models(sbm_searcher *self, bool explained)
-{
-    if (self->journal->options->model == SBM_MODEL_AUTO)
-        try_bernoulli(self, explained);
-    else if (!self->model->degree_corrected)
-        cut_by_degree(self);
 }
 
 void sbm_choose_model(sbm_journal *journal)

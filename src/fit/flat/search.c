@@ -102,11 +102,9 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     const sbm_fit_options *options = journal->options;
     sbm_searcher self = {.journal = journal,
                          .graph = journal->state->graph,
-                         .model =
-                             sbm_model_of(journal->state->graph->job, sbm_first_model(options)),
                          .fewest = 1,
                          .most = options->max_blocks};
-    sbm_search_change(&self, (sbm_fit_step){.action = &sbm_do_count});
+    sbm_search_first_model(&self);
     sbm_search_keep(&self);
     const bool explained = self.most == 1 || (sbm_has_core(self.graph) && start_from_core(&self));
     if (!explained)
@@ -115,7 +113,7 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     const bool suffices = (explained || self.quiet) && large && self.best.blocks < self.most;
     if (!suffices && sbm_search_is_outgrown(&self)) {
         sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
-        return (sbm_flat_verdict){.kind = SBM_FLAT_OUTGROWN, .model = self.model->kind};
+        return (sbm_flat_verdict){.kind = SBM_FLAT_OUTGROWN, .model = sbm_first_model(options)};
     }
 
     sbm_search_models(&self, explained);

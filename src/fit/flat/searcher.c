@@ -18,6 +18,9 @@ enum {
 
 void sbm_search_note(const sbm_searcher *self, bool soft, double score)
 {
+    const sbm_model_kind asked_for = self->journal->options->model;
+    if (asked_for != SBM_MODEL_AUTO && asked_for != self->model->kind)
+        return;
     if (!soft && self->model->degree_corrected)
         score -= self->credit;
     sbm_journal_note(self->journal,
