@@ -99,6 +99,13 @@ Only *run* differs between two fits of one graph with the same options.
 	two models were compared, the degree-corrected scores are credited with
 	the knowledge that no edge repeats, and *description_length* is not.
 
+*rules*
+	Each *rule* that overruled the description length: "degrees" merged blocks
+	that differed only in degree, "uncertainty" let the marginal likelihood add
+	blocks, and "levels" dropped upper levels that said nothing. Each has
+	*blocks_before*, *blocks_after*, and the *cost* that it added to the
+	length, in nats. The list is empty under *--hard*.
+
 *at_block_limit*
 	True if the search ended at the most blocks that it was allowed.
 

@@ -40,6 +40,19 @@ typedef struct sbm_candidate {
     double score;
 } sbm_candidate;
 
+/* What may overrule the description length: see rules.h. */
+typedef enum sbm_rule {
+    SBM_RULE_DEGREES,
+    SBM_RULE_UNCERTAINTY,
+    SBM_RULE_LEVELS,
+    SBM_RULES
+} sbm_rule;
+
+typedef struct sbm_ruling {
+    uint32_t blocks_before, blocks_after; /* 0 if the rule did not apply */
+    double cost;                          /* what it added to the description, in nats */
+} sbm_ruling;
+
 typedef struct sbm_stage_cost {
     const char *name;
     uint32_t passes;
@@ -84,6 +97,7 @@ typedef struct sbm_fit_result {
     size_t trace_rows;
     const sbm_candidate *candidates;
     size_t candidate_count;
+    const sbm_ruling *rulings; /* by sbm_rule */
     const sbm_stage_cost *stages;
     size_t stage_count;
     uint32_t passes; /* over the whole graph, in all stages */

@@ -34,6 +34,7 @@ typedef struct sbm_journal {
     sbm_array entries; /* of sbm_journal_entry */
     size_t steps;      /* taken, or answered from the journal */
     sbm_array candidates, trace, stages;
+    sbm_ruling rulings[SBM_RULES];
     double stage_began;
 } sbm_journal;
 

@@ -10,6 +10,7 @@ sources += files(
     'node_range.c',
     'result.c',
     'result_nodes.c',
+    'rules.c',
     'steps.c',
 )
 subdir('flat')

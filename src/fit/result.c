@@ -71,6 +71,7 @@ static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
     result->trace_rows = journal->trace.count;
     result->candidates = journal->candidates.items;
     result->candidate_count = journal->candidates.count;
+    result->rulings = journal->rulings;
     result->stages = journal->stages.items;
     result->stage_count = journal->stages.count;
     return sbm_job_status(state->job);
@@ -138,6 +139,7 @@ sbm_status sbm_fit_conclude(sbm_fit_state *state)
     if (options->nested)
         SBM_TRY(sbm_find_levels(&labelling->totals, options, &levels));
     sbm_partition_release(&labelling->totals);
+    sbm_note_pruning(&state->journal, result->blocks, levels.forgone);
     result->at_block_limit = result->blocks == options->max_blocks &&
                              options->min_blocks < options->max_blocks &&
                              options->max_blocks < result->nodes;

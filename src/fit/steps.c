@@ -42,24 +42,9 @@ static sbm_status regroup(sbm_block_state *state, const sbm_fit_step *step, sbm_
 
 static sbm_status merge(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
-    SBM_TRY(
-        SBM_PICK(state->graph->job, sbm_merge_blocks)(&state->labelling, step->fewest, step->most));
+    SBM_TRY(SBM_PICK(state->graph->job, sbm_merge_blocks)(&state->labelling, step->fewest,
+                                                          step->most, NULL));
     return count(state, step, finding);
-}
-
-static sbm_status merge_by_links(sbm_block_state *state, const sbm_fit_step *step,
-                                 sbm_finding *finding)
-{
-    sbm_partition *totals = &state->labelling.totals;
-    SBM_TRY(sbm_labelling_count(&state->labelling));
-    const sbm_model *model = totals->model;
-    totals->model = model->links_only;
-    sbm_price_blocks(totals);
-    const sbm_status status =
-        SBM_PICK(state->graph->job, sbm_merge_blocks)(&state->labelling, step->fewest, step->most);
-    totals->model = model;
-    sbm_price_blocks(totals);
-    return status == SBM_OK ? count(state, step, finding) : status;
 }
 
 static sbm_status fill(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
@@ -254,7 +239,6 @@ const sbm_action sbm_do_switch_model = {"switch model", switch_model, hash_model
 const sbm_action sbm_do_move = {"move", move, hash_move};
 const sbm_action sbm_do_regroup = {"regroup", regroup, hash_regroup};
 const sbm_action sbm_do_merge = {"merge", merge, hash_range};
-const sbm_action sbm_do_merge_by_links = {"merge by links", merge_by_links, hash_range};
 const sbm_action sbm_do_fill = {"fill", fill, hash_range};
 const sbm_action sbm_do_revert = {"revert", revert, NULL};
 const sbm_action sbm_do_keep = {"keep", keep, NULL};

@@ -74,10 +74,9 @@ extern const sbm_action sbm_do_count;
 extern const sbm_action
     sbm_do_switch_model; /* to `model`; `credit` is what ruling out repeats saves */
 extern const sbm_action sbm_do_move;
-extern const sbm_action sbm_do_merge;          /* to between `fewest` and `most` */
-extern const sbm_action sbm_do_merge_by_links; /* likewise, but the degrees have no say */
-extern const sbm_action sbm_do_fill;           /* up to `fewest` */
-extern const sbm_action sbm_do_revert;         /* to the kept partition */
+extern const sbm_action sbm_do_merge;  /* to between `fewest` and `most` */
+extern const sbm_action sbm_do_fill;   /* up to `fewest` */
+extern const sbm_action sbm_do_revert; /* to the kept partition */
 
 extern const sbm_action sbm_do_keep;
 extern const sbm_action sbm_do_regroup;

@@ -185,35 +185,9 @@ static sbm_rate_terms rate_terms(sbm_rate found, double visible)
     return (sbm_rate_terms){log_rate, -found.rate * visible, found.edges * (log_rate - 1)};
 }
 
-static double ends_cost(const sbm_counting *counting, unsigned sides, int64_t size, int64_t out,
-                        int64_t in)
-{
-    (void)sides, (void)size;
-    return sbm_log_factorial(counting, out) + sbm_log_factorial(counting, in);
-}
-
-/* Degrees help to tell real blocks apart too, so the links of large ones need repay only part of
- * their labels. */
-static double labels_saved(const sbm_partition *partition, const sbm_supports *supports,
-                           sbm_block_id r, sbm_block_id s)
-{
-    (void)supports;
-    const int64_t *size = partition->size;
-    const double labels = sbm_log_choose(partition->counting, (double)(size[r] + size[s]), size[r]);
-    return -SBM_MAX(labels / 4, SBM_MIN(labels, 200));
-}
-
-static const sbm_model links_only = {
-    .kind = SBM_MODEL_DEGREE_CORRECTED,
-    .degree_corrected = true,
-    .block_cost = ends_cost,
-    .rest_of_merge = labels_saved,
-};
-
 const sbm_model SBM_KERNEL(sbm_degree_corrected) = {
     .kind = SBM_MODEL_DEGREE_CORRECTED,
     .degree_corrected = true,
-    .links_only = &links_only,
     .block_cost = own_cost,
     .correct_costs = correct_costs,
     .off_diagonal_cost = off_diagonal_cost,

@@ -48,8 +48,6 @@ typedef struct sbm_model {
     sbm_model_kind kind;
     /* A node weighs its degree, not 1, and the length names the degrees, by class. */
     bool degree_corrected;
-    /* For merges only, a variant in which the degrees have no say. NULL if they never have. */
-    const struct sbm_model *links_only;
 
     /* The terms of a block that is not empty, with its −ln n_r! from the labels. `sides` is 2 if
      * the graph is directed. Otherwise it is 1, and `in` is 0. */

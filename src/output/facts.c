@@ -170,6 +170,25 @@ static void write_certainty(sbm_json *json, const sbm_finished_fit *fit)
     sbm_json_close(json, '}');
 }
 
+static void write_rulings(sbm_json *json, const sbm_ruling *rulings)
+{
+    static const char *const names[SBM_RULES] = {[SBM_RULE_DEGREES] = "degrees",
+                                                 [SBM_RULE_UNCERTAINTY] = "uncertainty",
+                                                 [SBM_RULE_LEVELS] = "levels"};
+    sbm_json_open(json, "rules", '[');
+    for (sbm_rule rule = 0; rule < SBM_RULES; rule++) {
+        if (!rulings[rule].blocks_before)
+            continue;
+        sbm_json_open_row(json, NULL, '{');
+        sbm_json_text(json, "rule", names[rule]);
+        sbm_json_count(json, "blocks_before", rulings[rule].blocks_before);
+        sbm_json_count(json, "blocks_after", rulings[rule].blocks_after);
+        sbm_json_rounded(json, "cost", rulings[rule].cost, DESCRIPTIVE_DIGITS);
+        sbm_json_close(json, '}');
+    }
+    sbm_json_close(json, ']');
+}
+
 static void write_history(sbm_json *json, const sbm_fit_result *result)
 {
     sbm_json_open(json, "candidates", '[');
@@ -231,5 +250,6 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
         write_enumeration(json, fit);
     write_diagnostics(json, fit);
     write_certainty(json, fit);
+    write_rulings(json, result->rulings);
     write_history(json, result);
 }

@@ -271,7 +271,9 @@ static sbm_status start(sbm_labelling *labelling, sbm_embed_mode mode, uint64_t 
     for (uint32_t r = 0; r < totals->blocks; r++) {
         const float degree =
             (float)(totals->ends[0][r] + totals->ends[1][r] + 1) / (float)totals->size[r];
-        embedding->scales[r] = (sbm_block_scale){.damping = degree / 2, .scale = sqrtf(degree), .variance = edge_variance(totals, mode, r)};
+        embedding->scales[r] = (sbm_block_scale){.damping = degree / 2,
+                                                 .scale = sqrtf(degree),
+                                                 .variance = edge_variance(totals, mode, r)};
     }
     return advance(labelling, embedding, key, false);
 }

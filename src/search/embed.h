@@ -31,7 +31,7 @@ typedef struct sbm_block_scale {
     float damping; /* added to a degree before dividing by it */
     float scale;
     float variance; /* of its edges, as a share of a sparse graph's */
-    float growth; /* in the last pass, as a multiple of what noise would give */
+    float growth;   /* in the last pass, as a multiple of what noise would give */
 } sbm_block_scale;
 
 typedef enum sbm_embed_mode {

@@ -22,6 +22,7 @@ typedef struct merger {
     candidate *candidates;
     sbm_label *joined;
     uint32_t merges;
+    const sbm_merge_judge *judge;
 } merger;
 
 static uint32_t survivor(const merger *self, uint32_t block)
@@ -60,6 +61,9 @@ static void price(merger *self, uint32_t r, const sbm_label *offers, uint32_t co
         entry.partners[at] = (sbm_label)s;
         entry.change = changes[0];
     }
+    if (self->judge && entry.count)
+        entry.change =
+            self->judge->review(self->judge->context, r, entry.partners[0], entry.change);
     self->candidates[r] = entry;
 }
 
@@ -129,6 +133,8 @@ static void merge(merger *self, uint32_t r)
     memcpy(offers + entry->count, self->candidates[s].partners, sizeof entry->partners);
     const uint32_t count = entry->count + self->candidates[s].count;
     sbm_merge_apply(self->totals, &self->supports, r, s);
+    if (self->judge)
+        self->judge->join(self->judge->context, r, s);
     self->joined[s] = (sbm_label)r;
     self->candidates[s] = (candidate){.change = INFINITY};
     self->merges++;
@@ -157,17 +163,22 @@ static sbm_status merge_listed(merger *self, sbm_labelling *labelling, uint32_t 
     return sbm_labelling_compact(labelling, self->joined);
 }
 
-sbm_status SBM_KERNEL(sbm_merge_blocks)(sbm_labelling *labelling, uint32_t fewest, uint32_t most)
+sbm_status SBM_KERNEL(sbm_merge_blocks)(sbm_labelling *labelling, uint32_t fewest, uint32_t most,
+                                        const sbm_merge_judge *judge)
 {
     sbm_job *job = labelling->graph->job;
     SBM_TRY(sbm_labelling_count(labelling));
     for (bool more = true; more && labelling->blocks > fewest;) {
-        merger self = {.totals = &labelling->totals};
+        merger self = {.totals = &labelling->totals, .judge = judge};
         self.candidates = sbm_alloc(job, labelling->blocks, sizeof(candidate), "the merges");
         self.joined = sbm_alloc(job, labelling->blocks, sizeof(sbm_label), "the merges");
-        sbm_status status = sbm_supports_open(self.totals, &self.supports);
-        if (status == SBM_OK && self.candidates && self.joined)
+        (void)sbm_supports_open(self.totals, &self.supports);
+        if (judge)
+            (void)judge->begin(judge->context);
+        if (sbm_job_status(job) == SBM_OK && self.candidates && self.joined)
             (void)merge_listed(&self, labelling, fewest, most, &more);
+        if (judge)
+            judge->end(judge->context);
         sbm_free(job, self.supports.bits);
         sbm_free(job, self.joined);
         sbm_free(job, self.candidates);

@@ -89,9 +89,7 @@ def test_faint_blocks_that_no_single_partition_would_pay_for(sbm, ingest):
 @pytest.mark.parametrize("nodes, degree", [(60, 6), (3000, 3), (3000, 20)])
 def test_noise_is_one_block(sbm, ingest, directed, hubs, nodes, degree):
     graph = draw(np.ones((1, 1)), nodes, degree, hubs=hubs, directed=directed)
-    # Among 60 nodes, a few hubs are just what a small Bernoulli core would look like.
-    options = ["--model", "degree-corrected"] if hubs and nodes < 100 else []
-    assert sbm.fit(ingest(graph), *options)["blocks"] == 1
+    assert sbm.fit(ingest(graph))["blocks"] == 1
 
 
 @pytest.mark.parametrize(

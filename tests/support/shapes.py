@@ -58,3 +58,19 @@ def random_tree(nodes: int) -> Graph:
     later = np.arange(1, nodes)
     parents = (later * np.random.default_rng(1).random(len(later))).astype(np.int64)
     return shuffled(np.column_stack([parents, later]), np.zeros(nodes, np.int64))
+
+
+def dense_blocks(nodes: int, blocks: int, inside: float, outside: float, seed: int = 1) -> Graph:
+    """Tosses a coin for every pair."""
+    block = np.arange(nodes) % blocks
+    chance = np.where(np.equal.outer(block, block), inside, outside)
+    heads = np.random.default_rng(seed).random(chance.shape) < chance
+    return shuffled(np.argwhere(np.triu(heads, 1)), block, seed)
+
+
+def hub_noise(nodes: int, exponent: float, seed: int = 1) -> Graph:
+    """Pairs off edge ends at random. The degrees follow a power law from 3 up."""
+    random = np.random.default_rng(seed)
+    degrees = np.minimum(3 * random.random(nodes) ** (1 / (1 - exponent)), nodes).astype(np.int64)
+    ends = random.permutation(np.repeat(np.arange(nodes), degrees))
+    return shuffled(ends[: len(ends) // 2 * 2].reshape(-1, 2), np.zeros(nodes, np.int64), seed)

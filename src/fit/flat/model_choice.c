@@ -16,7 +16,7 @@ static void switch_model(sbm_searcher *self, sbm_model_kind model)
     self->at_best = at_best;
 }
 
-void sbm_search_first_model(sbm_searcher *self)
+void sbm_search_correct_degrees(sbm_searcher *self)
 {
     switch_model(self, SBM_MODEL_DEGREE_CORRECTED);
 }
@@ -72,13 +72,14 @@ static void cut_into_cliques(sbm_searcher *self)
     sbm_search_revert(self);
 }
 
-/* The Bernoulli model starts from the degree-corrected partition, and true says that it won. It then
- * gets rounds of its own where its cuts pay sooner: in dense blocks, and in a few large ones. */
+/* The Bernoulli model starts from the degree-corrected partition, and true says that it won. It
+ * then gets rounds of its own where its cuts pay sooner: in dense blocks, and in a few large ones.
+ */
 static bool try_bernoulli(sbm_searcher *self, bool explained)
 {
     const double to_beat = challenge(self);
     const bool dense = self->credit > DENSE * self->best.score;
-    self->best.score = to_beat;
+    self->best.score = self->rival = to_beat;
     if (self->now.score < to_beat + BENEFIT_OF_DOUBT) {
         sbm_search_move(self, 2, 0, 0);
         sbm_search_keep_if_better(self);

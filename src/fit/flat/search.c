@@ -4,9 +4,9 @@
 
 #include "fit/fit.h"
 #include "fit/flat/core.h"
-#include "fit/flat/faint.h"
 #include "fit/flat/improve.h"
 #include "fit/flat/model_choice.h"
+#include "fit/rules.h"
 
 enum {
     TINY_EDGES = 10000,
@@ -104,7 +104,8 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
                          .graph = journal->state->graph,
                          .fewest = 1,
                          .most = options->max_blocks};
-    sbm_search_first_model(&self);
+    sbm_search_correct_degrees(&self);
+    self.single = self.now.score;
     sbm_search_keep(&self);
     const bool explained = self.most == 1 || (sbm_has_core(self.graph) && start_from_core(&self));
     if (!explained)
@@ -118,19 +119,18 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
 
     sbm_search_models(&self, explained);
     sbm_search_revert(&self);
-    const sbm_flat_verdict verdict = {suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES,
-                                      self.model->kind, self.best.score, large};
+    sbm_flat_verdict verdict = {suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES, self.model->kind,
+                                self.best.score, large};
 
-    /* It can shorten the description to give hubs, or any range of degrees, blocks of their own.
-     * Those say nothing about who links to whom. */
-    if (!options->hard && self.model->links_only && self.best.blocks < self.most) {
-        sbm_search_change(&self,
-                          (sbm_fit_step){&sbm_do_merge_by_links, .fewest = 1, .most = self.most});
-        sbm_search_keep(&self);
-    }
+    /* One block is no evidence that degrees matter, so the nested search must not cut by them. */
+    if (self.best.blocks == 1)
+        verdict.model = sbm_first_model(options);
+    /* The nested search would only find the same tiers again. */
+    if (sbm_rule_on_degrees(&self))
+        verdict.kind = SBM_FLAT_SUFFICES;
 
     /* Hard moves would undo faint blocks, so any more that are asked for stay single nodes. */
-    if (!explained && !options->hard && sbm_find_faint_blocks(&self))
+    if (!explained && sbm_rule_on_uncertainty(&self))
         sbm_journal_step(journal, (sbm_fit_step){&sbm_do_fill, .fewest = options->min_blocks});
     else if (self.best.blocks < options->min_blocks)
         force_blocks(&self, options->min_blocks);

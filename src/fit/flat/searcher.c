@@ -21,8 +21,8 @@ void sbm_search_note(const sbm_searcher *self, bool soft, double score)
     const sbm_model_kind asked_for = self->journal->options->model;
     if (asked_for != SBM_MODEL_AUTO && asked_for != self->model->kind)
         return;
-    if (!soft && self->model->degree_corrected)
-        score -= self->credit;
+    if (!soft)
+        score = sbm_search_credited(self, score);
     sbm_journal_note(self->journal,
                      (sbm_candidate){self->model->kind, self->now.blocks, soft, score});
 }

@@ -13,6 +13,8 @@ typedef struct sbm_searcher {
     uint32_t fewest, most; /* blocks */
     sbm_finding now, best; /* of the labels, and of the kept ones */
     double credit;         /* taken off every degree-corrected length that is noted */
+    double single;         /* the degree-corrected length of one block */
+    double rival;          /* the best credited one, once the Bernoulli model is tried */
     bool at_best;
     bool quiet; /* the last round across found nothing to cut */
     uint32_t group_turns;
@@ -39,6 +41,12 @@ static inline bool sbm_search_is_outgrown(const sbm_searcher *self)
 static inline bool sbm_graph_is_sparse(const sbm_searcher *self)
 {
     return self->graph->shape.edges < 4 * (uint64_t)self->graph->shape.nodes;
+}
+
+/* A length under the current model, as it compares with the other's. */
+static inline double sbm_search_credited(const sbm_searcher *self, double length)
+{
+    return length - (self->model->degree_corrected ? self->credit : 0);
 }
 
 /* Takes a step that changes the partition and scores it. */

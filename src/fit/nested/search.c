@@ -133,7 +133,9 @@ static double search(searcher *self, bool choosing)
     }
     settings->rounds.count = 1;
     settings->bar = self->best.score;
-    return self->best.score - take(self, &sbm_do_prune_levels).saving;
+    const sbm_finding pruned = take(self, &sbm_do_prune_levels);
+    sbm_note_pruning(self->journal, pruned.blocks, -pruned.saving);
+    return self->best.score - pruned.saving;
 }
 
 /* The flat search has found large blocks with more care, and by default has merged those that
@@ -167,6 +169,8 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
         take(&self, &sbm_do_drop_nesting);
         return SBM_MODEL_AUTO;
     }
+    /* These were about the flat blocks. */
+    journal->rulings[SBM_RULE_DEGREES] = journal->rulings[SBM_RULE_UNCERTAINTY] = (sbm_ruling){0};
     if (!options->hard)
         estimate(&self);
     return self.settings.model;

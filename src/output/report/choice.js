@@ -18,6 +18,17 @@ function candidateSeries() {
   })));
 }
 
+const RULES = {
+  degrees: (rule) => `The search's best had ${counted(rule.blocks_before, "block")}. Those that ` +
+    `differed only in their degrees were merged, which left ${whole(rule.blocks_after)}`,
+  uncertainty: (rule) => "Memberships are uncertain, so the marginal likelihood chose " +
+    `${counted(rule.blocks_after, "block")} in place of ${whole(rule.blocks_before)}`,
+  levels: () => "Upper levels that only told the inside of the blocks from the outside were dropped",
+};
+
+const describeRule = (rule) => `${RULES[rule.rule](rule)}. That rule overrules the description ` +
+  `length, and changed it by ${figure(rule.cost)} nats; --hard turns it off.`;
+
 // Why the lowest score is not this fit's, where that is so.
 function describeRivals() {
   const own = bestUnder(fit.model);
@@ -87,7 +98,8 @@ function showChoice() {
   const bests = series.map(({ name, rows }) => [name, bestOf(rows.filter(isAllowed))])
     .filter(([, best]) => best)
     .map(([name, best]) => [name, whole(best.blocks), figure(best.score, 5)]);
-  addParagraphs("choice", [...describeChoice(), ...describeRivals()]);
+  addParagraphs("choice", [...describeChoice(), ...fit.rules.map(describeRule),
+    ...describeRivals()]);
   if (bests.length) {
     byId("choice").append(plainTable(["Best of the search", "Blocks", "Nats"], bests, 1),
       element("p", { class: "note" }, "Scores are the best that the search met on its way. It " +

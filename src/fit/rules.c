@@ -1,0 +1,124 @@
+#include "fit/rules.h"
+
+#include <math.h>
+
+#include "fit/flat/faint.h"
+#include "fit/flat/model_choice.h"
+#include "model/flat_prior.h"
+#include "search/merge_by_links.h"
+
+/* Degrees help to tell real blocks apart too, so the links need repay only this share of the
+ * labels. */
+#define SHARE_OF_LABELS 0.25
+
+/* Distinct kinds of degree, as in a star or a core, are real blocks of the Bernoulli model. But a
+ * few hubs among a few dozen nodes look like such a kind, and can save it up to about this many
+ * nats on each side. */
+#define CHANCE_KINDS 20
+
+static double labels_due(const sbm_partition *totals, const sbm_supports *supports, sbm_block_id r,
+                         sbm_block_id s)
+{
+    (void)supports;
+    const int64_t *size = totals->size;
+    return -SHARE_OF_LABELS *
+           sbm_log_choose(totals->counting, (double)(size[r] + size[s]), size[r]);
+}
+
+static sbm_status merge_by_links(sbm_block_state *state, const sbm_fit_step *step,
+                                 sbm_finding *finding)
+{
+    SBM_TRY(sbm_merge_by_links(&state->labelling, labels_due));
+    return sbm_do_count.take(state, step, finding);
+}
+
+static const sbm_action do_merge_by_links = {"merge by links", merge_by_links, NULL};
+
+bool sbm_rule_on_degrees(sbm_searcher *self)
+{
+    const sbm_fit_options *options = self->journal->options;
+    const sbm_model *model = self->model;
+    const sbm_finding before = self->best;
+    const double length = sbm_search_credited(self, before.score);
+    const bool doubtful =
+        model->degree_corrected || (options->model == SBM_MODEL_AUTO &&
+                                    length > self->rival - CHANCE_KINDS * self->graph->sides);
+    if (options->hard || !doubtful || before.blocks == 1 || before.blocks >= self->most)
+        return false;
+    sbm_search_change(self, (sbm_fit_step){.action = &do_merge_by_links});
+    if (self->now.blocks < before.blocks && !model->degree_corrected)
+        sbm_search_correct_degrees(self);
+    sbm_search_keep(self);
+    if (self->best.blocks == before.blocks)
+        return false;
+    const double cost = sbm_search_credited(self, self->best.score) - length;
+    self->journal->rulings[SBM_RULE_DEGREES] = (sbm_ruling){before.blocks, self->best.blocks, cost};
+    return cost > self->single - self->best.score;
+}
+
+bool sbm_rule_on_uncertainty(sbm_searcher *self)
+{
+    const sbm_finding before = self->best;
+    if (self->journal->options->hard || !sbm_find_faint_blocks(self))
+        return false;
+    /* The likelihood is Poisson's too, and can bring back the tiers. */
+    if (self->model->degree_corrected) {
+        sbm_search_change(self, (sbm_fit_step){.action = &do_merge_by_links});
+        sbm_search_keep(self);
+    }
+    if (self->best.blocks <= before.blocks)
+        return false;
+    self->journal->rulings[SBM_RULE_UNCERTAINTY] =
+        (sbm_ruling){before.blocks, self->best.blocks, self->best.score - before.score};
+    return true;
+}
+
+/* The edges among `tier`'s groups, under a single root. The naming of one root is left out, as in
+ * the flat length. */
+static double flat_cost(const sbm_counting *counting, bool directed, uint64_t edges,
+                        sbm_tier_figures tier)
+{
+    return sbm_flat_edges_cost(counting, 1U + directed, edges, tier.groups);
+}
+
+static double diagonal_cost(const sbm_counting *counting, bool directed, uint64_t edges,
+                            sbm_tier_figures tier)
+{
+    const double groups = tier.groups;
+    return log((double)edges + 1) + sbm_nested_cell_cost(counting, groups, (int64_t)tier.inside) +
+           sbm_nested_cell_cost(counting, groups * (groups - 1) / (directed ? 1 : 2),
+                                (int64_t)(edges - tier.inside));
+}
+
+sbm_status sbm_prune_top(const sbm_counting *counting, double length, bool hard, sbm_top *top,
+                         sbm_pruning *pruning)
+{
+    sbm_tier_figures tiers[SBM_MAX_HEIGHT + 1];
+    SBM_TRY(sbm_measure_top(counting, top, tiers));
+    unsigned root = 0;
+    while (tiers[root].groups > 1)
+        root++;
+    const uint64_t edges = tiers[root].inside;
+    *pruning = (sbm_pruning){0};
+    unsigned last = 0;
+    for (; last + 1 < root && !pruning->pruned; last += !pruning->pruned) {
+        const sbm_tier_figures tier = tiers[last];
+        const double saving = flat_cost(counting, top->directed, edges, tier) - tier.above;
+        pruning->pruned =
+            saving <= 0 || (!hard && saving < SBM_NOTABLE_SHARE * length &&
+                            diagonal_cost(counting, top->directed, edges, tier) <= tier.above);
+        pruning->cost = pruning->pruned ? saving + log(tier.groups) : 0;
+    }
+    for (uint32_t i = 0; i < top->groups; i++)
+        top->depths[i] = (uint8_t)SBM_MIN(top->depths[i], last);
+    if (last > 0)
+        pruning->saving =
+            flat_cost(counting, top->directed, edges, tiers[0]) - tiers[0].above - pruning->cost;
+    return SBM_OK;
+}
+
+void sbm_note_pruning(sbm_journal *journal, uint32_t blocks, double cost)
+{
+    journal->rulings[SBM_RULE_LEVELS] =
+        cost > 0 && !journal->options->hard ? (sbm_ruling){blocks, blocks, cost} : (sbm_ruling){0};
+}
