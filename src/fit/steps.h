@@ -30,6 +30,7 @@ typedef struct sbm_nested_settings {
     sbm_model_kind model;
     sbm_rounds rounds;
     unsigned restraint; /* only one work set in 2^restraint may change */
+    uint32_t label;     /* the first flat one whose large blocks may be joined */
     bool hard;
     double bar;    /* a result this long or longer is undone */
     uint64_t deal; /* the key that cuts the work sets */

@@ -7,6 +7,7 @@
 /* Fewer communities have no more pairs than volumes, so any edges between them would fit. */
 enum { FEWEST = 4, SCALING_PASSES = 16 };
 
+/* Groups are numbered by their place in the top's order. */
 typedef struct joiner {
     size_t count;
     double *links;  /* between communities, in both directions together */
@@ -45,9 +46,8 @@ static void join(joiner *self, size_t to, size_t from)
 }
 
 /* Average linkage, by joining the pairs that favour each other. Returns the communities. */
-static size_t join_all(joiner *self)
+static size_t join_all(joiner *self, size_t left)
 {
-    size_t left = self->count;
     for (size_t before = left + 1; left < before;) {
         before = left;
         find_favourites(self);
@@ -93,8 +93,8 @@ static double relatedness(const joiner *self)
     return gain;
 }
 
-sbm_status sbm_find_unrelated_communities(sbm_job *job, const sbm_top *top, sbm_block_id *order,
-                                          uint8_t *depths, bool *found)
+sbm_status sbm_find_unrelated_communities(sbm_job *job, const sbm_top *top, unsigned tier,
+                                          sbm_block_id *order, uint8_t *depths, bool *found)
 {
     const size_t count = top->groups;
     joiner self = {.count = count};
@@ -108,21 +108,32 @@ sbm_status sbm_find_unrelated_communities(sbm_job *job, const sbm_top *top, sbm_
     for (size_t r = 0; r < count; r++) {
         self.community[r] = (uint32_t)r;
         for (size_t s = 0; s < count; s++) {
+            const size_t from = top->order[r];
+            const size_t to = top->order[s];
             const uint64_t links =
-                top->links[r * count + s] + (top->directed ? top->links[s * count + r] : 0);
+                top->links[from * count + to] + (top->directed ? top->links[to * count + from] : 0);
             self.links[r * count + s] = r == s ? 0 : (double)links;
             self.volume[r] += (double)links;
         }
         self.total += self.volume[r];
     }
-    const size_t communities = join_all(&self);
+    size_t groups = 1;
+    for (size_t r = 1, first = 0; r < count; r++) {
+        if (top->depths[r] < tier) {
+            join(&self, first, r);
+        } else {
+            first = r;
+            groups++;
+        }
+    }
+    const size_t communities = join_all(&self, groups);
     fit_scales(&self);
-    *found = communities >= FEWEST && communities < count && relatedness(&self) <= 0;
+    *found = communities >= FEWEST && communities < groups && relatedness(&self) <= 0;
     for (size_t r = 0, place = 0; *found && r < count; r++) {
         for (size_t s = r; self.community[r] == r && s < count; s++) {
             if (self.community[s] == r) {
-                order[place] = (sbm_block_id)s;
-                depths[place++] = s == r;
+                order[place] = top->order[s];
+                depths[place++] = (uint8_t)(s == r ? tier + 1 : SBM_MIN(top->depths[s], tier));
             }
         }
     }

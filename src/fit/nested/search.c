@@ -13,10 +13,6 @@ enum {
     MOST_RESTRAINT = 3
 };
 
-/* The first step comes within a few hundredths of the final length. A hierarchy that is then this
- * much longer than a few large blocks is given up. */
-#define HOPELESS 0.04
-
 /* In nats per edge and step. */
 #define IDLE_GAIN 0.005
 
@@ -28,7 +24,6 @@ typedef struct searcher {
     const sbm_shape *shape;
     sbm_nested_settings settings;
     uint32_t sets;
-    double hopeless; /* a length at which to give up */
     sbm_finding best;
 } searcher;
 
@@ -58,6 +53,18 @@ static double credited(const searcher *self, sbm_finding found)
     return found.score - (credit ? found.credit : 0);
 }
 
+/* False if the step was undone. */
+static bool note_trial(searcher *self, sbm_finding found)
+{
+    self->settings.deal++;
+    if (found.score >= self->settings.bar)
+        return false;
+    self->best = found;
+    sbm_journal_note(self->journal, (sbm_candidate){self->settings.model, found.blocks, false,
+                                                    credited(self, found)});
+    return true;
+}
+
 /* Work sets share the pairs between them, so their gains need not add up. If a step loses, it is
  * undone, and from then on only half as many sets change at a time. Returns the gain. */
 static double take_rounds(searcher *self, sbm_rounds rounds)
@@ -67,15 +74,22 @@ static double take_rounds(searcher *self, sbm_rounds rounds)
     settings->rounds = rounds;
     settings->bar = before + sbm_heat_of(rounds) * NOISE * self->shape->nodes;
     const sbm_finding found = take(self, &sbm_do_nested_rounds);
-    settings->deal++;
-    if (found.score < settings->bar) {
-        self->best = found;
-        sbm_journal_note(self->journal, (sbm_candidate){settings->model, found.blocks, false,
-                                                        credited(self, found)});
-    } else if (self->sets > 1) {
+    if (!note_trial(self, found) && self->sets > 1)
         settings->restraint = SBM_MIN(settings->restraint + 1, MOST_RESTRAINT);
-    }
     return before - found.score;
+}
+
+static void join_large_blocks(searcher *self)
+{
+    sbm_nested_settings *settings = &self->settings;
+    settings->rounds.count = 0;
+    do {
+        settings->bar = self->best.score;
+        const sbm_finding found = take(self, &sbm_do_join_large);
+        settings->label = (uint32_t)found.changed;
+        if (settings->label)
+            note_trial(self, found);
+    } while (settings->label);
 }
 
 /* A search that has stopped gaining goes straight to its last, cold step. */
@@ -89,8 +103,6 @@ static void anneal(searcher *self, unsigned first, unsigned total)
         const unsigned count = SBM_MIN(size, total - round);
         self->settings.progress = (sbm_stage_part){"levels", round - first, count, total - first};
         const double gain = take_rounds(self, (sbm_rounds){round, count, total});
-        if (self->best.score > self->hopeless)
-            return;
         round += count;
         if (gain >= 0 && gain < idle)
             round = SBM_MAX(round, total - SHARED_ROUNDS);
@@ -131,6 +143,7 @@ static double search(searcher *self, bool choosing)
         settings->model = (sbm_model_kind)self->best.focus;
         anneal(self, total - 2 * SHARED_ROUNDS, total);
     }
+    join_large_blocks(self);
     settings->rounds.count = 1;
     settings->bar = self->best.score;
     const sbm_finding pruned = take(self, &sbm_do_prune_levels);
@@ -159,7 +172,6 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
     journal->candidates = (sbm_array){0};
     searcher self = {.journal = journal,
                      .shape = &journal->state->graph->shape,
-                     .hopeless = flat.large ? bar * (1 + HOPELESS) : INFINITY,
                      .settings = {.model = flat.model,
                                   .hard = options->hard,
                                   .deal = sbm_hash(options->seed, 0)}};

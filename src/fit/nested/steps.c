@@ -4,6 +4,7 @@
 #include "fit/nested/communities.h"
 #include "fit/nested/levels.h"
 #include "search/nested/census.h"
+#include "search/nested/join.h"
 #include "search/nested/top_tier.h"
 
 enum { TOP_ROUNDS = 6 };
@@ -71,27 +72,45 @@ static void describe(const sbm_census *census, sbm_model_kind model, sbm_finding
 }
 
 /* The trial is dealt under the next step's key, so that one deal serves both. */
+static sbm_status judge_trial(sbm_nested_state *nested, const sbm_nested_settings *settings,
+                              sbm_finding *finding)
+{
+    sbm_nested_drop_deal(nested);
+    nested->deal_key = settings->deal + 1;
+    SBM_TRY(sbm_deal_open(sbm_trial_nesting(nested), nested->deal_key, &nested->deal));
+    sbm_census census;
+    SBM_TRY(sbm_census_take(nested->deal, false, &census));
+    describe(&census, settings->model, finding);
+    sbm_census_close(&census);
+    if (finding->score >= settings->bar)
+        sbm_nested_drop_deal(nested);
+    sbm_nested_end_trial(nested, finding->score < settings->bar);
+    return SBM_OK;
+}
+
 static sbm_status nested_rounds(sbm_block_state *state, const sbm_fit_step *step,
                                 sbm_finding *finding)
 {
     sbm_nested_state *nested = &state->nested;
-    sbm_nesting *trial = sbm_trial_nesting(nested);
     const sbm_round_settings settings = settings_of(state, step);
     SBM_TRY(sbm_nested_deal(nested, step->nested->deal));
     const uint32_t sets = sbm_deal_sets(nested->deal);
-    SBM_TRY(sbm_round_improve(nested->deal, &settings, trial));
+    SBM_TRY(sbm_round_improve(nested->deal, &settings, sbm_trial_nesting(nested)));
     sbm_nested_drop_deal(nested);
-    SBM_TRY(search_top(trial, settings, sets));
-    nested->deal_key = step->nested->deal + 1;
-    SBM_TRY(sbm_deal_open(trial, nested->deal_key, &nested->deal));
-    sbm_census census;
-    SBM_TRY(sbm_census_take(nested->deal, false, &census));
-    describe(&census, step->nested->model, finding);
-    sbm_census_close(&census);
-    if (finding->score >= step->nested->bar)
-        sbm_nested_drop_deal(nested);
-    sbm_nested_end_trial(nested, finding->score < step->nested->bar);
-    return SBM_OK;
+    SBM_TRY(search_top(sbm_trial_nesting(nested), settings, sets));
+    return judge_trial(nested, step->nested, finding);
+}
+
+static sbm_status join_large(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    sbm_nested_state *nested = &state->nested;
+    uint32_t label = step->nested->label;
+    SBM_TRY(sbm_join_large_blocks(sbm_current_nesting(nested), &state->labelling.labels, &label,
+                                  sbm_trial_nesting(nested)));
+    if (label == step->nested->label)
+        return SBM_OK;
+    finding->changed = label;
+    return judge_trial(nested, step->nested, finding);
 }
 
 /* Unrelated communities get their one level, unless the levels that were found save notably more.
@@ -102,18 +121,21 @@ static sbm_status prune_top(const sbm_counting *counting, const sbm_nested_setti
     sbm_block_id order[SBM_TOP_GROUPS];
     uint8_t depths[SBM_TOP_GROUPS];
     const sbm_top communities = {top->groups, top->directed, top->links, order, depths};
-    bool found = false;
-    if (!settings->hard)
-        SBM_TRY(sbm_find_unrelated_communities(counting->job, top, order, depths, &found));
     sbm_tier_figures before[SBM_MAX_HEIGHT + 1];
     sbm_tier_figures after[SBM_MAX_HEIGHT + 1];
-    if (found && sbm_measure_top(counting, top, before) == SBM_OK &&
-        sbm_measure_top(counting, &communities, after) == SBM_OK &&
-        after->above - before->above < SBM_NOTABLE_SHARE * settings->bar) {
-        memcpy(top->order, order, top->groups * sizeof *order);
-        memcpy(top->depths, depths, top->groups);
+    SBM_TRY(sbm_measure_top(counting, top, before));
+    for (unsigned tier = 0; !settings->hard && before[tier].groups > 1; tier++) {
+        bool found = false;
+        SBM_TRY(sbm_find_unrelated_communities(counting->job, top, tier, order, depths, &found));
+        if (!found)
+            continue;
+        SBM_TRY(sbm_measure_top(counting, &communities, after));
         *pruning = (sbm_pruning){.pruned = true, .cost = after->above - before->above};
-        return SBM_OK;
+        if (pruning->cost < SBM_NOTABLE_SHARE * settings->bar) {
+            memcpy(top->order, order, top->groups * sizeof *order);
+            memcpy(top->depths, depths, top->groups);
+            return SBM_OK;
+        }
     }
     return sbm_prune_top(counting, settings->bar, settings->hard, top, pruning);
 }
@@ -185,7 +207,7 @@ static uint64_t hash_nested(const sbm_fit_step *step)
 {
     const sbm_nested_settings *of = step->nested;
     return SBM_HASH_SETTINGS(of->model, of->rounds.first, of->rounds.count, of->rounds.total,
-                             of->restraint, of->hard, of->bar, (double)(of->deal >> 11));
+                             of->restraint, of->label, of->hard, of->bar, (double)(of->deal >> 11));
 }
 
 #define NESTED_ACTION(name, work)                                                                  \
@@ -199,6 +221,7 @@ static uint64_t hash_nested(const sbm_fit_step *step)
 const sbm_action sbm_do_price_levels = {"price the levels", price_levels, NULL};
 NESTED_ACTION("nest", nest);
 NESTED_ACTION("nested rounds", nested_rounds);
+NESTED_ACTION("join large blocks", join_large);
 NESTED_ACTION("prune the levels", prune_levels);
 NESTED_ACTION("estimate the shares", estimate_shares);
 NESTED_ACTION("drop the nesting", drop_nesting);

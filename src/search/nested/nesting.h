@@ -53,7 +53,8 @@ sbm_status sbm_nesting_from_labels(sbm_graph *graph, sbm_column *labels, uint32_
                                    sbm_nesting *nesting);
 
 /* Reorders the groups of `tier` and replaces all that is above them: order[i] is the old number of
- * the i-th group, and depths[i], at least `tier`, is the depth of its first place. */
+ * the i-th group, and depths[i] is the depth of its first place: under `tier` to
+ * join it to the one before. */
 sbm_status sbm_nesting_regraft(const sbm_nesting *nesting, unsigned tier, const sbm_block_id *order,
                                const uint8_t *depths, sbm_nesting *next);
 
