@@ -23,7 +23,12 @@ from tests.support.programs import read_table
 
 RECORD = Path(__file__).with_suffix(".tsv")
 HARD = ("--hard", "--model", "degree-corrected")
-FITS: dict[str, tuple[str, ...]] = {"flat": ("--flat",), "flat-hard": ("--flat", *HARD)}
+FITS: dict[str, tuple[str, ...]] = {
+    "default": (),
+    "hard": HARD,
+    "flat": ("--flat",),
+    "flat-hard": ("--flat", *HARD),
+}
 
 # About what a change of seed does. A graph without blocks saves nothing, so it gets a few nats.
 LENGTH_SLACK, LEAST_SLACK, NMI_SLACK = 0.005, 5, 0.02

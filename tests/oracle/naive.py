@@ -112,6 +112,24 @@ class Oracle:
             return partition + edge_counts + sum(map(log_choose, pairs, links))
         return partition + edge_counts + self.wiring_length(member) + self.degree_length(member)
 
+    def nested_length(self, levels: list[Integers]) -> float:
+        """`levels` has each node's group at each level, the finest first, without the root."""
+        length = self.description_length(levels[0])
+        if len(levels) == 1:
+            return length
+        edges = len(self.graph.edges)
+        length -= log_choose(self.block_pairs(len(set(levels[0]))) + edges - 1, edges)
+        for lower, upper in zip(levels, [*levels[1:], 0 * levels[0]]):
+            member = np.equal.outer(upper, np.unique(upper)).astype(float)
+            sizes = np.array([len(set(lower[inside])) for inside in member.T.astype(bool)])
+            pairs = np.outer(sizes, sizes) + (not self.graph.directed) * np.diag(sizes)
+            cells = zip(self.counts(np.eye(len(sizes)), pairs), self.counts(member, self.adjacency))
+            length += sum(log_choose(count + links - 1, links) for count, links in cells)
+            items = int(sizes.sum())
+            length += log(items) + log_choose(items - 1, len(sizes) - 1) + log_factorial(items)
+            length -= sum(map(log_factorial, sizes))
+        return length
+
     def counts(self, member: Reals, matrix: Reals) -> Reals:
         """How many of the matrix's pairs of nodes lie in each pair of blocks."""
         ordered = member.T @ matrix @ member

@@ -6,13 +6,14 @@
 #include "fit/converge.h"
 #include "fit/fit.h"
 #include "fit/flat/model_choice.h"
-#include "fit/flat/search.h"
+#include "fit/nested/levels.h"
+#include "fit/nested/search.h"
 #include "graphs.h"
 
 static bool after_a_step(void *user)
 {
-    unsigned *polls = user;
-    return ++*polls > 1;
+    unsigned *polls_left = user;
+    return (*polls_left)-- == 0;
 }
 
 /* Of all that the steps found, but for their times, and of the labels that they left. */
@@ -32,6 +33,8 @@ static uint64_t hash_journal(sbm_journal *journal)
     return hash;
 }
 
+static unsigned nested_fits;
+
 /* Goes on from the checkpoint, if there is one. Returns 0 if it was stopped. */
 static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
                       const sbm_fit_options *options, const char *checkpoint)
@@ -41,15 +44,20 @@ static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
     sbm_journal journal = {.state = &work, .options = options, .checkpoint = checkpoint};
     open_graph(place, drawn, batches, 1, &graph);
     assert_ok(sbm_block_state_open(&graph, sbm_first_model(options), 1, &work));
-    unsigned polls = 0;
+    /* A nested step polls within itself too, so it needs more polls to end. */
+    static unsigned attempts;
+    unsigned polls = 1 + (options->nested ? attempts++ % 6 : 0);
     if (checkpoint) {
         assert_ok(sbm_checkpoint_load(&journal));
         place->job.runtime.should_stop = after_a_step;
         place->job.runtime.user = &polls;
     }
     journal.saved_at = sbm_seconds();
-    sbm_search(&journal);
-    (void)sbm_converge(&journal, options->min_blocks);
+    const sbm_flat_verdict flat = sbm_search(&journal);
+    if (!options->nested || sbm_search_nested(&journal, flat) == SBM_MODEL_AUTO)
+        (void)sbm_converge(&journal, options->min_blocks);
+    else
+        nested_fits++;
     place->job.runtime.should_stop = NULL;
     const sbm_status status = atomic_exchange(&place->job.status, SBM_OK);
     assert_true(status == SBM_OK || status == SBM_ERROR_INTERRUPTED);
@@ -98,6 +106,13 @@ static void fixed_reservoirs(void **state)
 {
     check(*state, (recipe){2000, 4, 12, 60, false, false}, 8,
           (sbm_fit_options){4, 4, .cases = 8, .controls = 30});
+}
+
+static void a_nested_fit(void **state)
+{
+    check(*state, (recipe){2400, 200, 10, 95, true, true}, 0,
+          (sbm_fit_options){.max_blocks = SBM_FIRST_STAGE_BLOCKS, .nested = true});
+    assert_in_range(nested_fits, 2, UINT32_MAX);
 }
 
 typedef struct script {
@@ -187,6 +202,7 @@ int main(void)
         scratch_test(a_hard_fit),
         scratch_test(a_graph_in_batches),
         scratch_test(fixed_reservoirs),
+        scratch_test(a_nested_fit),
         scratch_test(another_search_is_refused),
         scratch_test(another_release_is_named),
     };

@@ -6,4 +6,5 @@ unit_tests += {
     'clusters': files('clusters.c') + nested_support,
     'sharing': files('sharing.c') + nested_support,
     'soft': files('soft.c') + nested_support,
+    'windows': files('windows.c') + nested_support,
 }
