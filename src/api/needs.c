@@ -16,6 +16,9 @@ enum { ROW_BYTES = 12, SAVED_NODE_BYTES = 20, CELL_BYTES = 20, POSTERIOR_ROWS = 
  * hierarchy.tsv, and a link in the saved fit for most edges. */
 enum { NODES_PER_BLOCK = 8, BLOCK_BYTES = 240, LINK_BYTES = 2 };
 
+/* Per edge: the lists, dealt by work set, and the links. Only the search can tell if it needs them. */
+enum { WORK_SET_BYTES = 12 };
+
 static uint64_t hierarchy_bytes(const sbm_shape *shape)
 {
     return (uint64_t)shape->nodes / NODES_PER_BLOCK * BLOCK_BYTES + shape->edges * LINK_BYTES;
@@ -54,6 +57,10 @@ sbm_status sbm_forecast_needs(sbm_job *job, const sbm_fit_request *request, uint
                    "M for temporary files.",
                    mebibytes(fit.memory), mebibytes(job->runtime.memory),
                    mebibytes(needs->output_bytes), mebibytes(needs->temporary_bytes));
+    if (options->nested && shape->edges * WORK_SET_BYTES >= SBM_MIB)
+        sbm_append(needs->text, sizeof needs->text,
+                   " If the graph has many blocks, those take up to %" PRIu64 "M more.",
+                   mebibytes(shape->edges * WORK_SET_BYTES));
     if (fit.block_limit)
         sbm_append(needs->text, sizeof needs->text,
                    " Beyond %u blocks, the search may stop for more memory.", fit.block_limit);

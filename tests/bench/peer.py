@@ -28,14 +28,22 @@ def to_graph_tool(graph: Graph) -> tuple[Any, Any]:
 
 
 def nats_saved(graph: Graph) -> Callable[[Integers], float]:
-    """Scores labels by graph-tool's degree-corrected description length, against one block."""
+    """Scores a row of labels for each level, the finest first, by graph-tool's degree-corrected
+    description length, against one block."""
     module, converted = to_graph_tool(graph)
 
-    def length(labels: Integers) -> float:
-        packed = np.unique(labels, return_inverse=True)[1]
-        return float(module.BlockState(converted, converted.new_vp("int", vals=packed)).entropy())
+    def length(levels: Integers) -> float:
+        rows = [np.unique(row, return_inverse=True)[1] for row in levels]
+        rows = rows[:1] + [row for row in rows[1:] if row.any()]
+        if len(rows) == 1:
+            labels = converted.new_vp("int", vals=rows[0])
+            return float(module.BlockState(converted, labels).entropy())
+        parents = [rows[0]]
+        for lower, upper in zip(rows, [*rows[1:], 0 * rows[0]]):
+            parents.append(upper[np.unique(lower, return_index=True)[1]])
+        return float(module.NestedBlockState(converted, bs=parents).entropy())
 
-    unsplit = length(np.zeros(graph.nodes, dtype=np.int64))
+    unsplit = length(np.zeros((1, graph.nodes), dtype=np.int64))
     return lambda labels: unsplit - length(labels)
 
 
@@ -44,6 +52,20 @@ def prepare_graph_tool(graph: Graph, seed: int) -> Search:
     module.openmp_set_num_threads(1)
     module.seed_rng(seed)
     return lambda: module.minimize_blockmodel_dl(converted).get_blocks().a
+
+
+def prepare_nested(graph: Graph, seed: int) -> Search:
+    module, converted = to_graph_tool(graph)
+    module.openmp_set_num_threads(1)
+    module.seed_rng(seed)
+
+    def search() -> list[Integers]:
+        levels = [np.arange(graph.nodes)]
+        for parents in module.minimize_nested_blockmodel_dl(converted).get_bs():
+            levels.append(np.asarray(parents)[levels[-1]])
+        return levels[1:]
+
+    return search
 
 
 def prepare_leiden(graph: Graph, seed: int) -> Search:
@@ -65,7 +87,12 @@ def prepare_plm(graph: Graph, seed: int) -> Search:
 
 
 # Leiden and PLM maximise modularity, and are given the edges without their directions.
-PEERS = {"graph-tool": prepare_graph_tool, "Leiden": prepare_leiden, "PLM": prepare_plm}
+PEERS = {
+    "nested": prepare_nested,
+    "graph-tool": prepare_graph_tool,
+    "Leiden": prepare_leiden,
+    "PLM": prepare_plm,
+}
 
 
 def main() -> None:
@@ -76,7 +103,7 @@ def main() -> None:
     start = time.perf_counter()
     labels = search()
     print(time.perf_counter() - start)
-    np.save(labels_path, np.array(labels, dtype=np.int64))
+    np.save(labels_path, np.array(labels, dtype=np.int64, ndmin=2))
 
 
 if __name__ == "__main__":

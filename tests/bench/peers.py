@@ -1,4 +1,4 @@
-"""sbm-fit beside graph-tool, Leiden and PLM (Louvain), each on one thread.
+"""sbm-fit beside graph-tool (nested and flat), Leiden and PLM (Louvain), each on one thread.
 
     micromamba create -y -p ENV -c conda-forge graph-tool-base python-igraph networkit
     ENV/bin/python -m tests.bench.peers [GRAPH OR FOLDER...]
@@ -8,7 +8,8 @@ it has its known classes. The default is $SBM_TEST_DATA/graphs, or else a graph 
 
 sbm-fit's time is that of the whole program, and a peer's is that of its fit alone. Peak memory is
 of the whole process. "Nats saved" is graph-tool's degree-corrected description length for one
-block less that for the partition: more is better. Each figure is the median over the runs.
+block less that for the partition: more is better. NMI is the best level's. Each
+figure is the median over the runs.
 """
 import argparse
 import hashlib
@@ -31,7 +32,9 @@ from tests.support.programs import ROOT, Argument, command, execute, measure
 OURS: dict[str, list[Argument]] = {
     "sbm-fit": [],
     "sbm-fit, hard": ["--model", "degree-corrected", "--hard"],
+    "sbm-fit, flat": ["--flat"],
 }
+RIVALS = {"graph-tool": "sbm-fit, flat"}  # every other peer is set against the default
 LEAST_EDGES_FOR_SPEED = 10_000
 
 
@@ -75,14 +78,15 @@ class Contest:
         self.graph = Graph(edges, truth, directed)
         self.nats_saved = peer.nats_saved(self.graph)
 
-    def score(self, labels: Integers, seconds: float, peak: int) -> Result:
-        agreement = nmi(self.graph.truth, labels)
-        return Result(len(np.unique(labels)), self.nats_saved(labels), agreement, seconds, peak)
+    def score(self, levels: Integers, seconds: float, peak: int) -> Result:
+        agreement = max(nmi(self.graph.truth, labels) for labels in levels)
+        return Result(len(np.unique(levels[0])), self.nats_saved(levels), agreement, seconds, peak)
 
     def run_ours(self, name: str, seed: int) -> Result:
         fit, cost = common.run_fit(self.store, "--threads", 1, "--seed", seed, *OURS[name])
         labels = read_labels(fit.path / "memberships.tsv", 1)[1]
-        return self.score(labels, cost.outcome.seconds, cost.peak)
+        tree = np.loadtxt(fit.path / "hierarchy.tsv", dtype=np.int64, skiprows=1, ndmin=2)
+        return self.score(tree[labels].T, cost.outcome.seconds, cost.peak)
 
     def run_peer(self, name: str, seed: int, cache_path: Optional[Path]) -> Result:
         cache = json.loads(cache_path.read_text()) if cache_path and cache_path.exists() else {}
@@ -124,7 +128,7 @@ def hold_contest(source: Path, options: argparse.Namespace) -> dict[str, float]:
             seconds[method] = result.seconds
     if len(contest.graph.edges) <= LEAST_EDGES_FOR_SPEED:
         return {}
-    return {name: seconds[name] / seconds["sbm-fit"] for name in options.peers}
+    return {name: seconds[name] / seconds[RIVALS.get(name, "sbm-fit")] for name in options.peers}
 
 
 def find_graphs(paths: list[Path], folder: Path) -> list[Path]:
