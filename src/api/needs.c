@@ -16,7 +16,8 @@ enum { ROW_BYTES = 12, SAVED_NODE_BYTES = 20, CELL_BYTES = 20, POSTERIOR_ROWS = 
  * hierarchy.tsv, and a link in the saved fit for most edges. */
 enum { NODES_PER_BLOCK = 8, BLOCK_BYTES = 240, LINK_BYTES = 2 };
 
-/* Per edge: the lists, dealt by work set, and the links. Only the search can tell if it needs them. */
+/* Per edge: the lists, dealt by work set, and the links. Only the search can tell if it needs them.
+ */
 enum { WORK_SET_BYTES = 12 };
 
 static uint64_t hierarchy_bytes(const sbm_shape *shape)

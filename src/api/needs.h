@@ -4,7 +4,7 @@
 
 #include "fit/fit.h"
 
-enum { SBM_FORECAST_BYTES = 320 };
+enum { SBM_FORECAST_BYTES = 400 };
 
 typedef struct sbm_needs {
     uint64_t output_bytes, temporary_bytes; /* the first includes the checkpoint */

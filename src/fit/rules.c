@@ -4,6 +4,7 @@
 
 #include "fit/flat/faint.h"
 #include "fit/flat/model_choice.h"
+#include "fit/nested/communities.h"
 #include "model/flat_prior.h"
 #include "search/merge_by_links.h"
 
@@ -90,6 +91,36 @@ static double diagonal_cost(const sbm_counting *counting, bool directed, uint64_
                                 (int64_t)(edges - tier.inside));
 }
 
+/* Unrelated communities end the hierarchy, unless the levels that were found save notably more. */
+static sbm_status end_at_communities(const sbm_counting *counting, double length,
+                                     const sbm_tier_figures *tiers, sbm_top *top,
+                                     sbm_pruning *pruning)
+{
+    sbm_block_id order[SBM_TOP_GROUPS];
+    uint8_t depths[SBM_TOP_GROUPS];
+    const sbm_top communities = {top->groups, top->directed, top->links, order, depths};
+    for (unsigned tier = 0; tiers[tier].groups > 1; tier++) {
+        bool found = false;
+        SBM_TRY(sbm_find_unrelated_communities(counting->job, top, tier, order, depths, &found));
+        if (!found)
+            continue;
+        sbm_tier_figures after[SBM_MAX_HEIGHT + 1];
+        SBM_TRY(sbm_measure_top(counting, &communities, after));
+        const uint64_t edges = after[tier + 2].inside;
+        const sbm_pruning change = {.pruned = true,
+                                    .cost = after->above - tiers->above,
+                                    .saving = flat_cost(counting, top->directed, edges, *after) -
+                                              after->above};
+        if (change.saving > 0 && change.cost < SBM_NOTABLE_SHARE * length) {
+            memcpy(top->order, order, top->groups * sizeof *order);
+            memcpy(top->depths, depths, top->groups);
+            *pruning = change;
+            break;
+        }
+    }
+    return SBM_OK;
+}
+
 sbm_status sbm_prune_top(const sbm_counting *counting, double length, bool hard, sbm_top *top,
                          sbm_pruning *pruning)
 {
@@ -100,6 +131,10 @@ sbm_status sbm_prune_top(const sbm_counting *counting, double length, bool hard,
         root++;
     const uint64_t edges = tiers[root].inside;
     *pruning = (sbm_pruning){0};
+    if (!hard)
+        SBM_TRY(end_at_communities(counting, length, tiers, top, pruning));
+    if (pruning->pruned)
+        return SBM_OK;
     unsigned last = 0;
     for (; last + 1 < root && !pruning->pruned; last += !pruning->pruned) {
         const sbm_tier_figures tier = tiers[last];

@@ -27,7 +27,8 @@ typedef struct sbm_pruning {
  *
  * Under --hard, tiers must only beat a single root. But the nested prior invents them over equal,
  * unrelated communities, just to tell the diagonal from the rest. So by default they must also beat
- * a flat prior with a separate total for the diagonal, or save a notable share of the length. */
+ * a flat prior with a separate total for the diagonal, or save a notable share of the length. And
+ * where a tier's groups form unrelated communities, those replace the tiers above it. */
 sbm_status sbm_prune_top(const sbm_counting *counting, double length, bool hard, sbm_top *top,
                          sbm_pruning *pruning);
 

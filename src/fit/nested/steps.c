@@ -1,7 +1,6 @@
 #include "fit/nested/steps.h"
 
 #include "estimate/conditional.h"
-#include "fit/nested/communities.h"
 #include "fit/nested/levels.h"
 #include "search/nested/census.h"
 #include "search/nested/join.h"
@@ -113,33 +112,6 @@ static sbm_status join_large(sbm_block_state *state, const sbm_fit_step *step, s
     return judge_trial(nested, step->nested, finding);
 }
 
-/* Unrelated communities get their one level, unless the levels that were found save notably more.
- */
-static sbm_status prune_top(const sbm_counting *counting, const sbm_nested_settings *settings,
-                            sbm_top *top, sbm_pruning *pruning)
-{
-    sbm_block_id order[SBM_TOP_GROUPS];
-    uint8_t depths[SBM_TOP_GROUPS];
-    const sbm_top communities = {top->groups, top->directed, top->links, order, depths};
-    sbm_tier_figures before[SBM_MAX_HEIGHT + 1];
-    sbm_tier_figures after[SBM_MAX_HEIGHT + 1];
-    SBM_TRY(sbm_measure_top(counting, top, before));
-    for (unsigned tier = 0; !settings->hard && before[tier].groups > 1; tier++) {
-        bool found = false;
-        SBM_TRY(sbm_find_unrelated_communities(counting->job, top, tier, order, depths, &found));
-        if (!found)
-            continue;
-        SBM_TRY(sbm_measure_top(counting, &communities, after));
-        *pruning = (sbm_pruning){.pruned = true, .cost = after->above - before->above};
-        if (pruning->cost < SBM_NOTABLE_SHARE * settings->bar) {
-            memcpy(top->order, order, top->groups * sizeof *order);
-            memcpy(top->depths, depths, top->groups);
-            return SBM_OK;
-        }
-    }
-    return sbm_prune_top(counting, settings->bar, settings->hard, top, pruning);
-}
-
 static sbm_status prune_levels(sbm_block_state *state, const sbm_fit_step *step,
                                sbm_finding *finding)
 {
@@ -147,7 +119,8 @@ static sbm_status prune_levels(sbm_block_state *state, const sbm_fit_step *step,
     sbm_nesting_top top;
     sbm_pruning pruning = {0};
     if (sbm_nesting_top_open(sbm_current_nesting(nested), &top) == SBM_OK &&
-        prune_top(&state->labelling.counting, step->nested, &top.top, &pruning) == SBM_OK &&
+        sbm_prune_top(&state->labelling.counting, step->nested->bar, step->nested->hard, &top.top,
+                      &pruning) == SBM_OK &&
         pruning.pruned && sbm_nesting_top_graft(&top, sbm_trial_nesting(nested)) == SBM_OK) {
         sbm_nested_drop_deal(nested);
         sbm_nested_end_trial(nested, true);

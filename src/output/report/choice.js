@@ -23,7 +23,7 @@ const RULES = {
     `differed only in their degrees were merged, which left ${whole(rule.blocks_after)}`,
   uncertainty: (rule) => "Memberships are uncertain, so the marginal likelihood chose " +
     `${counted(rule.blocks_after, "block")} in place of ${whole(rule.blocks_before)}`,
-  levels: () => "Upper levels that only told the inside of the blocks from the outside were dropped",
+  levels: () => "Upper levels that only grouped unrelated communities were dropped",
 };
 
 const describeRule = (rule) => `${RULES[rule.rule](rule)}. That rule overrules the description ` +

@@ -5,8 +5,6 @@
 #include "search/nested/nesting.h"
 #include "search/window/top.h"
 
-enum { SBM_TOP_GROUPS = 640 };
-
 /* It must not move in memory, and may be closed even if it failed to open. */
 typedef struct sbm_nesting_top {
     sbm_job *job;

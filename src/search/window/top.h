@@ -4,6 +4,9 @@
 
 #include "search/window/improve.h"
 
+/* The most that a top has: two workers' tables of their links fit under the lowest cap. */
+enum { SBM_TOP_GROUPS = 640 };
+
 /* A few groups of one tier, and the hierarchy above them. */
 typedef struct sbm_top {
     uint32_t groups;
