@@ -10,6 +10,9 @@
 /* A wider cross-table is printed a cell to a line. */
 enum { MOST_GRID_COLUMNS = 20, MOST_NAME_BYTES = 40 };
 
+/* The lines of a cross-table without --full: with the figures, about a screen. */
+enum { SHORT_LINES = 30 };
+
 static const char *const SIDES[] = {"A", "B"};
 
 static cli_text shown(const sbm_comparison *comparison, int side, uint32_t index)
@@ -65,12 +68,16 @@ static void print_grid(const sbm_comparison *comparison)
     putchar('\n');
 }
 
-static void print_cells(const sbm_comparison *comparison)
+static void print_cells(const sbm_comparison *comparison, const sbm_cell *cells, size_t count)
 {
-    const int widths[] = {name_width(comparison, 0), name_width(comparison, 1)};
+    int widths[] = {1, 1};
+    for (size_t i = 0; i < count; i++)
+        for (int side = 0; side < 2; side++)
+            widths[side] =
+                wider(widths[side], shown(comparison, side, cells[i].classes[side]).text);
     printf("%-*s  %-*s  nodes\n", widths[0], SIDES[0], widths[1], SIDES[1]);
-    for (size_t i = 0; i < comparison->cell_count; i++) {
-        const sbm_cell *cell = &comparison->cells[i];
+    for (size_t i = 0; i < count; i++) {
+        const sbm_cell *cell = &cells[i];
         printf("%-*s  %-*s  %" PRIu64 "%s\n", widths[0],
                shown(comparison, 0, cell->classes[0]).text, widths[1],
                shown(comparison, 1, cell->classes[1]).text, cell->nodes,
@@ -78,8 +85,24 @@ static void print_cells(const sbm_comparison *comparison)
     }
 }
 
-static void print_text(const sbm_comparison *comparison)
+/* For a table of more than SHORT_LINES cells. */
+static void print_largest_cells(const sbm_comparison *comparison)
 {
+    sbm_cell largest[SHORT_LINES + 1] = {0};
+    for (size_t i = 0; i < comparison->cell_count; i++) {
+        size_t place = SHORT_LINES;
+        for (; place > 0 && largest[place - 1].nodes < comparison->cells[i].nodes; place--)
+            largest[place] = largest[place - 1];
+        largest[place] = comparison->cells[i];
+    }
+    print_cells(comparison, largest, SHORT_LINES);
+    printf("These are the %d largest of %zu cells; --full prints them all.\n", SHORT_LINES,
+           comparison->cell_count);
+}
+
+static void print_text(const sbm_comparison *comparison, bool full)
+{
+    printf("ami        %.6f\n", comparison->ami);
     printf("nmi        %.6f\nari        %.6f\naccuracy   %.6f\nnodes      %" PRIu64 "\n",
            comparison->nmi, comparison->ari, comparison->accuracy, comparison->nodes);
     for (int side = 0; side < 2; side++)
@@ -88,10 +111,13 @@ static void print_text(const sbm_comparison *comparison)
                    comparison->sides[side].unshared, comparison->sides[side].first_unshared);
     printf("\nNodes by class: %u in A, %u in B. * marks the best relabelling.\n",
            comparison->sides[0].class_count, comparison->sides[1].class_count);
-    if (comparison->sides[1].class_count <= MOST_GRID_COLUMNS)
+    if (comparison->sides[1].class_count <= MOST_GRID_COLUMNS &&
+        (full || comparison->sides[0].class_count <= SHORT_LINES))
         print_grid(comparison);
+    else if (full || comparison->cell_count <= SHORT_LINES)
+        print_cells(comparison, comparison->cells, comparison->cell_count);
     else
-        print_cells(comparison);
+        print_largest_cells(comparison);
 }
 
 /* JSON cannot hold bytes that are not UTF-8, so a name is given as a terminal would show it. */
@@ -112,7 +138,8 @@ static void print_json_name(const char *name)
 static void print_json(const sbm_comparison *comparison)
 {
     const sbm_compared_side *sides = comparison->sides;
-    printf("{\n  \"nmi\": %.15g,\n  \"ari\": %.15g,\n  \"accuracy\": %.15g,\n", comparison->nmi,
+    printf("{\n  \"ami\": %.15g,\n", comparison->ami);
+    printf("  \"nmi\": %.15g,\n  \"ari\": %.15g,\n  \"accuracy\": %.15g,\n", comparison->nmi,
            comparison->ari, comparison->accuracy);
     printf("  \"nodes\": %" PRIu64 ",\n  \"only_in_a\": %" PRIu64 ",\n  \"only_in_b\": %" PRIu64
            ",\n  \"classes_a\": %u,\n  \"classes_b\": %u,\n  \"cross_table\": [",
@@ -134,16 +161,21 @@ static void print_json(const sbm_comparison *comparison)
 int main(int argc, char **argv)
 {
     sbm_input_options input = {0};
-    bool json = false;
+    bool json = false, full = false;
+    uint32_t level = 0;
     const cli_option own[] = {
+        {.heading = "Fits"},
+        {"level", 0, "L", "take a fit's blocks at this level; 0 is the finest",
+         CLI_UINT32(&level, 0, UINT32_MAX)},
         {.heading = "Output"},
+        {"full", 0, NULL, "print the whole cross-table, however long", CLI_FLAG(&full)},
         {"json", 0, NULL, "print JSON", CLI_FLAG(&json)},
         {0},
     };
     const cli_program program = {
         .name = "sbm-compare",
         .usage = "[OPTIONS] A B",
-        .summary = "Tells how far two partitions agree: NMI, ARI, accuracy under the best "
+        .summary = "Tells how far two partitions agree: AMI, NMI, ARI, accuracy under the best "
                    "relabelling, and the cross-table. A and B are each a `node block` table or "
                    "the directory of a fit.",
         .example = "sbm-compare fit departments.csv",
@@ -159,14 +191,14 @@ int main(int argc, char **argv)
 
     sbm_comparison *comparison = NULL;
     sbm_error error;
-    if (sbm_compare(cli.operands[0], cli.operands[1], &input, &cli.runtime, &comparison, &error) !=
-        SBM_OK)
+    if (sbm_compare_at_level(cli.operands[0], cli.operands[1], level, &input, &cli.runtime,
+                             &comparison, &error) != SBM_OK)
         return cli_fail(&cli, &error);
     cli_progress_clear(&cli.progress);
     if (json)
         print_json(comparison);
     else
-        print_text(comparison);
+        print_text(comparison, full);
     for (int side = 0; json && side < 2; side++)
         if (comparison->sides[side].unshared)
             cli_say(&cli, "Nodes only in %s, left out: %s (such as %s).", cli.operands[side],

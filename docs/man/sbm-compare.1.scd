@@ -21,6 +21,11 @@ several could hold the classes, and lists them for *--columns*.
 Nodes are joined by their ids. Those that only one side has are counted, with an
 example, and left out of the figures:
 
+*ami*
+	Adjusted mutual information: *nmi*, less what shuffled labels would score,
+	scaled back to 1 for equal partitions. It is 0 on average for unrelated
+	ones, however many classes they have, and can be negative. Prefer it.
+
 *nmi*
 	Mutual information over the arithmetic mean of the two entropies. 1 for
 	equal partitions, and near 0 for unrelated ones with few classes.
@@ -34,18 +39,27 @@ example, and left out of the figures:
 	which the Hungarian method finds exactly. Nodes of a class that is left
 	without a partner count as wrong.
 
-The first two are those of scikit-learn's *normalized_mutual_info_score* and
-*adjusted_rand_score*.
+The first three are those of scikit-learn's *adjusted_mutual_info_score*,
+*normalized_mutual_info_score* and *adjusted_rand_score*.
 
 The cross-table follows, with the classes of _A_ as rows and a star on the cells
 of the best relabelling. If _B_ has more than 20 classes, each cell that is not 0
-gets a line of its own.
+gets a line of its own. A table that would take over 30 lines is cut to its 30
+largest cells.
 
 # OPTIONS
 
+*--level* _L_
+	Take the blocks of this level, from _hierarchy.tsv_, on each side that is a
+	fit's directory. The default is 0, the finest. To keep one of two fits at
+	level 0, name its _memberships.tsv_.
+
+*--full*
+	Print the whole cross-table.
+
 *--json*
-	Print one object, with *nmi*, *ari*, *accuracy*, *nodes*, *only_in_a*,
-	*only_in_b*, *classes_a*, *classes_b* and *cross_table*. That lists the
+	Print one object, with *ami*, *nmi*, *ari*, *accuracy*, *nodes*, *only_in_a*,
+	*only_in_b*, *classes_a*, *classes_b* and *cross_table*. That lists all the
 	cells that are not 0, each with the classes *a* and *b* as strings, its
 	*nodes*, and whether it is *matched*. In a name, control characters and
 	bytes that are not UTF-8 appear as \\xNN.
@@ -87,6 +101,7 @@ having no node in common. 2 for wrong usage.
 
 ```
 sbm-compare fit departments.csv
+sbm-compare --level 2 fit departments.csv
 sbm-compare --columns user,country --json fit users.csv
 ```
 

@@ -33,6 +33,7 @@ typedef struct sbm_comparison {
     sbm_compared_side sides[2];
     const sbm_cell *cells; /* those of the cross-table that are not 0, row by row */
     size_t cell_count;
+    double ami; /* as `nmi`, but adjusted to be 0 on average for unrelated partitions */
 } sbm_comparison;
 
 /* Each path is a `node block` table ("-" is standard input) or the directory of a fit. `input`
@@ -41,6 +42,12 @@ typedef struct sbm_comparison {
 SBM_API sbm_status sbm_compare(const char *first, const char *second,
                                const sbm_input_options *input, const sbm_runtime *runtime,
                                sbm_comparison **comparison, sbm_error *error);
+
+/* The same, with the blocks of `level` for each path that is a fit's directory. Level 0 is the
+ * finest. Any other needs at least one fit, and every fit must have it. */
+SBM_API sbm_status sbm_compare_at_level(const char *first, const char *second, uint32_t level,
+                                        const sbm_input_options *input, const sbm_runtime *runtime,
+                                        sbm_comparison **comparison, sbm_error *error);
 
 /* Takes NULL. */
 SBM_API void sbm_comparison_free(sbm_comparison *comparison);

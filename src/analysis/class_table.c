@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/ancestors.h"
 #include "base/budget.h"
 #include "fit/saved/format.h"
 #include "input/rows.h"
@@ -41,8 +42,8 @@ static sbm_status open_rows(sbm_class_table *table, const char *path,
     return SBM_OK;
 }
 
-static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, uint32_t most_classes,
-                            unsigned share)
+static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, sbm_ancestors *ancestors,
+                            uint32_t most_classes, unsigned share)
 {
     sbm_job *job = table->job;
     const size_t memory = sbm_budget_left(job) / share;
@@ -59,6 +60,8 @@ static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, uint32_t mos
         SBM_TRY(sbm_rows_next(rows, &row));
         if (!row.line)
             return SBM_OK;
+        if (!row.ids[1].text)
+            SBM_TRY(sbm_ancestors_lift(ancestors, &row.ids[1].value));
         const uint32_t class_index = sbm_dictionary_add(&table->classes, row.ids[1]);
         if (class_index == SBM_NO_ENTRY && table->classes.count == most_classes && table->of_fit)
             return sbm_fail(
@@ -103,14 +106,19 @@ static void note_similar_classes(const sbm_class_table *table)
     }
 }
 
-sbm_status sbm_class_table_open(sbm_job *job, const char *path, const sbm_input_options *options,
-                                uint32_t most_classes, unsigned share, sbm_class_table *table)
+sbm_status sbm_class_table_open(sbm_job *job, const char *path, uint32_t level,
+                                const sbm_input_options *options, uint32_t most_classes,
+                                unsigned share, sbm_class_table *table)
 {
     *table = (sbm_class_table){.job = job};
     sbm_rows *rows = NULL;
+    sbm_ancestors ancestors = {0};
     sbm_status status = open_rows(table, path, options, &rows);
     if (status == SBM_OK)
-        status = sort_rows(table, rows, most_classes, share);
+        status = sbm_ancestors_open(job, path, table->of_fit ? level : 0, &ancestors);
+    if (status == SBM_OK)
+        status = sort_rows(table, rows, &ancestors, most_classes, share);
+    sbm_paged_close(&ancestors.numbers);
     if (status == SBM_OK && table->rows) {
         (void)snprintf(table->columns, sizeof table->columns, "%s", sbm_rows_columns(rows));
         if (!table->of_fit)

@@ -25,11 +25,12 @@ typedef struct sbm_class_table {
     char *text; /* holds the node's bytes */
 } sbm_class_table;
 
-/* Reads the table at `path`, or that of the fit there, and stands at its first node. Fails if it
- * has no rows, or more than `most_classes`. Keeps 1/`share` of what is left of the budget.
- * `options` may be NULL. A zeroed table, or one that failed to open, may be closed. */
-sbm_status sbm_class_table_open(sbm_job *job, const char *path, const sbm_input_options *options,
-                                uint32_t most_classes, unsigned share, sbm_class_table *table);
+/* Reads the table at `path`, or that of `level` of the fit there, and stands at its first node.
+ * Fails if it has no rows, or more than `most_classes`. Keeps 1/`share` of what is left of the
+ * budget. `options` may be NULL. A zeroed table, or one that failed to open, may be closed. */
+sbm_status sbm_class_table_open(sbm_job *job, const char *path, uint32_t level,
+                                const sbm_input_options *options, uint32_t most_classes,
+                                unsigned share, sbm_class_table *table);
 void sbm_class_table_close(sbm_class_table *table);
 
 /* Fails at a node that has two rows. */

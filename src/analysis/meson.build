@@ -1,4 +1,5 @@
 sources += files(
+    'ancestors.c',
     'checks.c',
     'class_table.c',
     'diagnostics.c',

@@ -97,7 +97,7 @@ sbm_status sbm_start_open(sbm_job *job, sbm_store *store, const char *path,
     sbm_names *names = NULL;
     if (sbm_writer_open_spill(job, &(*start)->blocks) == SBM_OK &&
         sbm_names_open(store, &names) == SBM_OK &&
-        sbm_class_table_open(job, path, options, SBM_MAX_BLOCKS, 2, &table) == SBM_OK)
+        sbm_class_table_open(job, path, 0, options, SBM_MAX_BLOCKS, 2, &table) == SBM_OK)
         (void)join(*start, &table, names, sbm_store_shape(store)->nodes);
     sbm_class_table_close(&table);
     sbm_names_close(names);

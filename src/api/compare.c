@@ -8,6 +8,13 @@
 sbm_status sbm_compare(const char *first, const char *second, const sbm_input_options *input,
                        const sbm_runtime *runtime, sbm_comparison **comparison, sbm_error *error)
 {
+    return sbm_compare_at_level(first, second, 0, input, runtime, comparison, error);
+}
+
+sbm_status sbm_compare_at_level(const char *first, const char *second, uint32_t level,
+                                const sbm_input_options *input, const sbm_runtime *runtime,
+                                sbm_comparison **comparison, sbm_error *error)
+{
     *comparison = NULL;
     sbm_comparer *compare = calloc(1, sizeof *compare);
     if (!compare) {
@@ -16,7 +23,7 @@ sbm_status sbm_compare(const char *first, const char *second, const sbm_input_op
     }
     sbm_status status = sbm_job_start(&compare->job, runtime, error);
     if (status == SBM_OK)
-        status = sbm_cross_tabulate(compare, (const char *[]){first, second}, input);
+        status = sbm_cross_tabulate(compare, (const char *[]){first, second}, level, input);
     if (status == SBM_OK)
         *comparison = &compare->result;
     else

@@ -3,10 +3,10 @@
 #define SBM_OUTPUT_WRITERS_H
 
 #include "analysis/finished_fit.h"
+#include "fit/saved/format.h"
 #include "output/json.h"
 
 #define SBM_FIT_JSON_NAME "fit.json"
-#define SBM_HIERARCHY_NAME "hierarchy.tsv"
 #define SBM_POSTERIOR_NAME "posterior.tsv"
 #define SBM_REPORT_NAME "report.html"
 

@@ -2,6 +2,7 @@
 import gzip
 import itertools
 import json
+import math
 import re
 from collections import Counter
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 from tests.support.planted import nmi
+from tests.support.shapes import clique_ring
 
 
 def compare(sbm, first, second, *options):
@@ -23,6 +25,26 @@ def adjusted_rand(first, second):
     a, b = (np.equal.outer(side, side)[upper] for side in (first, second))
     chance = a.mean() * b.mean()
     return 1 if (a == b).all() else ((a & b).mean() - chance) / ((a.mean() + b.mean()) / 2 - chance)
+
+
+def adjusted_information(first, second):
+    """Every pair of classes, and every overlap that they could have."""
+    n = len(first)
+    rows, columns, cells = Counter(first), Counter(second), Counter(zip(first, second))
+    if len(rows) == len(columns) == len(cells):
+        return 1
+
+    def information(x, a, b):
+        return x / n * math.log(n * x / (a * b))
+
+    found = sum(information(x, rows[a], columns[b]) for (a, b), x in cells.items())
+    chance = sum(
+        information(x, a, b) * (math.comb(a, x) * math.comb(n - a, b - x) / math.comb(n, b))
+        for a, b in itertools.product(rows.values(), columns.values())
+        for x in range(1, min(a, b) + 1)
+    )
+    entropies = sum(information(a, a, a) for a in [*rows.values(), *columns.values()])
+    return (found - chance) / (entropies / 2 - chance)
 
 
 def best_agreement(first, second):
@@ -41,6 +63,7 @@ def test_random_partitions(sbm):
         second = np.where(random.random(nodes) < random.random() ** 3, first, second)
         rows = np.column_stack([np.arange(nodes), second])
         result = compare(sbm, enumerate(first), random.permutation(rows))
+        assert result["ami"] == pytest.approx(adjusted_information(first, second), abs=1e-11)
         assert result["nmi"] == pytest.approx(nmi(first, second), abs=1e-12)
         assert result["ari"] == pytest.approx(adjusted_rand(first, second), abs=1e-12)
         assert result["accuracy"] == pytest.approx(best_agreement(first, second) / nodes)
@@ -51,22 +74,59 @@ def test_random_partitions(sbm):
 @pytest.mark.parametrize(
     "first, second, expected",
     [
-        ("xxxx", "yyyy", (1, 1, 1)),
-        ("abcd", "dcba", (1, 1, 1)),
-        ("xxxx", "abcd", (0, 0, 0.25)),
-        ("xxyy", "abab", (0, -0.5, 0.5)),
+        ("xxxx", "yyyy", (1, 1, 1, 1)),
+        ("abcd", "dcba", (1, 1, 1, 1)),
+        ("xxxx", "abcd", (0, 0, 0, 0.25)),
+        ("xxyy", "abab", (-0.5, 0, -0.5, 0.5)),
     ],
 )
 def test_known_values(sbm, first, second, expected):
     result = compare(sbm, enumerate(first), enumerate(second))
-    assert (result["nmi"], result["ari"], result["accuracy"]) == pytest.approx(expected)
+    assert [result[key] for key in ("ami", "nmi", "ari", "accuracy")] == pytest.approx(expected)
+
+
+def test_cutting_the_tails_of_large_classes_loses_nothing(sbm):
+    random = np.random.default_rng(2)
+    first, second = (random.choice(3, 1500, p=[0.7, 0.29, 0.01]) for _ in "ab")
+    result = compare(sbm, enumerate(first), enumerate(second))
+    assert result["ami"] == pytest.approx(adjusted_information(first, second), abs=1e-12)
+
+
+def test_100000_pairs_of_which_half_are_shared(sbm):
+    """By chance, each of one side's pairs is also one of the other's with probability 1/(n - 1)."""
+    nodes = np.arange(200_000)
+    first = nodes // 2
+    second = np.concatenate([first[:100_000], np.roll(first[100_000:], 1)])
+    result = compare(sbm, np.column_stack([nodes, first]), np.column_stack([nodes, second]))
+    chance = 1 / (len(nodes) - 1)
+    assert result["ami"] == pytest.approx((0.5 - chance) / (1 - chance), abs=1e-10)
+
+
+def test_each_level_of_a_fit(sbm):
+    graph = clique_ring(200, 6)
+    fit = sbm.fit(sbm.ingest(graph.edges))
+    truth, ancestors = sbm.write_edges(enumerate(graph.truth)), fit.table("hierarchy.tsv")
+    assert len(fit["levels"]) > 1
+    for level, name in enumerate(ancestors[0]):
+        table = sbm.write_edges((node, ancestors[b][name]) for node, b in fit.labels().items())
+        assert compare(sbm, truth, fit.path, "--level", level) == compare(sbm, truth, table)
+        assert compare(sbm, fit.path, fit.path, "--level", level) == compare(sbm, table, table)
+    beyond = sbm.run("compare", "--level", level + 1, fit.path, truth, status=1)
+    assert f"from 0 to {level}" in beyond.stderr
+    assert "both tables" in sbm.run("compare", "--level", 1, truth, truth, status=2).stderr
+
+    lines = fit.read("hierarchy.tsv").splitlines(keepends=True)
+    for damaged in (lines[:-1], lines[:1] + lines[2:]):
+        (fit.path / "hierarchy.tsv").write_bytes(b"".join(damaged))
+        assert "restore it" in sbm.run("compare", "--level", 1, fit.path, truth, status=1).stderr
 
 
 def test_the_text_shows_the_table_and_the_unshared_nodes(sbm):
     first = sbm.write_edges([(1, 10), (2, 10), (3, 10), (4, 9), ("007", 9), (8, 77)])
     second = sbm.write_edges([(1, "red"), (2, "red"), (3, "blue"), (4, "blue"), (7, "red")])
     lines = sbm.run("compare", first, second).stdout.splitlines()
-    assert lines[2:6] == [
+    assert [line.split()[0] for line in lines[:3]] == ["ami", "nmi", "ari"]
+    assert lines[3:7] == [
         "accuracy   0.750000",
         "nodes      4",
         "only in A  2 (such as 8), left out of these figures",
@@ -79,6 +139,19 @@ def test_a_wide_table_is_listed_by_cell(sbm):
     table = sbm.write_edges((node, node % 25) for node in range(50))
     lines = sbm.run("compare", table, table).stdout.splitlines()
     assert [line.split() for line in lines[-25:]] == [[f"{c}", f"{c}", "2*"] for c in range(25)]
+
+
+@pytest.mark.parametrize("columns", [2, 40])
+def test_a_long_table_is_cut_to_its_largest_cells_unless_asked(sbm, columns):
+    classes = np.repeat(np.arange(40), np.arange(40) + 1)
+    tables = [sbm.write_edges(enumerate(side)) for side in (classes, classes % columns)]
+    *lines, last = sbm.run("compare", *tables).stdout.splitlines()
+    cells = [line.rstrip("*").split() for line in lines[8:]]
+    assert cells == [[f"{c}", f"{c % columns}", f"{c + 1}"] for c in range(39, 9, -1)]
+    assert "30 largest of 40" in last and "--full" in last
+    whole = sbm.run("compare", "--full", *tables).stdout.splitlines()[8:]
+    assert [int(line.split()[0]) for line in whole] == list(range(40))
+    assert len(compare(sbm, *tables)["cross_table"]) == 40
 
 
 def test_names_stay_text(sbm):

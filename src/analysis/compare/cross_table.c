@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/class_table.h"
+#include "analysis/compare/adjusted_information.h"
 #include "analysis/compare/agreement.h"
 #include "analysis/compare/matching.h"
 #include "base/budget.h"
@@ -139,14 +140,20 @@ static sbm_status list_classes(sbm_comparer *compare, scratch *work, int side)
 }
 
 static sbm_status tabulate(sbm_comparer *compare, scratch *work, const char *const paths[2],
-                           const sbm_input_options *input)
+                           uint32_t level, const sbm_input_options *input)
 {
     sbm_job *job = &compare->job;
     if (strcmp(paths[0], "-") == 0 && strcmp(paths[1], "-") == 0)
         return sbm_fail(job, SBM_ERROR_USAGE, "only one table can come from standard input");
     /* Each table takes a quarter of the memory, and the cross-table the rest. */
-    SBM_TRY(sbm_class_table_open(job, paths[0], input, SBM_MAX_CLASSES, 4, &work->tables[0]));
-    SBM_TRY(sbm_class_table_open(job, paths[1], input, SBM_MAX_CLASSES, 3, &work->tables[1]));
+    SBM_TRY(
+        sbm_class_table_open(job, paths[0], level, input, SBM_MAX_CLASSES, 4, &work->tables[0]));
+    SBM_TRY(
+        sbm_class_table_open(job, paths[1], level, input, SBM_MAX_CLASSES, 3, &work->tables[1]));
+    if (level > 0 && !work->tables[0].of_fit && !work->tables[1].of_fit)
+        return sbm_fail(job, SBM_ERROR_USAGE,
+                        "--level needs the directory of a fit, and %s and %s are both tables",
+                        work->tables[0].name, work->tables[1].name);
     SBM_TRY(join(compare, work));
 
     compare->result.cell_count = work->pairs.count;
@@ -164,13 +171,13 @@ static sbm_status tabulate(sbm_comparer *compare, scratch *work, const char *con
     return list_classes(compare, work, 1);
 }
 
-sbm_status sbm_cross_tabulate(sbm_comparer *compare, const char *const paths[2],
+sbm_status sbm_cross_tabulate(sbm_comparer *compare, const char *const paths[2], uint32_t level,
                               const sbm_input_options *input)
 {
     sbm_job *job = &compare->job;
     sbm_comparison *result = &compare->result;
     scratch work = {0};
-    const sbm_status status = tabulate(compare, &work, paths, input);
+    const sbm_status status = tabulate(compare, &work, paths, level, input);
     sbm_free(job, work.pairs.entries);
     sbm_free(job, work.counts);
     for (int side = 0; side < 2; side++) {
@@ -183,5 +190,5 @@ sbm_status sbm_cross_tabulate(sbm_comparer *compare, const char *const paths[2],
     SBM_TRY(sort(job, compare->cells, result->cell_count, sizeof(sbm_cell), order_cells));
     SBM_TRY(sbm_match_classes(job, compare->cells, result->cell_count, compare->classes, counts));
     sbm_measure_agreement(result);
-    return SBM_OK;
+    return sbm_adjusted_information(job, result, &result->ami);
 }

@@ -14,7 +14,7 @@ typedef struct sbm_comparer {
 } sbm_comparer;
 
 /* Takes a comparer that is zeroed but for its job. The caller frees `classes` and `cells`. */
-sbm_status sbm_cross_tabulate(sbm_comparer *compare, const char *const paths[2],
+sbm_status sbm_cross_tabulate(sbm_comparer *compare, const char *const paths[2], uint32_t level,
                               const sbm_input_options *input);
 
 #endif

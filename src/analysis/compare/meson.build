@@ -1,4 +1,5 @@
 sources += files(
+    'adjusted_information.c',
     'agreement.c',
     'cross_table.c',
     'matching.c',

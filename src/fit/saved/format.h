@@ -34,6 +34,8 @@
 
 /* sbm-compare and --init read this table when they are given a fit's directory. */
 #define SBM_MEMBERSHIPS_NAME "memberships.tsv"
+/* This one gives the levels above it. */
+#define SBM_HIERARCHY_NAME "hierarchy.tsv"
 
 enum { SBM_SAVED_DENSE = 1, SBM_SAVED_NESTED = 2, SBM_SAVED_MAGIC_BYTES = 8 };
 
