@@ -265,7 +265,9 @@ sbm_status sbm_answer_with_subtree(sbm_work_set *set, sbm_subtree *tree, sbm_ans
         places[leaf] = place++;
         depths[leaf] = (uint8_t)depth;
     }
-    char *records = (char *)tree->arena.next;
+    /* There is room where the loader had its table. */
+    sbm_arena scratch = tree->arena;
+    char *records = sbm_arena_take(&scratch, ANSWERED, answer.width);
     for (uint32_t first = 0; first < tree->leaves; first += ANSWERED) {
         const uint32_t count = SBM_MIN(ANSWERED, tree->leaves - first);
         for (uint32_t i = 0; i < count; i++) {

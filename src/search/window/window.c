@@ -23,8 +23,8 @@ static void aim_item(const opener *self, uint32_t item, uint32_t at)
 static void aim_at_parents(const sbm_window *window, uint32_t *target)
 {
     const opener self = {.tree = window->tree, .target = target};
-    for (const sbm_item *item = window->items; item < window->items + window->item_count; item++)
-        aim_item(&self, item->vertex, window->tree->parent[item->vertex]);
+    for (uint32_t i = 0; i < window->item_count; i++)
+        aim_item(&self, window->items[i].vertex, window->tree->parent[window->items[i].vertex]);
 }
 
 static void describe_item(const sbm_subtree *tree, uint32_t vertex, sbm_item *item)
@@ -326,8 +326,10 @@ static void rewrite_keys(const opener *self)
 static void forget_marks(const opener *self)
 {
     const sbm_window *window = self->window;
-    for (const uint32_t *at = self->columns; at < self->columns + self->column_count; at++)
-        self->tree->tally[*at] = sbm_group_at(self->tree, *at)->touches = 0;
+    for (uint32_t i = 0; i < self->column_count; i++) {
+        const uint32_t column = self->columns[i];
+        self->tree->tally[column] = sbm_group_at(self->tree, column)->touches = 0;
+    }
     for (const sbm_layer *layer = window->layer; layer < window->layer + window->layers; layer++) {
         for (uint32_t row = 0; row < layer->used; row++) {
             sbm_group *group = sbm_group_at(self->tree, layer->rows[row].vertex);
@@ -428,7 +430,8 @@ static void write_back(sbm_window *window)
                 tree->count[window->tier + l]--;
             }
             if (sbm_group_at(tree, row->vertex)->children) {
-                sbm_subtree_attach(tree, row->vertex, layer[1].rows[layer->parents[row - layer->rows]].vertex);
+                sbm_subtree_attach(tree, row->vertex,
+                                   layer[1].rows[layer->parents[row - layer->rows]].vertex);
                 tree->count[window->tier + l]++;
             }
         }

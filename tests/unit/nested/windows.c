@@ -12,6 +12,7 @@ typedef struct trial {
     sbm_round_settings settings;
     unsigned tier, operation;
     uint32_t set;
+    size_t room; /* if not 0, all that the windows get of the arena */
     double gain;
 } trial;
 
@@ -37,7 +38,10 @@ static sbm_status operate_on_set(void *context, sbm_work_set *set, void *memory)
         return SBM_OK;
     sbm_subtree tree = sbm_round_subtree(&self->settings, set, memory);
     assert_true(sbm_load_subtree(set, false, &tree));
+    const sbm_arena arena = tree.arena;
+    tree.arena.left = self->room ? self->room : arena.left;
     self->gain = sbm_each_window(&tree, self->tier, INFINITY, operate, self);
+    tree.arena = arena;
     sbm_subtree_link(&tree);
     return sbm_answer_with_subtree(set, &tree, (sbm_answer){.width = sizeof(sbm_placement)});
 }
@@ -105,6 +109,27 @@ static void a_whole_tier_gains_what_the_census_sees(void **state)
     }
     for (unsigned operation = 0; operation < OPERATIONS; operation++)
         assert_in_range(changed[operation], 8, UINT32_MAX);
+}
+
+/* From too little for the list of groups, through each table in turn, to enough for everything. */
+static void windows_shrink_to_any_room(void **state)
+{
+    for (unsigned directed = 0; directed < 2; directed++) {
+        test_graph drawn = draw_graph(*state, (recipe){900, 30, 12, 70, directed, false});
+        hierarchy plain = draw_hierarchy(900, 6, 3, 4, 60);
+        bench on;
+        open_bench(*state, &drawn, &plain, 64, 1, &on);
+        double gain = 0;
+        for (size_t room = 4096; room < SBM_MIB; room += room / 4) {
+            trial self = {.tier = 1, .operation = OPERATIONS - 1, .room = room};
+            gain = run_trial(&on, SBM_MODEL_DEGREE_CORRECTED, &self);
+            assert_true(room < 64 * SBM_KIB ? gain == 0 : gain >= 0);
+        }
+        assert_true(gain > 100);
+        close_bench(&on);
+        free_hierarchy(&plain);
+        free_graph(&drawn);
+    }
 }
 
 /* The middle set shares groups with both the others, and has several windows. */
@@ -178,6 +203,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(a_whole_tier_gains_what_the_census_sees),
+        scratch_test(windows_shrink_to_any_room),
         scratch_test(a_work_set_gains_about_what_the_census_sees),
         scratch_test(memberships_keep_every_group),
     };
