@@ -27,14 +27,13 @@ static inline bool sbm_blocks_are_large(const sbm_searcher *self)
     return self->now.blocks <= 64 && self->graph->shape.nodes / self->now.blocks >= SBM_LARGE_BLOCK;
 }
 
-/* A nested fit turns to work sets once it has many blocks, if a work set can hold one. */
+/* A nested fit turns to work sets once it has many blocks. */
 static inline bool sbm_search_is_outgrown(const sbm_searcher *self)
 {
     const sbm_shape *shape = &self->graph->shape;
     const uint32_t blocks = self->best.blocks;
     const uint32_t few = shape->nodes / blocks >= SBM_LARGE_BLOCK ? 128 : 64;
-    return self->journal->options->nested && blocks > few &&
-           (2 * shape->edges + SBM_NODE_LOAD * (uint64_t)shape->nodes) / blocks < SBM_SET_LOAD;
+    return self->journal->options->nested && blocks > few;
 }
 
 /* Its nodes have too few neighbours to find their blocks one by one. */

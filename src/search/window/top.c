@@ -40,7 +40,7 @@ static void copy_groups(const sbm_top *top, sbm_subtree *tree)
     tree->height = 1;
     for (uint32_t i = 1; i < top->groups; i++)
         tree->height = SBM_MAX(tree->height, top->depths[i] + 1U);
-    uint32_t open[SBM_MAX_HEIGHT + 2];
+    uint32_t open[SBM_MAX_HEIGHT + 2] = {0};
     for (uint32_t i = 0; i < top->groups; i++) {
         open[0] = top->order[i];
         for (unsigned tier = (i ? top->depths[i] : tree->height) + 1; tier-- > 0;) {

@@ -27,9 +27,10 @@ static void aim_at_parents(const sbm_window *window, uint32_t *target)
         aim_item(&self, window->items[i].vertex, window->tree->parent[window->items[i].vertex]);
 }
 
-static void describe_item(const sbm_subtree *tree, uint32_t vertex, sbm_item *item)
+static void describe_item(const sbm_subtree *tree, sbm_item *item)
 {
-    SBM_EACH_UNDER (leaf, tree, vertex, 0) {
+    const uint32_t vertex = item->vertex;
+    SBM_EACH_UNDER (leaf, tree, item->vertex, 0) {
         item->degree[0] += tree->degree[leaf][0];
         item->degree[1] += tree->degree[leaf][1];
     }
@@ -44,7 +45,7 @@ static void list_items(opener *self, const uint32_t *groups, uint32_t count)
         SBM_EACH_UNDER (vertex, self->tree, groups[row], window->tier - 1) {
             sbm_item *item = &window->items[window->item_count++];
             *item = (sbm_item){.vertex = vertex, .row = (uint16_t)row};
-            describe_item(self->tree, vertex, item);
+            describe_item(self->tree, item);
             aim_item(self, vertex, vertex);
         }
     }
