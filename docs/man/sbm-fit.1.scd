@@ -92,7 +92,8 @@ not change them.
 	How many of its edges (cases) and non-edges (controls) each node draws in
 	each pass, from 1 to 65,536. If only one is given, the other is *all*. By
 	default the samples grow until the passes are exact, and a pass that makes
-	the fit worse is undone. Fixed sizes give the case-control estimator of
+	the fit worse is undone. Where memberships are then uncertain, belief
+	propagation follows. Fixed sizes give the case-control estimator of
 	Pandolfi and Bartolucci, which warns if it ends worse than it began, and
 	*all* for both is classical variational EM. The reported figures always come
 	from the whole graph.

@@ -95,7 +95,8 @@ Only *run* differs between two fits of one graph with the same options.
 *candidates*
 	The best *score* that the search met for each *model* and number of
 	*blocks*; less is better. The *criterion* is "description_length", or
-	"penalised_bound" where memberships were too uncertain for that. Where the
+	"penalised_bound" where memberships were too uncertain for that: the penalty
+	of the *icl* less Bethe's estimate of the log-likelihood. Where the
 	two models were compared, the degree-corrected scores are credited with
 	the knowledge that no edge repeats, and *description_length* is not.
 
@@ -117,6 +118,12 @@ Only *run* differs between two fits of one graph with the same options.
 	minus the description length in the exact passes of *--hard*. A fit that
 	keeps a hierarchy has one such pass, whose *objective* is *null*, or none
 	under *--hard*.
+
+*belief_passes*
+	The passes of belief propagation that followed those of the *trace*, or 0 if
+	the memberships were sure enough without it. After any, *connectivity* counts
+	each edge by the joint memberships of its ends, and *lower_bound* may be below
+	the last *objective*.
 
 *block_table*
 	For each block: its *members*, their *mean_degree*, their mean probability

@@ -31,7 +31,7 @@ size_t sbm_estimator_table_bytes(const sbm_graph *graph, uint32_t blocks)
     const size_t stride = sbm_stride(blocks);
     return sbm_matrix_words(links_in(&graph->shape, NULL, blocks)) * sizeof(int64_t) +
            stride * ((VECTORS + (size_t)blocks + 1) * sizeof(int64_t) +
-                     (3 + 2 * (size_t)graph->sides * blocks) * sizeof(float)) +
+                     (3 + (2 * (size_t)graph->sides + 1) * blocks) * sizeof(float)) +
            (SBM_ONE + 1) * sizeof(double);
 }
 
@@ -57,7 +57,8 @@ static void place_tables(sbm_estimator *estimator)
     tables->link[1] = tables->link[0] + directed * square;
     tables->pair[0] = tables->link[1] + square;
     tables->pair[1] = tables->pair[0] + directed * square;
-    estimator->negentropy = (double *)(tables->pair[1] + square);
+    totals->excess = tables->pair[1] + square;
+    estimator->negentropy = (double *)(totals->excess + square);
 }
 
 static void add_degree_terms(void *context, const sbm_chunk *chunk)
@@ -189,6 +190,21 @@ sbm_status sbm_estimator_maximise(sbm_estimator *estimator)
     SBM_TRY(sbm_estimator_measure(estimator, true));
     estimator->bound = sbm_maximise(&estimator->totals, &estimator->tables);
     return SBM_OK;
+}
+
+double sbm_estimator_gain(const sbm_estimator *estimator)
+{
+    const sbm_soft_totals *totals = &estimator->totals;
+    double edges = 0;
+    double pairs = 0;
+    for (uint32_t u = 0; u < totals->blocks; u++)
+        for (uint32_t v = 0; v < totals->blocks; v++) {
+            edges += sbm_rate_of(totals, u, v).edges;
+            pairs += totals->pairs[(size_t)u * totals->stride + v];
+        }
+    const sbm_rate whole = sbm_rate_from(totals->model, totals->visible, edges, pairs);
+    const double terms = edges > 0 ? totals->model->rate_terms(whole, totals->visible).bound : 0;
+    return estimator->bound - totals->degree_term - terms * totals->sides / 2;
 }
 
 typedef struct control {

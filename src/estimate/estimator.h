@@ -1,4 +1,4 @@
-/* Variational EM: the nodes' memberships, their totals, and the passes that update both. */
+/* The dense estimator: the nodes' memberships, their totals, and the passes that update both. */
 #ifndef SBM_ESTIMATE_ESTIMATOR_H
 #define SBM_ESTIMATE_ESTIMATOR_H
 
@@ -45,6 +45,9 @@ sbm_status sbm_estimator_harden(sbm_estimator *estimator);
 sbm_status sbm_estimator_measure(sbm_estimator *estimator, bool with_pairs);
 /* The M step, which sets `bound`. */
 sbm_status sbm_estimator_maximise(sbm_estimator *estimator);
+
+/* What the bound gains over that of a single block. */
+double sbm_estimator_gain(const sbm_estimator *estimator);
 
 /* Estimates the blocks' weights from one reservoir of nodes, each of which stands for its share of
  * its likeliest block. `weights` has a row per side. */

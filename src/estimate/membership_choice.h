@@ -48,6 +48,32 @@ SBM_INLINE void sbm_weigh_blocks(const float *scores, sbm_memberships *chosen)
     }
 }
 
+/* Keeps the `room` heaviest of the slots that it is offered, in order. */
+SBM_INLINE void sbm_offer_slot(sbm_memberships *chosen, unsigned room, sbm_slot offered)
+{
+    sbm_slot *slots = chosen->slots;
+    if (offered.weight <= (chosen->count == room ? slots[room - 1].weight : 0))
+        return;
+    unsigned at = chosen->count < room ? chosen->count++ : room - 1;
+    for (; at > 0 && slots[at - 1].weight < offered.weight; at--)
+        slots[at] = slots[at - 1];
+    slots[at] = offered;
+}
+
+/* Scales the weights up to SBM_ONE in all. The first takes what rounding leaves. */
+SBM_INLINE void sbm_complete_slots(sbm_memberships *chosen)
+{
+    sbm_slot *slots = chosen->slots;
+    uint32_t total = 0;
+    for (unsigned s = 0; s < chosen->count; s++)
+        total += slots[s].weight;
+    slots[0].weight = SBM_ONE;
+    for (unsigned s = 1; s < chosen->count; s++) {
+        slots[s].weight = (uint16_t)(slots[s].weight * (uint32_t)SBM_ONE / total);
+        slots[0].weight -= slots[s].weight;
+    }
+}
+
 /* The node's part of the bound, Σ τ (score − ln τ), measured from the score `origin`. */
 SBM_INLINE float sbm_worth(const float *scores, float origin, const double *negentropy,
                            const sbm_memberships *memberships)

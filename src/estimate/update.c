@@ -1,9 +1,12 @@
 #include "estimate/update.h"
 
-#include "estimate/update_kernel.h"
+#include "estimate/belief_kernel.h"
 
 /* A fall in the bound of less than this share of it is rounding. */
 #define ROUNDING 1e-10
+
+/* A block that scores this far below the best has about the least weight that a slot can hold. */
+#define FULL_REACH 9.F
 
 static void change_of(const updater *self, const sbm_chunk *batch, uint32_t i, difference *change)
 {
@@ -77,25 +80,28 @@ static sbm_status set_base(const updater *self)
     return sbm_job_status(estimator->graph->job);
 }
 
-/* The sums are the estimator's own links, and after them its pairs, as integers for the time. */
+/* The sums are the estimator's own links, and after them its pairs, whose place integers take for
+ * the time. */
 static sbm_pass pass_of(updater *self)
 {
     sbm_estimator *estimator = self->estimator;
     const sbm_soft_totals *totals = &estimator->totals;
     const unsigned use = SBM_NEAR | (self->recounting ? 0 : SBM_CHANGE);
     sbm_pass pass = {
-        .visit = update_nodes,
+        .visit = self->rates ? propagate_nodes : update_nodes,
         .context = self,
         .columns =
             {[SBM_LABELS] = {estimator->labels, use}, [SBM_SLOTS] = {&estimator->slots, use}},
-        .scratch_bytes = sbm_scorer_bytes(totals->blocks),
+        .scratch_bytes = sbm_scorer_bytes(totals->blocks) +
+                         (self->rates ? totals->sides * hearing_bytes(totals) : 0),
         .sums = sbm_matrix_data(totals->links),
-        .sum_count = counters_at(totals) +
-                     (1 + (size_t)self->own_controls * totals->blocks) * totals->stride,
+        .sum_count =
+            counters_at(totals) +
+            (1 + (size_t)(self->own_controls || self->rates) * totals->blocks) * totals->stride,
         .sampling = {self->settings.cases, self->own_controls ? self->settings.controls : 0,
                      self->settings.key},
         .in_order = self->in_order,
-        .interact = self->settings.plain ? NULL : correct_edge,
+        .interact = self->settings.plain || self->recounting ? NULL : correct_edge,
         .commit = commit,
     };
     if (self->own_controls && totals->model->degree_corrected) {
@@ -154,29 +160,31 @@ static sbm_status follow_changes(updater *self, sbm_update_result *result)
     return recount(estimator);
 }
 
-static sbm_status update(sbm_estimator *estimator, sbm_update_settings settings,
-                         sbm_update_result *result)
+static updater updater_of(sbm_estimator *estimator, sbm_update_settings settings)
 {
     const sbm_graph *graph = estimator->graph;
     /* A dropped block costs the bound about its weight. The larger the graph, the less that is of
      * the whole, and the more it saves to have a node certain, and settled. */
     const bool tiny = graph->shape.edges < 1 << 12;
-    updater self = {.estimator = estimator,
-                    .settings = settings,
-                    .in_order = graph->small,
-                    .own_controls = settings.plain && settings.controls,
-                    .reach = tiny ? 9.F : 6.F,
-                    .least_gain = tiny ? 2e-7F : 1e-4F};
+    return (updater){.estimator = estimator,
+                     .settings = settings,
+                     .in_order = graph->small,
+                     .own_controls = settings.plain && settings.controls,
+                     .reach = tiny ? FULL_REACH : 6.F,
+                     .least_gain = tiny ? 2e-7F : 1e-4F};
+}
+
+static sbm_status update(sbm_estimator *estimator, sbm_update_settings settings,
+                         sbm_update_result *result)
+{
+    const sbm_graph *graph = estimator->graph;
+    updater self = updater_of(estimator, settings);
     *result = (sbm_update_result){0};
-    /* The tables lie end to end, and the M step fills them again. */
-    for (float *at = estimator->tables.prior;
-         settings.softening > 0 && at < (float *)estimator->negentropy; at++)
-        *at *= 1 - settings.softening;
     SBM_TRY(set_base(&self));
     if (settings.plain)
         return sum_afresh(&self, &result->changed);
     /* Only nodes that change one at a time, on exact scores, are sure to raise the bound. */
-    if ((!self.in_order || settings.cases || settings.controls) && settings.softening == 0)
+    if (!self.in_order || settings.cases || settings.controls)
         (void)sbm_writer_open_spill(graph->job, &estimator->undo);
     if (sbm_job_status(graph->job) == SBM_OK)
         (void)follow_changes(&self, result);
@@ -185,4 +193,45 @@ static sbm_status update(sbm_estimator *estimator, sbm_update_settings settings,
     return sbm_job_status(graph->job);
 }
 
-const sbm_update_kernels SBM_KERNEL(sbm_update) = {update, recount};
+/* E follows each change exactly, and only the excess is summed afresh. Were all of E a pass old, it
+ * would not match the blocks' new sizes, and each node would feel that error once per edge. */
+static sbm_status pass_beliefs(updater *self, sbm_belief_result *result)
+{
+    sbm_estimator *estimator = self->estimator;
+    sbm_soft_totals *totals = &estimator->totals;
+    const size_t stride = totals->stride;
+    int64_t *counters = sbm_matrix_data(totals->links) + counters_at(totals);
+    const int64_t *excess = counters + stride;
+    SBM_TRY(set_base(self));
+    sbm_pass pass = pass_of(self);
+    memset(counters, 0, (1 + totals->blocks) * stride * sizeof *counters);
+    SBM_TRY(sbm_pass_run(estimator->graph, &pass));
+    sbm_matrix_carry(totals->links);
+    for (size_t at = 0; at < totals->blocks * stride; at++)
+        totals->excess[at] = (float)((double)excess[at] / 2 / UNIT);
+    *result = (sbm_belief_result){pass.changed, (double)counters[GAIN] / UNIT,
+                                  estimator->bound + (double)counters[COUPLING] / 2 / UNIT};
+    return sbm_estimator_maximise(estimator);
+}
+
+static sbm_status propagate(sbm_estimator *estimator, bool measuring, sbm_belief_result *result)
+{
+    sbm_job *job = estimator->graph->job;
+    const sbm_soft_totals *totals = &estimator->totals;
+    updater self = updater_of(estimator, (sbm_update_settings){0});
+    /* A block that is dropped from a node's memberships is lost to its messages too, where it may
+     * weigh far more. And the parameters settle only if the nodes follow their small changes. */
+    self.reach = FULL_REACH;
+    self.least_gain = 1e-6F;
+    self.recounting = measuring;
+    self.rates = sbm_alloc(job, (size_t)totals->sides * totals->blocks * totals->stride,
+                           sizeof(float), "the k×k tables");
+    if (!self.rates)
+        return SBM_ERROR_MEMORY;
+    fill_rates(estimator, self.rates);
+    (void)pass_beliefs(&self, result);
+    sbm_free(job, self.rates);
+    return sbm_job_status(job);
+}
+
+const sbm_update_kernels SBM_KERNEL(sbm_update) = {update, recount, propagate};

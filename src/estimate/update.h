@@ -1,4 +1,4 @@
-/* The passes of variational EM. Each ends with an M step. */
+/* The passes of variational EM and of belief propagation. Each ends with an M step. */
 #ifndef SBM_ESTIMATE_UPDATE_H
 #define SBM_ESTIMATE_UPDATE_H
 
@@ -10,7 +10,6 @@ typedef struct sbm_update_settings {
      * totals are estimated afresh. Otherwise one reservoir of controls serves every node, and the
      * totals follow each change exactly. */
     bool plain;
-    float softening;    /* the share that is taken off every score, which melts a frozen fit */
     unsigned restraint; /* only one node in 2^restraint may change */
     uint64_t key;
 } sbm_update_settings;
@@ -20,11 +19,19 @@ typedef struct sbm_update_result {
     bool undone; /* sampling, or neighbours that changed together, lowered the bound */
 } sbm_update_result;
 
+typedef struct sbm_belief_result {
+    uint64_t changed;
+    double gain;       /* about what the nodes' changes added to the log-likelihood */
+    double likelihood; /* Bethe's estimate of its logarithm, if the pass only measured */
+} sbm_belief_result;
+
 typedef struct sbm_update_kernels {
     sbm_status (*update)(sbm_estimator *estimator, sbm_update_settings settings,
                          sbm_update_result *result);
     /* Counts the totals exactly, and changes no node. */
     sbm_status (*recount)(sbm_estimator *estimator);
+    /* Sets the excess, and may lower the bound. If `measuring`, no node changes. */
+    sbm_status (*propagate)(sbm_estimator *estimator, bool measuring, sbm_belief_result *result);
 } sbm_update_kernels;
 SBM_DECLARE_KERNEL(const sbm_update_kernels, sbm_update);
 

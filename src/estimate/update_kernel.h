@@ -1,4 +1,4 @@
-/* What a pass of variational EM does for one node. Only update.c includes this. */
+/* What a pass of variational EM does for one node. It is part of update.c. */
 #ifndef SBM_ESTIMATE_UPDATE_KERNEL_H
 #define SBM_ESTIMATE_UPDATE_KERNEL_H
 
@@ -16,10 +16,12 @@ typedef struct updater {
     float reach;       /* a block that scores this far below the best is dropped */
     float least_gain;  /* a node that would gain less stays as it is */
     double pair_unit;  /* of the estimated pairs, among the pass's sums */
+    float *rates;      /* for belief propagation, and otherwise NULL */
 } updater;
 
-/* Where the pass's sums go on after the links: a row of counters, then the estimated pairs. */
-enum { INEXACT_CHANGES };
+/* Where the pass's sums go on after the links: a row of counters, then the estimated pairs
+ * or the excess. */
+enum { INEXACT_CHANGES, GAIN, COUPLING };
 
 SBM_INLINE size_t counters_at(const sbm_soft_totals *totals)
 {
@@ -53,6 +55,15 @@ SBM_INLINE void tally_memberships(sbm_tally *tally, bool marking, const sbm_chun
     }
     tally->count = local.count;
     tally->marks = local.marks;
+}
+
+SBM_INLINE void tally_list(const sbm_estimator *estimator, sbm_tally *tally, const sbm_chunk *chunk,
+                           const uint32_t *index, uint32_t length)
+{
+    if (estimator->totals.blocks <= SBM_MARKED_BLOCKS)
+        tally_memberships(tally, true, chunk, estimator->slot_count, index, length);
+    else
+        tally_memberships(tally, false, chunk, estimator->slot_count, index, length);
 }
 
 /* How many of a node's 1s, or 0s, each one in its reservoir stands for. */
@@ -130,19 +141,19 @@ SBM_INLINE void score_node(const updater *self, sbm_scorer *scorer, const uint32
     sbm_score(estimator->tables.prior, scorer->terms, end, stride, scorer->scores);
 }
 
-/* True if `chosen` is worth changing to. Rounding can make it worse than what the node has. */
-SBM_INLINE bool choose(const updater *self, const float *scores, const sbm_memberships *old,
-                       sbm_memberships *chosen)
+/* Returns the gain in changing to `chosen`. Rounding can make it worse than what the node has. */
+SBM_INLINE float choose(const updater *self, const float *scores, const sbm_memberships *old,
+                        sbm_memberships *chosen)
 {
     const sbm_estimator *estimator = self->estimator;
     chosen->count = sbm_best_blocks(scores, estimator->totals.stride, self->reach,
                                     estimator->slot_count, chosen->slots);
     if (chosen->count + old->count == 2 && chosen->slots[0].block == old->slots[0].block)
-        return false;
+        return 0;
     sbm_weigh_blocks(scores, chosen);
     const float top = scores[chosen->slots[0].block];
-    return sbm_worth(scores, top, estimator->negentropy, chosen) >
-           sbm_worth(scores, top, estimator->negentropy, old) + self->least_gain;
+    return sbm_worth(scores, top, estimator->negentropy, chosen) -
+           sbm_worth(scores, top, estimator->negentropy, old);
 }
 
 /* New less old, with a signed weight for each block that differs. */
@@ -215,9 +226,20 @@ SBM_INLINE void remember(sbm_estimator *estimator, const sbm_chunk *batch, uint3
     sbm_write(&estimator->undo, &record, undo_bytes(estimator));
 }
 
-SBM_INLINE void write_memberships(const updater *self, const sbm_chunk *chunk, uint32_t i,
-                                  const sbm_memberships *chosen)
+SBM_INLINE void change_node(const updater *self, const sbm_scorer *scorer, const sbm_chunk *chunk,
+                            uint32_t i, const sbm_memberships *old, const sbm_memberships *chosen)
 {
+    const sbm_soft_totals *totals = &self->estimator->totals;
+    difference change;
+    subtract(chosen, old, &change);
+    for (unsigned s = 0; !self->settings.plain && s < change.count; s++)
+        sbm_matrix_add_node(sbm_matrix_like(totals->links, chunk->sums), change.parts[s].block,
+                            change.parts[s].weight, &scorer->tally[0],
+                            &scorer->tally[totals->sides - 1]);
+    if (self->in_order) {
+        shift_base(self, chunk->degrees[i], &change);
+        remember(self->estimator, chunk, i);
+    }
     const unsigned slot_count = self->estimator->slot_count;
     sbm_slot *slots = (sbm_slot *)chunk->next[SBM_SLOTS] + (size_t)i * slot_count;
     ((sbm_label *)chunk->next[SBM_LABELS])[i] =
@@ -271,25 +293,15 @@ SBM_INLINE void update_node(const updater *self, sbm_scorer *scorer, const sbm_c
     bool changes = may_change(self, node);
     if (changes) {
         score_node(self, scorer, degrees, &old);
-        changes = choose(self, scorer->scores, &old, &chosen);
+        changes = choose(self, scorer->scores, &old, &chosen) > self->least_gain;
     }
     if (self->settings.plain)
         add_afresh(self, scorer, chunk, degrees, changes ? &chosen : &old);
     if (!changes)
         return;
 
-    difference change;
-    subtract(&chosen, &old, &change);
-    for (unsigned s = 0; !self->settings.plain && s < change.count; s++)
-        sbm_matrix_add_node(sbm_matrix_like(totals->links, chunk->sums), change.parts[s].block,
-                            change.parts[s].weight, &scorer->tally[0],
-                            &scorer->tally[totals->sides - 1]);
     chunk->sums[counters_at(totals) + INEXACT_CHANGES] += sampled;
-    if (self->in_order) {
-        shift_base(self, degrees, &change);
-        remember(self->estimator, chunk, i);
-    }
-    write_memberships(self, chunk, i, &chosen);
+    change_node(self, scorer, chunk, i, &old, &chosen);
 }
 
 static void update_nodes(void *context, const sbm_chunk *chunk)
@@ -302,12 +314,8 @@ static void update_nodes(void *context, const sbm_chunk *chunk)
         if (self->own_controls)
             weigh_row(self, chunk, row, index, scorer->weights);
         for (unsigned side = 0; side < estimator->totals.sides; index += row->length[side++]) {
-            sbm_tally *tally = &scorer->tally[side];
             const uint32_t length = row->flags & SBM_ROW_CONTROLS ? 0 : row->length[side];
-            if (estimator->totals.blocks <= SBM_MARKED_BLOCKS)
-                tally_memberships(tally, true, chunk, estimator->slot_count, index, length);
-            else
-                tally_memberships(tally, false, chunk, estimator->slot_count, index, length);
+            tally_list(estimator, &scorer->tally[side], chunk, index, length);
         }
         if (row->flags & SBM_ROW_CONTINUES)
             continue;

@@ -113,6 +113,7 @@ static sbm_status transfer_parts(stream *io)
         SBM_TRY(transfer(io, sbm_matrix_data(totals->links),
                          sbm_matrix_words(totals->links) * sizeof(int64_t)));
         SBM_TRY(transfer(io, totals->pairs, entries * sizeof *totals->pairs));
+        SBM_TRY(transfer(io, totals->excess, entries * sizeof *totals->excess));
         SBM_TRY(transfer_column(io, &state->estimator.slots));
     }
     return transfer_nesting(io, &state->nested);

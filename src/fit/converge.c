@@ -8,7 +8,7 @@ enum {
     MAX_PASSES = 1000,
     MAX_PLAIN_PASSES = 200,
     MAX_RESTRAINT = 6,
-    MELTING_PASSES = 16,
+    MAX_BELIEF_PASSES = 300,
     /* The default's first reservoirs. They grow once if their noise lowered the bound or many
      * nodes changed, and then hold everything. */
     FIRST_CASES = 128,
@@ -18,9 +18,16 @@ enum {
     LAG = 4
 };
 
-/* Uncertain neighbours confirm each other, and freeze where they started. Scores that are this much
- * softer let them drift; at 0.3, faint blocks melt away altogether. */
-#define SOFTENING 0.12F
+/* Variational EM is too sure, by up to as much again as the entropy that it leaves. Where that is
+ * under this share of what the blocks explain, its probabilities are within about 0.02 of true. */
+#define NOTABLE_DOUBT 0.15
+
+/* Belief propagation ends when a pass gains less than this, in nats per node. */
+#define SETTLED_GAIN 2e-5
+
+/* A trial of some number of blocks ends sooner, at this share of the penalty that it has to repay.
+ */
+#define TRIAL_PRECISION 0.01
 
 /* A fall in the bound of under a nat is no evidence that one fit is worse than another. */
 #define LEAST_LOSS 1.0
@@ -40,12 +47,11 @@ static sbm_finding start(sbm_journal *journal, unsigned slot_count)
                             (sbm_fit_step){&sbm_do_start_estimator, .slot_count = slot_count});
 }
 
-static sbm_finding update(sbm_journal *journal, sbm_update_settings settings, bool traced)
+static sbm_finding update(sbm_journal *journal, sbm_update_settings settings)
 {
     const sbm_finding finding =
         sbm_journal_step(journal, (sbm_fit_step){&sbm_do_update, .update = settings});
-    if (traced)
-        record(journal, settings, &finding);
+    record(journal, settings, &finding);
     return finding;
 }
 
@@ -56,21 +62,21 @@ static double negligible_gain(const sbm_shape *shape)
     return 1e-3 * shape->nodes * SBM_MIN(work * work, 1);
 }
 
-static bool update_exactly(sbm_journal *journal, double *bound, bool traced)
+static bool update_exactly(sbm_journal *journal, double bound)
 {
     const double negligible = negligible_gain(&journal->state->graph->shape);
     sbm_update_settings settings = {0};
     double last_gain = 0;
     for (unsigned pass = 0; pass < MAX_PASSES && sbm_journal_ok(journal); pass++) {
-        const sbm_finding finding = update(journal, settings, traced);
+        const sbm_finding finding = update(journal, settings);
         if (finding.undone) {
             if (++settings.restraint > MAX_RESTRAINT)
                 return true;
             continue;
         }
         /* A gain that is small but growing is the start of a climb, not its end. */
-        const double gain = ldexp(finding.score - *bound, (int)settings.restraint);
-        *bound = finding.score;
+        const double gain = ldexp(finding.score - bound, (int)settings.restraint);
+        bound = finding.score;
         if (finding.changed == 0 ||
             (gain < negligible && gain < SBM_MAX(last_gain, negligible / 4)))
             return true;
@@ -89,12 +95,43 @@ static bool update_growing(sbm_journal *journal, double bound)
                                               .controls = controls < shape->nodes ? controls : 0};
         if (!settings.cases && !settings.controls)
             break;
-        const sbm_finding finding = update(journal, settings, true);
+        const sbm_finding finding = update(journal, settings);
         bound = finding.score;
         if (!finding.undone && finding.changed < shape->nodes / 256)
             break;
     }
-    return update_exactly(journal, &bound, true);
+    return update_exactly(journal, bound);
+}
+
+static bool is_in_doubt(sbm_journal *journal)
+{
+    const sbm_finding found =
+        sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_weigh_doubt});
+    return found.entropy > NOTABLE_DOUBT * SBM_MAX(found.score, 0);
+}
+
+/* Ends when a pass gains no more than `enough`, if not before. */
+static sbm_ending propagate(sbm_journal *journal, double enough)
+{
+    const sbm_shape *shape = &journal->state->graph->shape;
+    const double settled = SBM_MAX(SETTLED_GAIN * shape->nodes, enough);
+    sbm_ending ending = {0};
+    while (!ending.converged && ending.belief_passes < MAX_BELIEF_PASSES &&
+           sbm_journal_ok(journal)) {
+        const sbm_finding found =
+            sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_propagate});
+        ending.converged = found.gain <= settled;
+        ending.belief_passes++;
+    }
+    return ending;
+}
+
+static sbm_ending estimate_by_default(sbm_journal *journal)
+{
+    const bool converged = update_growing(journal, start(journal, SBM_MAX_SLOTS).score);
+    if (!is_in_doubt(journal))
+        return (sbm_ending){.converged = converged};
+    return propagate(journal, 0);
 }
 
 static double distance(const sbm_finding *a, const sbm_finding *b)
@@ -114,7 +151,7 @@ static bool update_plainly(sbm_journal *journal, sbm_update_settings settings)
     sbm_finding past[LAG + 1];
     for (unsigned pass = 0; pass < MAX_PLAIN_PASSES && sbm_journal_ok(journal); pass++) {
         memmove(past + 1, past, LAG * sizeof *past);
-        past[0] = update(journal, settings, true);
+        past[0] = update(journal, settings);
         if (pass < LAG)
             continue;
         double noise = 0;
@@ -181,11 +218,10 @@ static sbm_ending estimate(sbm_journal *journal, uint32_t min_blocks)
         ending = estimate_plainly(journal, plain);
     } else if (options->hard) {
         ending.converged = settle_labels(journal, min_blocks);
+    } else if (options->cases || options->controls) {
+        ending.converged = update_exactly(journal, start(journal, SBM_MAX_SLOTS).score);
     } else {
-        double bound = start(journal, SBM_MAX_SLOTS).score;
-        ending.converged = options->cases || options->controls
-                               ? update_exactly(journal, &bound, true)
-                               : update_growing(journal, bound);
+        ending = estimate_by_default(journal);
     }
     if (options->hard) {
         sbm_journal_step(journal, (sbm_fit_step){&sbm_do_fill, .fewest = min_blocks});
@@ -213,10 +249,12 @@ sbm_ending sbm_converge(sbm_journal *journal, uint32_t min_blocks)
 double sbm_soft_score(sbm_journal *journal)
 {
     const sbm_finding first = start(journal, SBM_MAX_SLOTS);
-    double bound = first.score;
-    for (unsigned pass = 0; pass < MELTING_PASSES && first.blocks > 1; pass++)
-        bound = update(journal, (sbm_update_settings){.softening = SOFTENING}, false).score;
-    update_exactly(journal, &bound, false);
+    double likelihood = first.score;
+    if (first.blocks > 1) {
+        propagate(journal, TRIAL_PRECISION * first.penalty);
+        likelihood =
+            sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_measure_beliefs}).score;
+    }
     sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_stop_estimator});
-    return first.penalty - bound;
+    return first.penalty - likelihood;
 }

@@ -7,8 +7,9 @@
 /* Estimates as the options say, with a trace, and leaves the estimator open with exact totals. */
 sbm_ending sbm_converge(sbm_journal *journal, uint32_t min_blocks);
 
-/* Exact variational EM, to compare partitions whose memberships are uncertain. Returns the
- * parameters' penalty less the bound, and leaves each node in its likeliest block. */
+/* Belief propagation, to compare partitions whose memberships are uncertain. Returns the
+ * parameters' penalty less the marginal log-likelihood, and leaves each node in its likeliest
+ * block. */
 double sbm_soft_score(sbm_journal *journal);
 
 #endif

@@ -36,7 +36,7 @@ typedef struct sbm_trace_row {
 typedef struct sbm_candidate {
     sbm_model_kind model;
     uint32_t blocks;
-    bool soft; /* the score is minus the penalised bound, not the description length */
+    bool soft; /* the score is minus the penalised likelihood, not the description length */
     double score;
 } sbm_candidate;
 
@@ -64,6 +64,7 @@ typedef struct sbm_stage_cost {
 typedef struct sbm_ending {
     bool converged;
     double loss; /* the nats by which fixed reservoirs left the bound below its start, or 0 */
+    uint32_t belief_passes; /* 0 if the memberships are those of variational EM */
 } sbm_ending;
 
 typedef struct sbm_fit_result {

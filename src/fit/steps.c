@@ -173,6 +173,27 @@ static sbm_status recount(sbm_block_state *state, const sbm_fit_step *step, sbm_
     return SBM_OK;
 }
 
+static sbm_status weigh_doubt(sbm_block_state *state, const sbm_fit_step *step,
+                              sbm_finding *finding)
+{
+    (void)step;
+    finding->score = sbm_estimator_gain(&state->estimator);
+    finding->entropy = state->estimator.totals.entropy;
+    return SBM_OK;
+}
+
+static sbm_status propagate(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    const bool measuring = step->action == &sbm_do_measure_beliefs;
+    sbm_belief_result result;
+    SBM_TRY(
+        SBM_PICK(state->graph->job, sbm_update)->propagate(&state->estimator, measuring, &result));
+    finding->score = result.likelihood;
+    finding->gain = result.gain;
+    finding->changed = result.changed;
+    return SBM_OK;
+}
+
 static sbm_status count_unused(sbm_block_state *state, const sbm_fit_step *step,
                                sbm_finding *finding)
 {
@@ -231,7 +252,7 @@ static uint64_t hash_split(const sbm_fit_step *step)
 static uint64_t hash_update(const sbm_fit_step *step)
 {
     return SBM_HASH_SETTINGS(step->update.cases, step->update.controls, step->update.plain,
-                             step->update.softening, step->update.restraint);
+                             step->update.restraint);
 }
 
 const sbm_action sbm_do_count = {"count", count, NULL};
@@ -250,5 +271,8 @@ const sbm_action sbm_do_split = {"split", split, hash_split};
 const sbm_action sbm_do_start_estimator = {"start estimator", start_estimator, hash_slot_count};
 const sbm_action sbm_do_update = {"update", update, hash_update};
 const sbm_action sbm_do_recount = {"recount", recount, NULL};
+const sbm_action sbm_do_weigh_doubt = {"weigh doubt", weigh_doubt, NULL};
+const sbm_action sbm_do_propagate = {"propagate", propagate, NULL};
+const sbm_action sbm_do_measure_beliefs = {"measure beliefs", propagate, NULL};
 const sbm_action sbm_do_count_unused = {"count unused", count_unused, NULL};
 const sbm_action sbm_do_stop_estimator = {"stop estimator", stop_estimator, NULL};

@@ -18,7 +18,7 @@ typedef struct sbm_finding {
     sbm_block_id focus; /* the block whose vectors grow fastest */
     double score;       /* the description length, or the estimator's bound */
     union {             /* see each action */
-        double credit, saving, growth, penalty;
+        double credit, saving, growth, penalty, gain, entropy;
         bool undone;
     };
     uint64_t changed;
@@ -92,6 +92,10 @@ extern const sbm_action
     sbm_do_start_estimator; /* with `slot_count` at most; `penalty` is for the parameters */
 extern const sbm_action sbm_do_update; /* `undone` if it lowered the bound */
 extern const sbm_action sbm_do_recount;
+/* `score` is what the bound gains over a single block's, and `entropy` is the memberships'. */
+extern const sbm_action sbm_do_weigh_doubt;
+extern const sbm_action sbm_do_propagate;       /* `gain` is about what the likelihood gained */
+extern const sbm_action sbm_do_measure_beliefs; /* `score` is the marginal log-likelihood */
 extern const sbm_action
     sbm_do_count_unused; /* `changed` counts the blocks that are no node's likeliest */
 extern const sbm_action sbm_do_stop_estimator; /* each node stays in its likeliest block */

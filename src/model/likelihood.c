@@ -15,11 +15,24 @@ sbm_rate sbm_rate_from(const sbm_model *model, double visible, double edges, dou
                       SBM_MIN(edges / (pairs * visible), model->most_rate(visible))};
 }
 
+static double independent_edges(const sbm_soft_totals *totals, sbm_block_id u, sbm_block_id v)
+{
+    return sbm_matrix_real(totals->links, u, v) / ((double)SBM_ONE * SBM_ONE);
+}
+
+/* The excess is a pass old, so it may not take a rate all the way to either end of its range. */
 sbm_rate sbm_rate_of(const sbm_soft_totals *totals, sbm_block_id u, sbm_block_id v)
 {
-    return sbm_rate_from(totals->model, totals->visible,
-                         sbm_matrix_real(totals->links, u, v) / ((double)SBM_ONE * SBM_ONE),
-                         totals->pairs[(size_t)u * totals->stride + v]);
+    const double most_of_the_way = 0.99;
+    const size_t at = (size_t)u * totals->stride + v;
+    double edges = independent_edges(totals, u, v);
+    if (totals->excess && totals->excess[at] != 0 && totals->pairs[at] > 0) {
+        const double most =
+            totals->model->most_rate(totals->visible) * totals->pairs[at] * totals->visible;
+        edges += fmin(fmax(totals->excess[at], -most_of_the_way * edges),
+                      most_of_the_way * (most - edges));
+    }
+    return sbm_rate_from(totals->model, totals->visible, edges, totals->pairs[at]);
 }
 
 /* No pair informs a missing rate, so any value leaves the bound as it is: `usual` is neutral. */
@@ -58,8 +71,11 @@ double sbm_maximise(const sbm_soft_totals *totals, const sbm_soft_tables *tables
     double bound = 0;
     for (size_t u = 0; u < totals->blocks; u++) {
         for (size_t v = directed ? 0 : u; v < totals->blocks; v++) {
-            const sbm_rate_terms terms =
-                terms_of(totals, sbm_rate_of(totals, u, v), usual, log_least);
+            const sbm_rate rate = sbm_rate_of(totals, u, v);
+            sbm_rate_terms terms = terms_of(totals, rate, usual, log_least);
+            /* The excess moves the rate, and has no other part in the bound. */
+            if (rate.pairs > 0)
+                terms.bound -= (rate.edges - independent_edges(totals, u, v)) * terms.link;
             bound += !directed && u == v ? terms.bound / 2 : terms.bound;
             const size_t out = v * totals->stride + u;
             const size_t in = u * totals->stride + v;

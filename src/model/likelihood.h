@@ -24,6 +24,8 @@ typedef struct sbm_soft_totals {
     int64_t *weight[2]; /* Σ w_i τ[i][u], by out- and in-weight: the same if undirected */
     sbm_matrix links;   /* E */
     double *pairs;      /* N or D, visible or not, in plain units */
+    /* What the joint memberships of the edges' ends add to E, in plain units, or NULL. */
+    float *excess;
     double entropy;
     double degree_term; /* Σ_edges ln(d_i d_j), for the degree-corrected model */
 } sbm_soft_totals;
@@ -39,7 +41,8 @@ typedef struct sbm_soft_tables {
 sbm_rate sbm_rate_from(const sbm_model *model, double visible, double edges, double pairs);
 sbm_rate sbm_rate_of(const sbm_soft_totals *totals, sbm_block_id u, sbm_block_id v);
 
-/* The M step: fills in the tables for the best parameters, and returns the bound J there. */
+/* The M step: fills in the tables for the best parameters, given any excess, and returns the bound
+ * J there. */
 double sbm_maximise(const sbm_soft_totals *totals, const sbm_soft_tables *tables);
 
 /* What Daudin, Picard and Robin's ICL takes off for the parameters. */

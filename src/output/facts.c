@@ -241,6 +241,7 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
     sbm_json_real(json, "description_length", result->description_length);
     sbm_json_real(json, "entropy", result->entropy);
     sbm_json_count(json, "passes", result->passes);
+    sbm_json_count(json, "belief_passes", result->ending.belief_passes);
     sbm_json_flag(json, "converged", result->ending.converged);
     sbm_json_flag(json, "at_block_limit", !fit->checks[SBM_CHECK_BLOCK_LIMIT].holds);
     write_options(json, fit->options);

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from math import lgamma, log
+from typing import Optional
 
 import numpy as np
 
@@ -46,6 +47,7 @@ def log_partitions(total: int, parts: int) -> float:
 class Oracle:
     graph: Graph
     model: str
+    rates: Optional[Reals] = None  # if they are given, and not those that are best for τ
 
     def __post_init__(self) -> None:
         nodes = self.graph.nodes
@@ -62,6 +64,8 @@ class Oracle:
 
     def connectivity(self, tau: Reals) -> Reals:
         """The φ or ω that is best for τ; NaN where no pair informs it."""
+        if self.rates is not None:
+            return self.rates
         with np.errstate(invalid="ignore"):
             return np.asarray((tau.T @ self.adjacency @ tau) / (tau.T @ self.exposure @ tau))
 
@@ -80,12 +84,14 @@ class Oracle:
     def bound(self, tau: Reals) -> float:
         return self.complete_likelihood(tau) - float((tau * safe_log(tau)).sum())
 
+    def penalty(self, blocks: int) -> float:
+        nodes = self.graph.nodes
+        pairs = self.share_of_ordered_pairs * nodes * (nodes - 1)
+        return (self.block_pairs(blocks) * log(pairs) + (blocks - 1) * log(nodes)) / 2
+
     def icl(self, tau: Reals) -> float:
         """Daudin, Picard and Robin's criterion."""
-        nodes, blocks = tau.shape
-        pairs = self.share_of_ordered_pairs * nodes * (nodes - 1)
-        penalty = self.block_pairs(blocks) * log(pairs) + (blocks - 1) * log(nodes)
-        return self.complete_likelihood(tau) - penalty / 2
+        return self.complete_likelihood(tau) - self.penalty(tau.shape[1])
 
     def update(self, tau: Reals) -> Reals:
         """Each node's best memberships, with the other nodes and the parameters held fixed."""

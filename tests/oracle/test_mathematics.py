@@ -4,6 +4,7 @@ import itertools
 import numpy as np
 import pytest
 
+from tests.oracle.beliefs import propagate
 from tests.oracle.naive import Oracle
 from tests.support.planted import communities, draw
 
@@ -21,6 +22,12 @@ def random_graph(seed, directed):
     blocks = 2 + seed % 3
     rates = communities(blocks, 0.45) * random.lognormal(0, 0.4, (blocks, blocks))
     return draw(rates, 30 * blocks, 10, seed, hubs=seed % 2 == 1, directed=directed), blocks
+
+
+def oracle_for(graph, fit):
+    """Belief propagation's rates do not follow from the memberships by the variational formula."""
+    rates = np.array(fit["connectivity"], dtype=float) if fit["belief_passes"] else None
+    return Oracle(graph, fit["model"], rates)
 
 
 def posterior(fit):
@@ -41,13 +48,17 @@ def test_every_figure_follows_from_the_posterior(sbm, ingest, model, directed, e
     assert (fit["nodes"], fit["edges"]) == (graph.nodes, len(graph.edges))
     assert (fit["model"], fit["directed"], fit["blocks"]) == (model, directed, blocks)
 
-    oracle, tau, labels = Oracle(graph, model), posterior(fit), graph.in_order(fit.labels())
+    oracle, tau, labels = oracle_for(graph, fit), posterior(fit), graph.in_order(fit.labels())
     np.testing.assert_array_equal(tau[np.arange(graph.nodes), labels], tau.max(axis=1))
     assert np.all(np.diff(np.bincount(labels)) <= 0), "the largest block comes first"
     np.testing.assert_allclose(fit["proportions"], tau.mean(axis=0), rtol=1e-4, atol=1e-7)
-    np.testing.assert_allclose(
-        np.array(fit["connectivity"], dtype=float), oracle.connectivity(tau), rtol=1e-3, atol=1e-8
-    )
+    rates = np.array(fit["connectivity"], dtype=float)
+    if fit["belief_passes"]:
+        assert estimator == "growing"
+        edges = propagate(oracle, tau, rates).edges
+        np.testing.assert_allclose(rates * (tau.T @ oracle.exposure @ tau), edges, atol=0.25)
+    else:
+        np.testing.assert_allclose(rates, oracle.connectivity(tau), rtol=1e-3, atol=1e-8)
     assert fit["lower_bound"] == pytest.approx(oracle.bound(tau), rel=1e-5)
     assert fit["icl"] == pytest.approx(oracle.icl(tau), rel=1e-5)
     assert fit["description_length"] == pytest.approx(oracle.description_length(labels), abs=0.05)
@@ -64,7 +75,12 @@ def test_a_converged_fit_is_a_fixed_point(sbm, ingest, model, directed, estimato
     tau = posterior(fit)
     assert fit["converged"]
     assert tau.max(axis=1).min() < 0.95, "with every node certain, the test would show little"
-    np.testing.assert_allclose(tau, Oracle(graph, model).update(tau), atol=0.02)
+    oracle = Oracle(graph, model)
+    if fit["belief_passes"]:
+        expected = propagate(oracle, tau, np.array(fit["connectivity"])).memberships
+    else:
+        expected = oracle.update(tau)
+    np.testing.assert_allclose(tau, expected, atol=0.02)
 
 
 @pytest.mark.parametrize("estimator", ["growing", "classical"])

@@ -7,8 +7,8 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.oracle.naive import BERNOULLI, Oracle
-from tests.oracle.test_mathematics import posterior
+from tests.oracle.naive import BERNOULLI
+from tests.oracle.test_mathematics import oracle_for, posterior
 from tests.support import planted
 
 TRIANGLES = [("a", "b"), ("b", "c"), ("a", "c"), ("x", 7), (7, "007"), ("x", "007")]
@@ -43,7 +43,7 @@ def test_every_pair_of_a_soft_fit(sbm, ingest, model, directed):
     fit = sbm.fit(ingest(graph), "--init", start, "--model", model, "--posterior")
     tau = posterior(fit)
     assert np.sum(tau.max(axis=1) < 0.9) > 5
-    oracle = Oracle(graph, model)
+    oracle = oracle_for(graph, fit)
     mean = oracle.exposure[:, :, None, None] * np.nan_to_num(oracle.connectivity(tau))
     chance = mean if model == BERNOULLI else -np.expm1(-mean)
     expected = np.einsum("iu,jv,ijuv->ij", tau, tau, chance).ravel()

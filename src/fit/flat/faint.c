@@ -5,16 +5,7 @@
 #include "base/random.h"
 #include "fit/converge.h"
 
-enum {
-    PROBE_PASSES = 16,
-    FIRST_PROBE_PASSES = 40,
-    FIRST_ATTEMPTS = 3,
-    MOST_POLISHES = 4,
-    FEW_BLOCKS = 7
-};
-
-/* How far two runs of EM on the same blocks may end apart, in nats per node. */
-#define SLACK 0.002
+enum { PROBE_PASSES = 16, FIRST_PROBE_PASSES = 40, FIRST_ATTEMPTS = 3, FEW_BLOCKS = 7 };
 
 /* A pattern this strong would have repaid its labels, if it were made of blocks. */
 #define LOUD_GROWTH 5
@@ -50,12 +41,11 @@ static double score_cut(sbm_searcher *self, uint32_t block, unsigned ways)
 static bool cut_block(sbm_searcher *self, uint32_t block, double *least)
 {
     const uint32_t before = self->best.blocks;
-    const double slack = SLACK * self->graph->shape.nodes;
     unsigned best_ways = 1;
     double last = INFINITY;
     for (unsigned ways = 2; ways <= SBM_MIN(self->most - before + 1, SBM_MAX_WAYS); ways++) {
         const double found = score_cut(self, block, ways);
-        if (found < *least - (best_ways > 1 ? slack : 0)) {
+        if (found < *least) {
             *least = found;
             best_ways = ways;
         } else if (best_ways > 1 || (found >= last && ways > (before == 1 ? 5 : 2))) {
@@ -85,13 +75,14 @@ static void cut_all_blocks(sbm_searcher *self, double *least)
     sbm_search_revert(self);
     sbm_search_cut_profiles(self);
     const double found = score(self);
-    if (found < *least - SLACK * self->graph->shape.nodes) {
+    if (found < *least) {
         *least = found;
         keep(self);
     }
 }
 
-/* A spare block can help EM along without being real, so each new one must be missed when it goes.
+/* A spare block can help the others along without being real, so each new one must be missed when
+ * it goes.
  */
 static void prune(sbm_searcher *self, uint32_t fewest, double *least)
 {
@@ -99,24 +90,18 @@ static void prune(sbm_searcher *self, uint32_t fewest, double *least)
         sbm_search_revert(self);
         sbm_search_merge(self, self->best.blocks - 1, self->best.blocks - 1);
         const double found = score(self);
-        if (found > *least + SLACK * self->graph->shape.nodes)
+        if (found > *least)
             break;
         *least = found;
         keep(self);
     }
 }
 
-static void polish(sbm_searcher *self, double least)
+/* Belief propagation can find any pattern that grows faster than noise does. */
+static bool is_promising(const sbm_searcher *self, sbm_finding probe)
 {
-    for (unsigned turn = 0; turn < MOST_POLISHES * self->journal->options->effort; turn++) {
-        sbm_search_revert(self);
-        const double gain = least - score(self);
-        if (gain > 0)
-            keep(self);
-        if (gain < SLACK / 4 * self->graph->shape.nodes)
-            break;
-        least -= gain;
-    }
+    return (probe.growth > 1 || sbm_search_hint(self, probe) == SBM_HINT_OUTLIERS) &&
+           probe.growth <= LOUD_GROWTH;
 }
 
 bool sbm_find_faint_blocks(sbm_searcher *self)
@@ -128,7 +113,7 @@ bool sbm_find_faint_blocks(sbm_searcher *self)
            sbm_journal_ok(self->journal)) {
         const sbm_finding found =
             sbm_search_probe(self, self->best.blocks == 1 ? FIRST_PROBE_PASSES : PROBE_PASSES);
-        if (sbm_search_hint(self, found) == SBM_HINT_NONE || found.growth > LOUD_GROWTH)
+        if (!is_promising(self, found))
             break;
         if (least == INFINITY)
             least = score(self);
@@ -147,8 +132,6 @@ bool sbm_find_faint_blocks(sbm_searcher *self)
         cut_all_blocks(self, &least);
         prune(self, SBM_MAX(last, fewest), &least);
     }
-    if (self->best.blocks > before)
-        polish(self, least);
     sbm_search_revert(self);
     return self->best.blocks > before;
 }

@@ -1,6 +1,6 @@
 // Why this model and this number of blocks.
 
-const CRITERIA = { description_length: "description length", penalised_bound: "penalised bound" };
+const CRITERIA = { description_length: "description length", penalised_bound: "likelihood" };
 
 const bestOf = (rows) => rows.reduce((best, row) => (row.score < best.score ? row : best), rows[0]);
 const bestUnder = (model) => bestOf(fit.candidates.filter((row) => row.model === model));
@@ -73,7 +73,7 @@ function describeChoice() {
       `single block, or ${figure(saved / fit.edges, 2)} per edge.` : ""),
     fit.candidates.some((row) => row.criterion === "penalised_bound") &&
     "Where memberships are uncertain no single partition may pay, so the search also tried the " +
-    "variational bound, with the same cost for parameters.",
+    "marginal likelihood, with a cost for parameters.",
   ];
 }
 

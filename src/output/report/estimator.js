@@ -57,6 +57,8 @@ function showTrace() {
   addParagraphs("trace", [
     `The fit took ${passes(fit.passes)} over the graph, and the estimator ` +
     `${whole(fit.trace.length)} of them. ${fit.diagnostics.converged.statement}`,
+    fit.belief_passes > 0 && `Memberships were uncertain, so ${passes(fit.belief_passes)} of ` +
+      "belief propagation followed, and gave the probabilities.",
     sampled && `In ${passes(sampled)}, each node looked at a sample of its edges (cases) and of ` +
     "its non-edges (controls). A sampled objective is only an estimate, and need not rise. The " +
     "figures in this report come from the whole graph.",

@@ -37,7 +37,7 @@ static unsigned nested_fits;
 
 /* Goes on from the checkpoint, if there is one. Returns 0 if it was stopped. */
 static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
-                      const sbm_fit_options *options, const char *checkpoint)
+                      const sbm_fit_options *options, const char *checkpoint, sbm_ending *ending)
 {
     sbm_graph graph;
     sbm_block_state work;
@@ -55,7 +55,7 @@ static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
     journal.saved_at = sbm_seconds();
     const sbm_flat_verdict flat = sbm_search(&journal);
     if (!options->nested || sbm_search_nested(&journal, flat) == SBM_MODEL_AUTO)
-        (void)sbm_converge(&journal, options->min_blocks);
+        *ending = sbm_converge(&journal, options->min_blocks);
     else
         nested_fits++;
     place->job.runtime.should_stop = NULL;
@@ -68,7 +68,7 @@ static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
     return hash;
 }
 
-static void check(scratch *place, recipe from, uint32_t batches, sbm_fit_options options)
+static sbm_ending check(scratch *place, recipe from, uint32_t batches, sbm_fit_options options)
 {
     options.effort = 1;
     options.checkpoint_seconds = 1e9;
@@ -78,12 +78,14 @@ static void check(scratch *place, recipe from, uint32_t batches, sbm_fit_options
     assert_ok(sbm_path_join(&place->job, checkpoint, place->directory, "checkpoint"));
     uint64_t hash = 0;
     unsigned stops = 0;
-    while (!(hash = go_on(place, &drawn, batches, &options, checkpoint)))
+    sbm_ending ending;
+    while (!(hash = go_on(place, &drawn, batches, &options, checkpoint, &ending)))
         stops++;
     assert_true(stops > 10);
-    assert_int_equal(hash, go_on(place, &drawn, batches, &options, NULL));
+    assert_int_equal(hash, go_on(place, &drawn, batches, &options, NULL, &ending));
     assert_int_equal(unlink(checkpoint), 0);
     free_graph(&drawn);
+    return ending;
 }
 
 static void a_small_graph(void **state)
@@ -100,6 +102,13 @@ static void a_hard_fit(void **state)
 static void a_graph_in_batches(void **state)
 {
     check(*state, (recipe){2000, 4, 12, 55, true, true}, 8, (sbm_fit_options){.max_blocks = 12});
+}
+
+static void beliefs_in_batches(void **state)
+{
+    const sbm_ending ending = check(*state, (recipe){2000, 2, 5, 62, false, false}, 8,
+                                    (sbm_fit_options){.max_blocks = 3});
+    assert_true(ending.converged && ending.belief_passes > 0);
 }
 
 static void fixed_reservoirs(void **state)
@@ -201,6 +210,7 @@ int main(void)
         scratch_test(a_small_graph),
         scratch_test(a_hard_fit),
         scratch_test(a_graph_in_batches),
+        scratch_test(beliefs_in_batches),
         scratch_test(fixed_reservoirs),
         scratch_test(a_nested_fit),
         scratch_test(another_search_is_refused),
