@@ -39,8 +39,7 @@ typedef enum sbm_embed_mode {
     SBM_EMBED_WITHIN,  /* only over those in the node's block */
     SBM_EMBED_PROFILE, /* start from a vector per block, so that one pass shows whom a node links to
                         */
-    SBM_EMBED_DEGREE,  /* start from the degrees alone */
-    SBM_EMBED_MODES
+    SBM_EMBED_DEGREE   /* start from the degrees alone */
 } sbm_embed_mode;
 
 typedef struct sbm_embedding {

@@ -19,33 +19,28 @@ bool sbm_search_try_fewer(sbm_searcher *self, uint32_t blocks)
     return better && sbm_journal_ok(self->journal);
 }
 
-static bool could_help(const sbm_searcher *self, sbm_embed_mode mode)
-{
-    const bool several = self->now.blocks > 1;
-    if (mode == SBM_EMBED_WITHIN)
-        return several && !(self->quiet && sbm_blocks_are_large(self));
-    if (mode == SBM_EMBED_PROFILE)
-        return several && sbm_blocks_are_large(self);
-    return mode == SBM_EMBED_ACROSS || !self->model->degree_corrected;
-}
-
-void sbm_search_improve(sbm_searcher *self, unsigned turns)
+void sbm_search_repeat(sbm_searcher *self, sbm_operator first, unsigned count, unsigned turns)
 {
     /* Blocks that were forced on the graph can go on gaining a little for ever, by wasting away. */
-    const unsigned most_rounds = self->fewest > 1 ? 2 * turns * SBM_EMBED_MODES : UINT32_MAX;
+    const unsigned most_rounds = self->fewest > 1 ? 2 * turns * count : UINT32_MAX;
     for (unsigned round = 0, idle = 0;
-         round < most_rounds && idle < turns * SBM_EMBED_MODES && !sbm_search_is_outgrown(self) &&
+         round < most_rounds && idle < turns * count && !sbm_search_is_outgrown(self) &&
          sbm_journal_ok(self->journal);
          round++) {
-        const sbm_embed_mode mode = (sbm_embed_mode)(round % SBM_EMBED_MODES);
+        const sbm_operator kind = (sbm_operator)(first + round % count);
         const uint32_t before = self->best.blocks;
-        const double gain = could_help(self, mode) ? sbm_search_round(self, mode) : 0;
+        const double gain = sbm_search_round(self, kind);
         const bool found = self->best.blocks > before && sbm_blocks_are_large(self);
         idle = found || gain > sbm_search_negligible(self) ? 0 : idle + 1;
         if (gain < -sbm_search_negligible(self))
             sbm_search_revert(self);
     }
     sbm_search_revert(self);
+}
+
+void sbm_search_improve(sbm_searcher *self, unsigned turns)
+{
+    sbm_search_repeat(self, SBM_CUT_ACROSS, SBM_OPERATORS, turns);
     while (turns > 0 && sbm_blocks_are_large(self) &&
            sbm_search_try_fewer(self, self->best.blocks - 1))
         continue;

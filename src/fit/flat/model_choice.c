@@ -53,20 +53,8 @@ static void cut_by_degree(sbm_searcher *self, sbm_model_kind asked_for)
         const double saving = degree_cut_saving(self, asked_for);
         if (saving == 0 || before - saving > self->best.score + BENEFIT_OF_DOUBT)
             break;
-        sbm_search_round(self, SBM_EMBED_DEGREE);
+        sbm_search_round(self, SBM_CUT_BY_DEGREE);
         if (before - self->now.score < SBM_MAX(self->now.score - self->best.score, 1))
-            break;
-    }
-    sbm_search_revert(self);
-}
-
-/* Small cliques repay their blocks only under the Bernoulli model. */
-static void cut_into_cliques(sbm_searcher *self)
-{
-    while (self->now.blocks < self->most && sbm_journal_ok(self->journal)) {
-        const uint32_t before = self->now.blocks;
-        sbm_search_cut_groups(self, SBM_MAX_WAYS);
-        if (sbm_search_refine(self, before) <= sbm_search_negligible(self))
             break;
     }
     sbm_search_revert(self);
@@ -78,18 +66,19 @@ static void cut_into_cliques(sbm_searcher *self)
 static bool try_bernoulli(sbm_searcher *self, bool explained)
 {
     const double to_beat = challenge(self);
-    const bool dense = self->credit > DENSE * self->best.score;
+    self->dense = self->credit > DENSE * self->best.score;
     self->best.score = self->rival = to_beat;
     if (self->now.score < to_beat + BENEFIT_OF_DOUBT) {
         sbm_search_move(self, 2, 0, 0);
         sbm_search_keep_if_better(self);
     }
     cut_by_degree(self, SBM_MODEL_AUTO);
-    if (dense && (self->best.score < to_beat || degree_cut_saving(self, SBM_MODEL_BERNOULLI) == 0))
-        cut_into_cliques(self);
+    if (self->dense &&
+        (self->best.score < to_beat || degree_cut_saving(self, SBM_MODEL_BERNOULLI) == 0))
+        sbm_search_repeat(self, SBM_CUT_INTO_CLIQUES, 1, 1);
     if (self->best.score >= to_beat)
         return false;
-    const bool worth_it = dense || (!explained && sbm_blocks_are_large(self));
+    const bool worth_it = self->dense || (!explained && sbm_blocks_are_large(self));
     sbm_search_improve(self, sbm_search_effort(self) - !worth_it);
     return true;
 }

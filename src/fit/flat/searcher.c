@@ -4,13 +4,7 @@
 #include "fit/flat/memory.h"
 #include "search/groups.h"
 
-enum {
-    EMBEDDING_PASSES = 6,
-    PROFILE_PASSES = 8,
-    MOST_RISING_PASSES = 32,
-    GROUP_WAYS = 4,
-    MOST_TURNS = 8
-};
+enum { PROFILE_PASSES = 8, MOST_RISING_PASSES = 32, GROUP_WAYS = 4, MOST_TURNS = 8 };
 
 /* An embedding that grows this much faster than noise would has found something. */
 #define FAINT_GROWTH 1.15
@@ -96,7 +90,7 @@ sbm_finding sbm_search_probe(const sbm_searcher *self, unsigned passes)
         const double before = found.growth;
         found = sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_embed});
         rising = pass > 0 && found.growth > 1.015 * before;
-        if (pass >= EMBEDDING_PASSES && !rising && found.growth > CLEAR_GROWTH)
+        if (pass >= SBM_EMBEDDING_PASSES && !rising && found.growth > CLEAR_GROWTH)
             break;
     }
     return found;
@@ -168,26 +162,4 @@ double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before)
         sbm_search_change(self, (sbm_fit_step){&sbm_do_fill, .fewest = self->fewest});
     sbm_search_move(self, small ? 1 : 3, 0, 0);
     return sbm_search_keep_if_better(self);
-}
-
-double sbm_search_round(sbm_searcher *self, sbm_embed_mode mode)
-{
-    const uint32_t before = self->now.blocks;
-    if (mode == SBM_EMBED_DEGREE) {
-        sbm_search_embed(self, mode, 0);
-        sbm_search_cut(self, SBM_SPLIT_ALL, 2);
-    } else if (mode == SBM_EMBED_PROFILE) {
-        sbm_search_cut_profiles(self);
-    } else if (mode == SBM_EMBED_ACROSS && sbm_blocks_are_large(self)) {
-        const sbm_hint hint = sbm_search_hint(self, sbm_search_probe(self, 2 * EMBEDDING_PASSES));
-        self->quiet = hint == SBM_HINT_NONE;
-        if (self->quiet)
-            return 0;
-        sbm_search_cut(self, hint == SBM_HINT_OUTLIERS ? SBM_SPLIT_OUTLIERS : SBM_SPLIT_ALL,
-                       sbm_ways_for(before));
-    } else {
-        sbm_search_embed(self, mode, (before == 1 ? 2 : 1) * EMBEDDING_PASSES);
-        sbm_search_cut(self, SBM_SPLIT_ALL, sbm_ways_for(before));
-    }
-    return sbm_search_refine(self, before);
 }

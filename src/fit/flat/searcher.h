@@ -1,10 +1,10 @@
-/* What the search is made of: steps that keep track of the best partition, and rounds of them. */
+/* What the search is made of: steps that keep track of the best partition. */
 #ifndef SBM_FIT_FLAT_SEARCHER_H
 #define SBM_FIT_FLAT_SEARCHER_H
 
 #include "fit/journal.h"
 
-enum { SBM_LARGE_BLOCK = 400 }; /* nodes */
+enum { SBM_LARGE_BLOCK = 400 /* nodes */, SBM_EMBEDDING_PASSES = 6 };
 
 typedef struct sbm_searcher {
     sbm_journal *journal;
@@ -15,6 +15,7 @@ typedef struct sbm_searcher {
     double credit;         /* taken off every degree-corrected length that is noted */
     double single;         /* the degree-corrected length of one block */
     double rival;          /* the best credited one, once the Bernoulli model is tried */
+    bool dense;            /* the credit is a notable share of the length */
     bool at_best;
     bool quiet; /* the last round across found nothing to cut */
     uint32_t group_turns;
@@ -92,9 +93,5 @@ void sbm_search_cut_groups(sbm_searcher *self, uint32_t ways);
 /* After a cut, lets the nodes move, merges back all that does not pay, and keeps the result if it
  * is the best so far. Returns the gain. */
 double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before);
-
-/* Embeds, cuts and refines, and returns the gain. Large blocks are cut across only if a probe gives
- * a hint, since that costs far more than the probe does. */
-double sbm_search_round(sbm_searcher *self, sbm_embed_mode mode);
 
 #endif
