@@ -146,6 +146,8 @@ SBM_INLINE float choose(const updater *self, const float *scores, const sbm_memb
                         sbm_memberships *chosen)
 {
     const sbm_estimator *estimator = self->estimator;
+    if (estimator->tables.prior[old->slots[0].block] <= SBM_NEVER) /* a closed block */
+        return -INFINITY;
     chosen->count = sbm_best_blocks(scores, estimator->totals.stride, self->reach,
                                     estimator->slot_count, chosen->slots);
     if (chosen->count + old->count == 2 && chosen->slots[0].block == old->slots[0].block)

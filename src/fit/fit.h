@@ -42,6 +42,7 @@ typedef struct sbm_candidate {
 
 /* What may overrule the description length: see rules.h. */
 typedef enum sbm_rule {
+    SBM_RULE_ISOLATED,
     SBM_RULE_DEGREES,
     SBM_RULE_UNCERTAINTY,
     SBM_RULE_LEVELS,

@@ -17,10 +17,32 @@
  * nats on each side. */
 #define CHANCE_KINDS 20
 
+void sbm_rule_on_isolated(sbm_searcher *self)
+{
+    const sbm_fit_options *options = self->journal->options;
+    const sbm_finding before = self->best;
+    if (options->hard || self->linked == self->graph->shape.nodes || before.blocks >= self->most ||
+        options->min_blocks == options->max_blocks)
+        return;
+    sbm_search_change(self, (sbm_fit_step){.action = &sbm_do_set_apart});
+    sbm_search_keep(self);
+    self->apart = true;
+    if (self->best.score > before.score)
+        self->journal->rulings[SBM_RULE_ISOLATED] =
+            (sbm_ruling){before.blocks, self->best.blocks, self->best.score - before.score};
+}
+
+static bool has_edges(const sbm_partition *totals, sbm_block_id r)
+{
+    return totals->ends[0][r] + totals->ends[1][r] > 0;
+}
+
 static double labels_due(const sbm_partition *totals, const sbm_supports *supports, sbm_block_id r,
                          sbm_block_id s)
 {
     (void)supports;
+    if (!has_edges(totals, r) || !has_edges(totals, s))
+        return INFINITY;
     const int64_t *size = totals->size;
     return -SHARE_OF_LABELS *
            sbm_log_choose(totals->counting, (double)(size[r] + size[s]), size[r]);
@@ -60,7 +82,9 @@ bool sbm_rule_on_degrees(sbm_searcher *self)
 bool sbm_rule_on_uncertainty(sbm_searcher *self)
 {
     const sbm_finding before = self->best;
-    if (self->journal->options->hard || !sbm_find_faint_blocks(self))
+    /* The likelihood would gain most by dissolving the isolated nodes' block. */
+    const bool apart = self->apart && self->model->degree_corrected;
+    if (self->journal->options->hard || apart || !sbm_find_faint_blocks(self))
         return false;
     /* The likelihood is Poisson's too, and can bring back the tiers. */
     if (self->model->degree_corrected) {

@@ -1,4 +1,4 @@
-/* The three rules that may overrule the description length. None applies under --hard. */
+/* The rules that may overrule the description length. None applies under --hard. */
 #ifndef SBM_FIT_RULES_H
 #define SBM_FIT_RULES_H
 
@@ -7,6 +7,10 @@
 
 /* A saving of this share of a description is worth a more complex answer. */
 #define SBM_NOTABLE_SHARE 1e-3
+
+/* Isolated nodes say nothing about any block that they join, so if they are too many for chance,
+ * and k is free, they get their own. The other rules and the estimator leave it alone. */
+void sbm_rule_on_isolated(sbm_searcher *self);
 
 /* It can shorten the description to give hubs, or any range of degrees, blocks of their own. Those
  * say nothing about who links to whom, so this merges them. True if they were most of what the

@@ -4,6 +4,7 @@
 
 #include "model/crowding.h"
 #include "model/mixture.h"
+#include "search/isolated.h"
 #include "search/merge.h"
 
 static sbm_status count(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
@@ -50,6 +51,18 @@ static sbm_status merge(sbm_block_state *state, const sbm_fit_step *step, sbm_fi
 static sbm_status fill(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     SBM_TRY(sbm_labelling_fill(&state->labelling, step->fewest));
+    return count(state, step, finding);
+}
+
+static sbm_status begin(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    SBM_TRY(sbm_count_isolated(state->graph, &finding->changed));
+    return switch_model(state, step, finding);
+}
+
+static sbm_status set_apart(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    SBM_TRY(sbm_set_isolated_apart(&state->labelling));
     return count(state, step, finding);
 }
 
@@ -261,6 +274,8 @@ const sbm_action sbm_do_move = {"move", move, hash_move};
 const sbm_action sbm_do_regroup = {"regroup", regroup, hash_regroup};
 const sbm_action sbm_do_merge = {"merge", merge, hash_range};
 const sbm_action sbm_do_fill = {"fill", fill, hash_range};
+const sbm_action sbm_do_begin = {"begin", begin, hash_model};
+const sbm_action sbm_do_set_apart = {"set apart", set_apart, NULL};
 const sbm_action sbm_do_revert = {"revert", revert, NULL};
 const sbm_action sbm_do_keep = {"keep", keep, NULL};
 const sbm_action sbm_do_weigh_degree_cuts = {"weigh degree cuts", weigh_degree_cuts, hash_model};

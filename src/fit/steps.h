@@ -73,11 +73,13 @@ struct sbm_fit_step {
 /* These score the partition that they leave. */
 extern const sbm_action sbm_do_count;
 extern const sbm_action
-    sbm_do_switch_model; /* to `model`; `credit` is what ruling out repeats saves */
+    sbm_do_switch_model;              /* to `model`; `credit` is what ruling out repeats saves */
+extern const sbm_action sbm_do_begin; /* likewise; `changed` is as from sbm_count_isolated */
 extern const sbm_action sbm_do_move;
-extern const sbm_action sbm_do_merge;  /* to between `fewest` and `most` */
-extern const sbm_action sbm_do_fill;   /* up to `fewest` */
-extern const sbm_action sbm_do_revert; /* to the kept partition */
+extern const sbm_action sbm_do_merge;     /* to between `fewest` and `most` */
+extern const sbm_action sbm_do_fill;      /* up to `fewest` */
+extern const sbm_action sbm_do_set_apart; /* the isolated nodes */
+extern const sbm_action sbm_do_revert;    /* to the kept partition */
 
 extern const sbm_action sbm_do_keep;
 extern const sbm_action sbm_do_regroup;

@@ -46,13 +46,21 @@ static sbm_rate_terms terms_of(const sbm_soft_totals *totals, sbm_rate found, do
     return totals->model->rate_terms(found, totals->visible);
 }
 
+/* Under degree correction, a block of isolated nodes has no rates. They could be anything, so the
+ * block must neither take in nodes nor lose them. */
+static bool is_closed(const sbm_soft_totals *totals, uint32_t u)
+{
+    return u >= totals->blocks || (totals->size[u] > 0 && totals->weight[0][u] == 0 &&
+                                   totals->weight[totals->sides - 1][u] == 0);
+}
+
 static double fill_prior(const sbm_soft_totals *totals, float *prior)
 {
     double sum = 0;
     for (uint32_t u = 0; u < totals->stride; u++) {
         const double size = (double)totals->size[u] / SBM_ONE;
         const double log_share = log(SBM_MAX(size, LEAST_SHARE) / totals->nodes);
-        prior[u] = u < totals->blocks ? (float)log_share : -1e30F;
+        prior[u] = is_closed(totals, u) ? -1e30F : (float)log_share;
         sum += size * log_share;
     }
     return sum;

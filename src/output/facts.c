@@ -172,7 +172,8 @@ static void write_certainty(sbm_json *json, const sbm_finished_fit *fit)
 
 static void write_rulings(sbm_json *json, const sbm_ruling *rulings)
 {
-    static const char *const names[SBM_RULES] = {[SBM_RULE_DEGREES] = "degrees",
+    static const char *const names[SBM_RULES] = {[SBM_RULE_ISOLATED] = "isolated",
+                                                 [SBM_RULE_DEGREES] = "degrees",
                                                  [SBM_RULE_UNCERTAINTY] = "uncertainty",
                                                  [SBM_RULE_LEVELS] = "levels"};
     sbm_json_open(json, "rules", '[');

@@ -59,10 +59,8 @@ def draw_model(seed: int, most_edges: int) -> tuple[Graph, str]:
     else:
         graph = shuffled(np.argwhere(np.triu(heads, 1)), block, seed)
     traits = ["directed"] * directed + ["hubs"] * hubs + ["uneven"] * uneven
-    return graph, ", ".join(
-        [f"{nodes} nodes", f"degree {degree:.0f}", f"{blocks} {pattern}", f"contrast {contrast:.1f}"]
-        + traits
-    )
+    name = f"{nodes} nodes, degree {degree:.0f}, {blocks} {pattern}, contrast {contrast:.1f}"
+    return graph, ", ".join([name, *traits])
 
 
 def misses(seed: int, most_edges: int, folder: Path) -> bool:

@@ -4,7 +4,7 @@ import pytest
 
 from tests.oracle.naive import BERNOULLI
 from tests.support import shapes
-from tests.support.planted import Graph, communities, draw, simple_edges
+from tests.support.planted import Graph, communities, draw, nmi, simple_edges
 
 
 def best_candidate(fit, model=None):
@@ -74,3 +74,23 @@ def test_the_fit_is_the_best_candidate_or_names_a_rule(sbm, ingest, seed):
     assert chosen == best_candidate(fit)["blocks"]
     named = sbm.fit(store, "--flat", "--model", "bernoulli")
     assert best_candidate(named)["score"] <= best_candidate(fit, BERNOULLI)["score"]
+
+
+@pytest.mark.parametrize("hubs", [False, True], ids=["even", "hubs"])
+def test_isolated_nodes_have_a_block_and_change_nothing_else(sbm, ingest, directed, hubs):
+    linked = draw(communities(4, 0.2), 2000, 30, hubs=hubs, directed=directed)
+    graph = Graph(linked.edges, np.concatenate([linked.truth, np.full(20_000, 4)]), directed)
+    alone, fit = sbm.fit(ingest(linked)), sbm.fit(ingest(graph))
+    assert (fit["blocks"], fit["model"]) == (5, alone["model"])
+    labels = graph.in_order(fit.labels())
+    assert set(labels[2000:]) == {0} and 0 not in labels[:2000]
+    assert nmi(labels[:2000], linked.in_order(alone.labels())) >= 0.99
+
+
+def test_isolated_nodes_keep_their_block_beside_uncertain_ones(sbm, ingest):
+    linked = draw(communities(2, 0.55), 3000, 14, hubs=True)
+    graph = Graph(linked.edges, np.concatenate([linked.truth, np.full(3000, 2)]))
+    fit = sbm.fit(ingest(graph))
+    assert fit["certainty"]["mean"] < 0.99 and "isolated" in rules_of(fit)
+    has_edges = np.isin(np.arange(graph.nodes), graph.edges)
+    assert np.array_equal(graph.in_order(fit.labels()) != 0, has_edges)

@@ -16,6 +16,15 @@ static void switch_model(sbm_searcher *self, sbm_model_kind model)
     self->at_best = at_best;
 }
 
+void sbm_search_begin(sbm_searcher *self)
+{
+    self->model = sbm_model_of(self->graph->job, SBM_MODEL_DEGREE_CORRECTED);
+    sbm_search_change(self, (sbm_fit_step){&sbm_do_begin, .model = SBM_MODEL_DEGREE_CORRECTED});
+    self->linked = self->graph->shape.nodes - self->now.changed;
+    self->single = self->now.score;
+    sbm_search_keep(self);
+}
+
 void sbm_search_correct_degrees(sbm_searcher *self)
 {
     switch_model(self, SBM_MODEL_DEGREE_CORRECTED);
@@ -61,8 +70,7 @@ static void cut_by_degree(sbm_searcher *self, sbm_model_kind asked_for)
 }
 
 /* The Bernoulli model starts from the degree-corrected partition, and true says that it won. It
- * then gets rounds of its own where its cuts pay sooner: in dense blocks, and in a few large ones.
- */
+ * then gets rounds of its own, since its cheaper blocks let fainter cuts pay. */
 static bool try_bernoulli(sbm_searcher *self, bool explained)
 {
     const double to_beat = challenge(self);
@@ -78,7 +86,9 @@ static bool try_bernoulli(sbm_searcher *self, bool explained)
         sbm_search_repeat(self, SBM_CUT_INTO_CLIQUES, 1, 1);
     if (self->best.score >= to_beat)
         return false;
-    const bool worth_it = self->dense || (!explained && sbm_blocks_are_large(self));
+    /* This model gives isolated nodes their block without being told. */
+    self->journal->rulings[SBM_RULE_ISOLATED] = (sbm_ruling){0};
+    const bool worth_it = self->dense || !explained;
     sbm_search_improve(self, sbm_search_effort(self) - !worth_it);
     return true;
 }

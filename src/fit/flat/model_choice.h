@@ -10,8 +10,9 @@ static inline sbm_model_kind sbm_first_model(const sbm_fit_options *options)
     return options->model == SBM_MODEL_AUTO ? SBM_MODEL_DEGREE_CORRECTED : options->model;
 }
 
-/* Switches to degree correction. Every search starts under it, since there hubs do not hide the
- * blocks. */
+/* Every search starts with one block, under degree correction, where hubs hide no blocks. */
+void sbm_search_begin(sbm_searcher *self);
+
 void sbm_search_correct_degrees(sbm_searcher *self);
 
 /* Follows the search under the first model, with what the options leave open. `explained` says that

@@ -104,23 +104,23 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
                          .graph = journal->state->graph,
                          .fewest = 1,
                          .most = options->max_blocks};
-    sbm_search_correct_degrees(&self);
-    self.single = self.now.score;
-    sbm_search_keep(&self);
+    sbm_search_begin(&self);
     const bool explained = self.most == 1 || (sbm_has_core(self.graph) && start_from_core(&self));
     if (!explained)
         search_whole(&self);
-    const bool large = self.graph->shape.nodes / self.best.blocks >= SBM_LARGE_BLOCK;
+    const bool large = self.linked / self.best.blocks >= SBM_LARGE_BLOCK;
     const bool suffices = (explained || self.quiet) && large && self.best.blocks < self.most;
     if (!suffices && sbm_search_is_outgrown(&self)) {
         sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
         return (sbm_flat_verdict){.kind = SBM_FLAT_OUTGROWN, .model = sbm_first_model(options)};
     }
 
+    sbm_rule_on_isolated(&self);
     sbm_search_models(&self, explained);
     sbm_search_revert(&self);
+    const double least = self.best.score - journal->rulings[SBM_RULE_ISOLATED].cost;
     sbm_flat_verdict verdict = {suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES, self.model->kind,
-                                self.best.score, large};
+                                least, large};
 
     /* One block is no evidence that degrees matter, so the nested search must not cut by them. */
     if (self.best.blocks == 1)

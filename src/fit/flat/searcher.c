@@ -63,7 +63,7 @@ void sbm_search_move(sbm_searcher *self, unsigned passes, double hot, double col
         const sbm_move_settings settings = {
             .temperature = (float)temperature, .tries = 1, .min_blocks = fewest_after_moves(self)};
         sbm_search_change(self, (sbm_fit_step){&sbm_do_move, .move = settings});
-        if (self->now.changed <= self->graph->shape.nodes / 1000)
+        if (self->now.changed <= self->linked / 1000)
             break;
     }
 }
@@ -145,7 +145,7 @@ double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before)
     const double heat = small ? 1 : 0;
     /* Noise also lengthens the description of a faint cut, so large pieces cool before they merge.
      */
-    const bool large = self->graph->shape.nodes / self->now.blocks >= SBM_LARGE_BLOCK / 2;
+    const bool large = self->linked / self->now.blocks >= SBM_LARGE_BLOCK / 2;
     const double merging_heat = large ? 0 : heat;
     sbm_search_move(self, large || blocks_before == 1 ? 4 : 1, heat, merging_heat);
     sbm_search_merge(self, (blocks_before + self->now.blocks) / 2, SBM_MAX_SEARCH_BLOCKS);

@@ -11,11 +11,13 @@ typedef struct sbm_searcher {
     const sbm_graph *graph;
     const sbm_model *model;
     uint32_t fewest, most; /* blocks */
+    uint32_t linked;       /* the nodes, less any isolated ones that are to be set apart */
     sbm_finding now, best; /* of the labels, and of the kept ones */
     double credit;         /* taken off every degree-corrected length that is noted */
     double single;         /* the degree-corrected length of one block */
     double rival;          /* the best credited one, once the Bernoulli model is tried */
     bool dense;            /* the credit is a notable share of the length */
+    bool apart;            /* the isolated nodes have been given their own block */
     bool at_best;
     bool quiet; /* the last round across found nothing to cut */
     uint32_t group_turns;
@@ -25,22 +27,21 @@ typedef struct sbm_searcher {
  * one can be faint, and can take many passes to show. */
 static inline bool sbm_blocks_are_large(const sbm_searcher *self)
 {
-    return self->now.blocks <= 64 && self->graph->shape.nodes / self->now.blocks >= SBM_LARGE_BLOCK;
+    return self->now.blocks <= 64 && self->linked / self->now.blocks >= SBM_LARGE_BLOCK;
 }
 
 /* A nested fit turns to work sets once it has many blocks. */
 static inline bool sbm_search_is_outgrown(const sbm_searcher *self)
 {
-    const sbm_shape *shape = &self->graph->shape;
     const uint32_t blocks = self->best.blocks;
-    const uint32_t few = shape->nodes / blocks >= SBM_LARGE_BLOCK ? 128 : 64;
+    const uint32_t few = self->linked / blocks >= SBM_LARGE_BLOCK ? 128 : 64;
     return self->journal->options->nested && blocks > few;
 }
 
 /* Its nodes have too few neighbours to find their blocks one by one. */
 static inline bool sbm_graph_is_sparse(const sbm_searcher *self)
 {
-    return self->graph->shape.edges < 4 * (uint64_t)self->graph->shape.nodes;
+    return self->graph->shape.edges < 4 * (uint64_t)self->linked;
 }
 
 /* A length under the current model, as it compares with the other's. */

@@ -182,7 +182,8 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
         return SBM_MODEL_AUTO;
     }
     /* These were about the flat blocks. */
-    journal->rulings[SBM_RULE_DEGREES] = journal->rulings[SBM_RULE_UNCERTAINTY] = (sbm_ruling){0};
+    for (sbm_rule rule = 0; rule < SBM_RULE_LEVELS; rule++)
+        journal->rulings[rule] = (sbm_ruling){0};
     if (!options->hard)
         estimate(&self);
     return self.settings.model;

@@ -19,6 +19,7 @@ function candidateSeries() {
 }
 
 const RULES = {
+  isolated: () => "The nodes without edges were given a block of their own",
   degrees: (rule) => `The search's best had ${counted(rule.blocks_before, "block")}. Those that ` +
     `differed only in their degrees were merged, which left ${whole(rule.blocks_after)}`,
   uncertainty: (rule) => "Memberships are uncertain, so the marginal likelihood chose " +
