@@ -11,6 +11,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tests.bench import common
 from tests.support.planted import Graph, Reals
@@ -25,16 +26,17 @@ def draw_log_odds(random: np.random.Generator, pattern: str, blocks: int, direct
     if pattern != "arbitrary":
         return np.eye(blocks) * (1 if pattern == "communities" else -1)
     table = random.normal(0, 0.5, (blocks, blocks))
-    return table if directed else (table + table.T) / np.sqrt(2)
+    symmetric: Reals = (table + table.T) / np.sqrt(2)
+    return table if directed else symmetric
 
 
-def toss_pairs(random: np.random.Generator, odds: Reals, density: float) -> Reals:
+def toss_pairs(random: np.random.Generator, odds: Reals, density: float) -> NDArray[np.bool_]:
     """Scales the odds until that share of the pairs is expected to be edges, and draws them."""
     sample = random.choice(odds.ravel(), 20_000)
     scales = np.exp(np.linspace(-16, 12, 113))
     shares = [np.mean(1 - 1 / (1 + scale * sample)) for scale in scales]
     odds = odds * np.exp(np.interp(density, shares, np.log(scales)))
-    heads: Reals = random.random(odds.shape) * (1 + odds) < odds
+    heads: NDArray[np.bool_] = random.random(odds.shape) * (1 + odds) < odds
     return heads
 
 
