@@ -30,7 +30,7 @@ static bool confirm(sbm_searcher *self)
         const uint32_t before = self->best.blocks;
         const sbm_hint hint = sbm_search_hint(
             self, sbm_search_probe(self, CONFIRMING_PASSES * sbm_search_effort(self)));
-        if (hint != SBM_HINT_OUTLIERS)
+        if (hint != SBM_HINT_OUTLIERS || sbm_search_is_outgrown(self))
             return hint == SBM_HINT_NONE;
         sbm_search_cut(self, SBM_SPLIT_OUTLIERS, SBM_MAX_WAYS);
         sbm_search_refine(self, before);
@@ -64,7 +64,7 @@ static void search_whole(sbm_searcher *self)
         sbm_search_cut_groups(self, (uint32_t)(0.4 * sqrt((double)shape->edges)) + 2);
         sbm_search_refine(self, 1);
         sbm_search_revert(self);
-        while (sbm_search_try_fewer(self, self->best.blocks / 3))
+        while (!sbm_search_is_outgrown(self) && sbm_search_try_fewer(self, self->best.blocks / 3))
             continue;
     }
     /* On a tiny graph, each round is a long shot and costs nothing. */

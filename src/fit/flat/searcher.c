@@ -90,7 +90,9 @@ sbm_finding sbm_search_probe(const sbm_searcher *self, unsigned passes)
         const double before = found.growth;
         found = sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_embed});
         rising = pass > 0 && found.growth > 1.015 * before;
-        if (pass >= SBM_EMBEDDING_PASSES && !rising && found.growth > CLEAR_GROWTH)
+        /* A search that is outgrown will make no cut, so it needs only to know of a pattern. */
+        const bool settled = pass >= SBM_EMBEDDING_PASSES && !rising;
+        if ((settled || sbm_search_is_outgrown(self)) && found.growth > CLEAR_GROWTH)
             break;
     }
     return found;
