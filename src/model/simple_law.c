@@ -78,11 +78,11 @@ typedef struct members {
 static void list_members(const sbm_simple_law *law, unsigned side, uint32_t block, members *list)
 {
     sbm_kind *kinds = kinds_of(law, side, block);
-    list->count = 0;
-    for (sbm_kind *kind = kinds; kind < kinds + room_of(law, block); kind++) {
-        list->kinds[list->count] = kind;
-        list->count += kind->nodes > 0;
-    }
+    uint32_t count = 0;
+    for (sbm_kind *kind = kinds; kind < kinds + room_of(law, block); kind++)
+        if (kind->nodes > 0)
+            list->kinds[count++] = kind;
+    list->count = count;
 }
 
 /* The edges of r with t, where the union stands in for the blocks that it joins. */
