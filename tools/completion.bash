@@ -15,4 +15,4 @@ _sbm() {
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 
-complete -o default -F _sbm sbm-compare sbm-fit sbm-info sbm-ingest sbm-predict sbm-sim
+complete -o default -F _sbm sbm-compare sbm-export sbm-fit sbm-info sbm-ingest sbm-predict sbm-sim

@@ -32,7 +32,7 @@ ranks_dep = declare_dependency(
     dependencies: dependency('dl'),
 )
 
-foreach name : ['ingest', 'info', 'fit', 'sim', 'compare', 'predict']
+foreach name : ['ingest', 'info', 'fit', 'sim', 'compare', 'predict', 'export']
     programs += executable(
         'sbm-' + name,
         name + '.c',

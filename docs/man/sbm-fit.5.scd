@@ -33,7 +33,12 @@ _report.html_
 	A page for a browser, which needs no other file and no network.
 
 _model.bin_
-	What *sbm-predict*(1) and *sbm-sim*(1) read, so that they need no store.
+	What *sbm-predict*(1), *sbm-export*(1) and *sbm-sim*(1) read, so that they
+	need no store.
+
+_links.bin_
+	In a fit that keeps a matrix of rates: the edges between the blocks' members,
+	for *sbm-export*(1). Any other has them in _model.bin_.
 
 # TABLES
 
@@ -171,4 +176,4 @@ Only *run* differs between two fits of one graph with the same options.
 
 # SEE ALSO
 
-*sbm*(7), *sbm-fit*(1), *sbm-compare*(1), *sbm-predict*(1)
+*sbm*(7), *sbm-fit*(1), *sbm-compare*(1), *sbm-export*(1), *sbm-predict*(1)

@@ -29,6 +29,9 @@ chance of an edge depends on the blocks at its two ends.
 *sbm-predict*(1)
 	Gives the edge probability of pairs of nodes.
 
+*sbm-export*(1)
+	Prints the links between blocks, as a table or as GraphML.
+
 *sbm-sim*(1)
 	Draws a graph with planted blocks, or from a fit.
 

@@ -20,4 +20,5 @@ sources += files(
     'symmetry.c',
 )
 subdir('compare')
+subdir('export')
 subdir('simulate')

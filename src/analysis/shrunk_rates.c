@@ -1,7 +1,5 @@
 #include "analysis/shrunk_rates.h"
 
-#include "fit/cells.h"
-
 static sbm_status read_weights(sbm_shrunk_rates *rates, sbm_saved_reader *saved)
 {
     sbm_saved_rewind_groups(saved);
@@ -63,17 +61,14 @@ double sbm_shrink(sbm_shrunk_rates *rates, unsigned tier, sbm_link cell, double 
     const sbm_block_id from = rates->rows[tier].from;
     const sbm_group_weights source =
         *(const sbm_group_weights *)sbm_group_get(&rates->weights, tier, from);
-    double pairs =
-        shrinkage->visible *
-        sbm_weighted_pairs(&source, sbm_group_get(&rates->weights, tier, cell.to), from == cell.to);
-    if (from == cell.to && !saved->header.directed)
-        pairs /= 2;
+    double pairs = sbm_visible_pairs(saved, &source, sbm_group_get(&rates->weights, tier, cell.to),
+                                     from == cell.to);
     double edges = (double)cell.edges;
     if (tier < saved->tree.height) {
         edges += shrinkage->prior_edges;
         pairs += shrinkage->prior_edges / parents_rate;
     }
-    return pairs > 0 ? SBM_MIN(edges / pairs, shrinkage->most_rate) : 0;
+    return sbm_bounded_rate(saved, edges, pairs);
 }
 
 static bool column_at_most(const void *cell, double limit)

@@ -11,7 +11,22 @@
 #ifndef SBM_ANALYSIS_SHRUNK_RATES_H
 #define SBM_ANALYSIS_SHRUNK_RATES_H
 
+#include "fit/cells.h"
 #include "fit/saved/reader.h"
+
+/* D, for two groups or one with itself. */
+static inline double sbm_visible_pairs(const sbm_saved_reader *saved, const sbm_group_weights *from,
+                                       const sbm_group_weights *to, bool same)
+{
+    const double pairs = saved->shrinkage.visible * sbm_weighted_pairs(from, to, same);
+    return same && !saved->header.directed ? pairs / 2 : pairs;
+}
+
+/* Their ratio, within what the model allows. */
+static inline double sbm_bounded_rate(const sbm_saved_reader *saved, double edges, double pairs)
+{
+    return pairs > 0 ? SBM_MIN(edges / pairs, saved->shrinkage.most_rate) : 0;
+}
 
 typedef struct sbm_rate_row {
     sbm_saved_rows saved;

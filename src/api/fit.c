@@ -33,7 +33,8 @@ struct sbm_fit {
 static const sbm_output_kind fit_directory = {
     .noun = "fit",
     .files = (const char *const[]){SBM_FIT_JSON_NAME, SBM_MEMBERSHIPS_NAME, SBM_POSTERIOR_NAME,
-                                   SBM_HIERARCHY_NAME, SBM_REPORT_NAME, SBM_SAVED_FIT_NAME, NULL},
+                                   SBM_HIERARCHY_NAME, SBM_REPORT_NAME, SBM_SAVED_FIT_NAME,
+                                   SBM_SAVED_LINKS_NAME, NULL},
     .signature = "\"" SBM_FIT_FORMAT "\"",
 };
 
@@ -223,6 +224,8 @@ static sbm_status write_outputs(sbm_fit *fit)
         SBM_TRY(write_file(fit, SBM_POSTERIOR_NAME, sbm_write_posterior));
     SBM_TRY(write_file(fit, SBM_HIERARCHY_NAME, sbm_write_hierarchy));
     SBM_TRY(write_file(fit, SBM_SAVED_FIT_NAME, sbm_write_saved_fit));
+    if (fit->finished.result->member_links)
+        SBM_TRY(write_file(fit, SBM_SAVED_LINKS_NAME, sbm_write_saved_links));
     SBM_TRY(write_file(fit, SBM_REPORT_NAME, sbm_write_report));
     /* Last, so that its time and peak memory cover the others. */
     SBM_TRY(write_file(fit, SBM_FIT_JSON_NAME, sbm_write_fit_json));

@@ -1,5 +1,6 @@
 sources += files(
     'compare.c',
+    'export.c',
     'fit.c',
     'needs.c',
     'predict.c',

@@ -34,7 +34,8 @@ struct sbm_link_rows {
 sbm_link_rows *sbm_links_create(sbm_graph *graph, const sbm_tree *tree)
 {
     sbm_job *job = graph->job;
-    const uint64_t entries = 2 * graph->shape.edges;
+    const uint64_t blocks = tree->count[1];
+    const uint64_t entries = 2 * SBM_MIN(graph->shape.edges, blocks * blocks);
     sbm_link_rows *links = sbm_alloc(job, 1, sizeof *links, "the edges between blocks");
     if (!links)
         return NULL;

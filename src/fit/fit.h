@@ -82,6 +82,7 @@ typedef struct sbm_fit_result {
     /* A fit has one of these two: the dense estimator's E, or the counts of the work sets. */
     double *edges;
     sbm_link_rows *links;
+    sbm_link_rows *member_links; /* beside `edges`: the counts, which are only saved */
 
     /* These are NULL with `links` and over SBM_DENSE_FIGURE_BLOCKS. Like `edges`, they go by the
      * blocks' numbers. Matrices are k×k, source by row, over ordered pairs: an undirected edge

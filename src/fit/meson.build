@@ -7,6 +7,7 @@ sources += files(
     'forecast.c',
     'hierarchy.c',
     'journal.c',
+    'member_links.c',
     'node_range.c',
     'result.c',
     'result_nodes.c',

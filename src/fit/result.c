@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/budget.h"
+#include "fit/member_links.h"
 #include "fit/nested/levels.h"
 
 static void begin_result(sbm_fit_state *state, const sbm_model *model, uint32_t blocks,
@@ -118,14 +119,33 @@ static sbm_status take_estimate(sbm_fit_state *state)
     return sbm_do_stop_estimator.take(&state->block_state, NULL, NULL);
 }
 
-/* `levels` counts only the blocks that are used. The others follow them. */
-static void place_blocks(sbm_fit_state *state, const sbm_levels *levels)
+/* `levels` counts only the blocks that are used. The others follow them. Without levels, the blocks
+ * stay in their order. `leaves` gets each place's index among the used blocks, or SBM_NO_BLOCK. */
+static void place_blocks(sbm_fit_state *state, const sbm_levels *levels, sbm_block_id *leaves)
 {
     uint16_t places[SBM_FIRST_STAGE_BLOCKS] = {0};
     for (uint32_t group = 0; group < levels->blocks; group++)
         places[levels->order[group]] = (uint16_t)group;
-    for (uint32_t block = 0, used = 0, next = levels->blocks; block < state->result.blocks; block++)
-        state->group[block] = state->group[block] ? places[used++] : (uint16_t)next++;
+    for (uint32_t block = 0, used = 0, next = levels->blocks; block < state->result.blocks;
+         block++) {
+        const sbm_block_id index = state->group[block] ? used++ : SBM_NO_BLOCK;
+        if (levels->saving == 0)
+            state->group[block] = (uint16_t)block;
+        else
+            state->group[block] = index != SBM_NO_BLOCK ? places[index] : (uint16_t)next++;
+        leaves[state->group[block]] = index;
+    }
+}
+
+static sbm_status keep_member_links(sbm_fit_state *state, const sbm_block_id *leaves)
+{
+    sbm_partition *totals = &state->block_state.labelling.totals;
+    const sbm_tree *tree = &state->hierarchy.tree;
+    state->result.member_links = sbm_links_create(&state->graph, tree);
+    if (state->result.member_links)
+        (void)sbm_add_member_links(totals, leaves, tree, state->result.member_links);
+    sbm_partition_release(totals);
+    return sbm_job_status(state->job);
 }
 
 sbm_status sbm_fit_conclude(sbm_fit_state *state)
@@ -138,23 +158,21 @@ sbm_status sbm_fit_conclude(sbm_fit_state *state)
     SBM_TRY(sbm_labelling_exact_length(labelling, &result->description_length));
     if (options->nested)
         SBM_TRY(sbm_find_levels(&labelling->totals, options, &levels));
-    sbm_partition_release(&labelling->totals);
     sbm_note_pruning(&state->journal, result->blocks, levels.forgone);
     result->at_block_limit = result->blocks == options->max_blocks &&
                              options->min_blocks < options->max_blocks &&
                              options->max_blocks < result->nodes;
-    if (levels.saving == 0) {
-        for (uint32_t block = 0; block < result->blocks; block++)
-            state->group[block] = (uint16_t)block;
-        return finish_result(state, NULL);
-    }
     result->description_length -= levels.saving;
-    place_blocks(state, &levels);
-    sbm_tree tree;
-    if (sbm_levels_tree(state->job, &levels, &tree) == SBM_OK)
+    sbm_block_id leaves[SBM_MAX_BLOCKS];
+    place_blocks(state, &levels, leaves);
+    sbm_tree tree = {0};
+    if (levels.saving == 0)
+        (void)finish_result(state, NULL);
+    else if (sbm_levels_tree(state->job, &levels, &tree) == SBM_OK)
         (void)finish_result(state, &tree);
     sbm_tree_close(&tree);
-    return sbm_job_status(state->job);
+    SBM_TRY(sbm_job_status(state->job));
+    return keep_member_links(state, leaves);
 }
 
 sbm_status sbm_fit_conclude_nested(sbm_fit_state *state)
@@ -192,6 +210,7 @@ void sbm_fit_release_result(sbm_fit_state *state)
 {
     sbm_free(state->job, state->result.proportions);
     sbm_links_close(state->result.links);
+    sbm_links_close(state->result.member_links);
     sbm_hierarchy_close(&state->hierarchy);
     sbm_column_close(&state->labels);
     sbm_column_close(&state->slots);

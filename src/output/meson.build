@@ -1,5 +1,6 @@
 sources += files(
     'command.c',
+    'export.c',
     'facts.c',
     'fit_json.c',
     'json.c',

@@ -29,6 +29,6 @@ void sbm_write_report_levels(sbm_json *json, sbm_finished_fit *fit);
 /* tables.c, model_bin.c, report.c and fit_json.c. A failure is recorded in the job. */
 typedef void sbm_fit_writer(sbm_writer *writer, sbm_finished_fit *fit);
 sbm_fit_writer sbm_write_memberships, sbm_write_posterior, sbm_write_hierarchy, sbm_write_saved_fit,
-    sbm_write_report, sbm_write_fit_json;
+    sbm_write_saved_links, sbm_write_report, sbm_write_fit_json;
 
 #endif

@@ -12,7 +12,7 @@ from tests.support import faults
 from tests.support.planted import communities, draw, flow
 from tests.support.programs import BUILD, Fit
 
-FILES = ["fit.json", "hierarchy.tsv", "memberships.tsv", "model.bin", "report.html"]
+FILES = ["fit.json", "hierarchy.tsv", "links.bin", "memberships.tsv", "model.bin", "report.html"]
 CLIQUES = [(3, 4), *itertools.combinations(range(4), 2), *itertools.combinations(range(4, 8), 2)]
 TWO_BERNOULLI = ["-k", 2, "--model", "bernoulli"]
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.programs import ROOT, command, execute
 
-PROGRAMS = ["ingest", "info", "fit", "sim", "compare", "predict"]
+PROGRAMS = ["ingest", "info", "fit", "sim", "compare", "predict", "export"]
 
 
 def complete(program, previous, word):

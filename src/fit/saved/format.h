@@ -23,13 +23,17 @@
  * A piece is an sbm_saved_piece and its cells. A cell is the varint 2 × gap + (edges > 1), and then
  * the varint of its edges if they are more than 1. The gap is from the piece's previous column, or
  * from 0. Each edge counts once: an undirected row starts at the diagonal. A varint has 7 bits in
- * each byte, the lowest first, and the top bit says that more follow. */
+ * each byte, the lowest first, and the top bit says that more follow.
+ *
+ * Version 1 has no counts of edges, so SBM_SAVED_LINKS_NAME stands beside it, except from release
+ * 0.1. That is the same fit in version 2, without the nodes. */
 #ifndef SBM_FIT_SAVED_FORMAT_H
 #define SBM_FIT_SAVED_FORMAT_H
 
 #include <stdint.h>
 
 #define SBM_SAVED_FIT_NAME "model.bin"
+#define SBM_SAVED_LINKS_NAME "links.bin"
 #define SBM_SAVED_MAGIC "sbm-fit\n"
 
 /* sbm-compare and --init read this table when they are given a fit's directory. */

@@ -27,10 +27,11 @@ static saver *open_saver(sbm_writer *writer, const sbm_fit_result *result)
     return save;
 }
 
-static sbm_saved_header header_of(const sbm_fit_result *result, uint32_t max_degree)
+static sbm_saved_header header_of(const sbm_fit_result *result, const sbm_link_rows *links,
+                                  uint32_t max_degree)
 {
     return (sbm_saved_header){
-        .version = result->links ? SBM_SAVED_NESTED : SBM_SAVED_DENSE,
+        .version = links ? SBM_SAVED_NESTED : SBM_SAVED_DENSE,
         .degree_corrected = result->model->degree_corrected,
         .directed = result->directed,
         .nodes = result->nodes,
@@ -117,7 +118,7 @@ static sbm_status cut_row(void *user, sbm_block_id from, const sbm_link *cells, 
     return SBM_OK;
 }
 
-static sbm_status put_hierarchy(saver *save)
+static sbm_status put_hierarchy(saver *save, sbm_link_rows *links)
 {
     const sbm_fit_result *result = save->result;
     const sbm_tree *tree = &result->hierarchy->tree;
@@ -141,28 +142,41 @@ static sbm_status put_hierarchy(saver *save)
     row_cutter cutter = {.save = save};
     for (unsigned tier = 1; tier <= tree->height; tier++) {
         SBM_TRY(sbm_job_poll(result->job));
-        SBM_TRY(sbm_links_visit(result->links, tier, 0, tree->count[tier], cut_row, &cutter));
+        SBM_TRY(sbm_links_visit(links, tier, 0, tree->count[tier], cut_row, &cutter));
         cut_piece(&cutter);
         sbm_section_end(frames);
     }
     return SBM_OK;
 }
 
-sbm_status sbm_save_model(sbm_writer *writer, const sbm_fit_result *result, uint32_t max_degree)
+/* In version 2 if there are `links`. */
+static sbm_status save_model(sbm_writer *writer, const sbm_fit_result *result, sbm_link_rows *links,
+                             uint32_t max_degree)
 {
     saver *save = open_saver(writer, result);
     if (!save)
         return SBM_ERROR_MEMORY;
-    const sbm_saved_header header = header_of(result, max_degree);
+    const sbm_saved_header header = header_of(result, links, max_degree);
     sbm_write(writer, SBM_SAVED_MAGIC, SBM_SAVED_MAGIC_BYTES);
     sbm_frame_put(&save->frames, &header, sizeof header);
     sbm_frame_end(&save->frames);
-    if (result->links)
-        (void)put_hierarchy(save);
+    if (links)
+        (void)put_hierarchy(save, links);
     else
         put_connectivity(save);
     sbm_free(result->job, save);
     return sbm_job_status(result->job);
+}
+
+sbm_status sbm_save_model(sbm_writer *writer, const sbm_fit_result *result, uint32_t max_degree)
+{
+    return save_model(writer, result, result->links, max_degree);
+}
+
+sbm_status sbm_save_member_links(sbm_writer *writer, const sbm_fit_result *result,
+                                 uint32_t max_degree)
+{
+    return save_model(writer, result, result->member_links, max_degree);
 }
 
 static void put_node(sbm_frame_writer *frames, const sbm_saved_header *header, sbm_name name,
@@ -189,7 +203,7 @@ static void put_node(sbm_frame_writer *frames, const sbm_saved_header *header, s
 
 static sbm_status put_nodes(saver *save, sbm_node_range *range, sbm_names *names)
 {
-    const sbm_saved_header header = header_of(save->result, 0);
+    const sbm_saved_header header = header_of(save->result, save->result->links, 0);
     sbm_names_rewind(names);
     for (uint32_t node = 0; node < header.nodes; node++) {
         if (!sbm_node_range_holds(range, node))

@@ -19,4 +19,8 @@ sbm_status sbm_save_model(sbm_writer *writer, const sbm_fit_result *result, uint
 /* Follows it. */
 sbm_status sbm_save_nodes(sbm_writer *writer, const sbm_fit_result *result, sbm_names *names);
 
+/* Writes the whole of SBM_SAVED_LINKS_NAME, for a result with `member_links`. */
+sbm_status sbm_save_member_links(sbm_writer *writer, const sbm_fit_result *result,
+                                 uint32_t max_degree);
+
 #endif

@@ -1,0 +1,5 @@
+sources += files(
+    'block_graph.c',
+    'counted.c',
+    'expected.c',
+)

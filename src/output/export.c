@@ -1,0 +1,103 @@
+/* Only numbers are written, so nothing needs quotes or escapes. */
+#include "output/export.h"
+
+#include "base/decimal.h"
+#include "base/table.h"
+
+/* Expected edges come from rounded sums, whose last digits would only be noise. */
+enum { DIGITS = 12 };
+
+enum { LINE_BYTES = 256 + 3 * SBM_DECIMAL_BYTES };
+
+typedef struct exporter {
+    sbm_writer *writer;
+    sbm_export_summary *summary;
+} exporter;
+
+static void count_link(const exporter *out, sbm_block_link link)
+{
+    out->summary->links += link.edges > 0;
+    out->summary->edges += link.edges;
+}
+
+static char *put_edges(const exporter *out, char *at, double edges)
+{
+    return out->summary->expected ? sbm_decimal(at, edges, DIGITS)
+                                  : sbm_table_number(at, (uint64_t)edges);
+}
+
+static void write_row(void *user, sbm_block_link link)
+{
+    const exporter *out = user;
+    char *at = sbm_table_number(sbm_writer_reserve(out->writer, LINE_BYTES), link.from);
+    *at++ = '\t';
+    at = sbm_table_number(at, link.to);
+    *at++ = '\t';
+    at = put_edges(out, at, link.edges);
+    *at++ = '\t';
+    at = sbm_decimal(at, link.rate, DIGITS);
+    *at++ = '\n';
+    sbm_writer_advance(out->writer, at);
+    count_link(out, link);
+}
+
+static void write_table(exporter *out, sbm_block_graph *graph)
+{
+    sbm_write_text(out->writer, "from\tto\tedges\trate\n");
+    (void)sbm_block_graph_visit(graph, write_row, out);
+}
+
+/* `weight` repeats `edges`, under the name that Gephi and igraph look for. */
+static void write_edge(void *user, sbm_block_link link)
+{
+    const exporter *out = user;
+    if (link.edges == 0)
+        return;
+    char *at = sbm_writer_reserve(out->writer, LINE_BYTES);
+    at = sbm_table_number(stpcpy(at, "<edge source=\""), link.from);
+    at = sbm_table_number(stpcpy(at, "\" target=\""), link.to);
+    at = put_edges(out, stpcpy(at, "\"><data key=\"edges\">"), link.edges);
+    at = put_edges(out, stpcpy(at, "</data><data key=\"weight\">"), link.edges);
+    at = sbm_decimal(stpcpy(at, "</data><data key=\"rate\">"), link.rate, DIGITS);
+    sbm_writer_advance(out->writer, stpcpy(at, "</data></edge>\n"));
+    count_link(out, link);
+}
+
+static void write_key(sbm_writer *writer, const char *owner, const char *name, const char *type)
+{
+    sbm_write_format(writer, "<key id=\"%s\" for=\"%s\" attr.name=\"%s\" attr.type=\"%s\"/>\n",
+                     name, owner, name, type);
+}
+
+static void write_graphml(exporter *out, sbm_block_graph *graph)
+{
+    sbm_writer *writer = out->writer;
+    sbm_write_text(writer, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+                           "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n");
+    write_key(writer, "node", "size", "long");
+    write_key(writer, "edge", "edges", graph->expected ? "double" : "long");
+    write_key(writer, "edge", "weight", "double");
+    write_key(writer, "edge", "rate", "double");
+    sbm_write_format(writer, "<graph id=\"level%u\" edgedefault=\"%s\">\n", graph->level,
+                     graph->saved.header.directed ? "directed" : "undirected");
+    for (uint32_t block = 0; block < graph->blocks; block++)
+        sbm_write_format(writer, "<node id=\"%u\"><data key=\"size\">%u</data></node>\n", block,
+                         *(const uint32_t *)sbm_paged_get(&graph->members, block));
+    if (sbm_block_graph_visit(graph, write_edge, out) == SBM_OK)
+        sbm_write_text(writer, "</graph>\n</graphml>\n");
+}
+
+void sbm_write_block_graph(sbm_writer *writer, sbm_block_graph *graph, sbm_export_format format,
+                           sbm_export_summary *summary)
+{
+    *summary = (sbm_export_summary){
+        .blocks = graph->blocks,
+        .expected = graph->expected,
+        .hidden = graph->expected ? 0 : 1 - graph->saved.shrinkage.visible,
+    };
+    exporter out = {writer, summary};
+    if (format == SBM_EXPORT_GRAPHML)
+        write_graphml(&out, graph);
+    else
+        write_table(&out, graph);
+}
