@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/fence.h"
+
 /* Each allocation starts with its charged size. Large ones are mapped directly: the C library's
  * heap would keep them resident after they were freed. */
 enum { HEADER = 64, PAGE = 4096, MAP_FROM = 32 * 1024, HUGE_FROM = 2 * 1024 * 1024 };
@@ -48,7 +50,7 @@ static size_t footprint(size_t bytes)
 }
 
 /* `bytes` is charged already, and is refunded if the system has no memory. */
-static void *obtain(sbm_job *job, size_t bytes)
+static void *obtain(sbm_job *job, size_t used, size_t bytes)
 {
     char *block = NULL;
     if (bytes < MAP_FROM) {
@@ -67,6 +69,7 @@ static void *obtain(sbm_job *job, size_t bytes)
         return NULL;
     }
     memcpy(block, &bytes, sizeof bytes);
+    sbm_fence(block, HEADER + used, bytes);
     return block + HEADER;
 }
 
@@ -78,7 +81,7 @@ void *sbm_alloc(sbm_job *job, size_t count, size_t size, const char *what)
     bytes = footprint(bytes);
     if (sbm_charge(job, bytes, what) != SBM_OK)
         return NULL;
-    void *memory = obtain(job, bytes);
+    void *memory = obtain(job, count * size, bytes);
     if (!memory)
         sbm_record_failure(job, SBM_ERROR_MEMORY,
                            "the system has no memory for %s (%zu bytes); try a lower --memory",
@@ -88,8 +91,8 @@ void *sbm_alloc(sbm_job *job, size_t count, size_t size, const char *what)
 
 void *sbm_alloc_spare(sbm_job *job, size_t bytes)
 {
-    bytes = footprint(bytes);
-    return try_charge(job, bytes) ? obtain(job, bytes) : NULL;
+    const size_t charge = footprint(bytes);
+    return try_charge(job, charge) ? obtain(job, bytes, charge) : NULL;
 }
 
 void sbm_free(sbm_job *job, void *memory)
@@ -99,6 +102,7 @@ void sbm_free(sbm_job *job, void *memory)
     char *block = (char *)memory - HEADER;
     size_t bytes = 0;
     memcpy(&bytes, block, sizeof bytes);
+    sbm_fence(block, bytes, bytes);
     if (bytes < MAP_FROM)
         free(block);
     else

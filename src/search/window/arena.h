@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/fence.h"
 
 /* To give back all that was taken since some moment, assign the copy made then. */
 typedef struct sbm_arena {
@@ -21,6 +22,7 @@ static inline void *sbm_arena_take(sbm_arena *arena, size_t count, size_t size)
         *arena = (sbm_arena){0};
         return NULL;
     }
+    sbm_fence(arena->next, count * size, bytes);
     arena->next += bytes;
     arena->left -= bytes;
     return arena->next - bytes;
