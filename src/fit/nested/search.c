@@ -136,6 +136,7 @@ static double search(searcher *self, bool choosing)
     const sbm_fit_options *options = self->journal->options;
     sbm_nested_settings *settings = &self->settings;
     settings->rounds.count = 1;
+    settings->progress = (sbm_stage_part){"first levels", 0, 1, 1};
     self->sets = (uint32_t)take(self, &sbm_do_nest).changed;
     const unsigned total = count_rounds(options, self->shape);
     anneal(self, 0, total);
