@@ -9,6 +9,7 @@ enum {
     MAX_PLAIN_PASSES = 200,
     MAX_RESTRAINT = 6,
     MAX_BELIEF_PASSES = 300,
+    SPARSE_DEGREE = 16,
     /* The default's first reservoirs. They grow once if their noise lowered the bound or many
      * nodes changed, and then hold everything. */
     FIRST_CASES = 128,
@@ -116,8 +117,11 @@ static sbm_ending propagate(sbm_journal *journal, double enough)
     const sbm_shape *shape = &journal->state->graph->shape;
     const double settled = SBM_MAX(SETTLED_GAIN * shape->nodes, enough);
     sbm_ending ending = {0};
-    while (!ending.converged && ending.belief_passes < MAX_BELIEF_PASSES &&
-           sbm_journal_ok(journal)) {
+    /* A dense graph's passes are dear, and start nearer to their end. */
+    const double most =
+        MAX_BELIEF_PASSES *
+        fmin(fmax(SPARSE_DEGREE / 2.0 * shape->nodes / (double)shape->edges, 0.05), 1);
+    while (!ending.converged && ending.belief_passes < most && sbm_journal_ok(journal)) {
         const sbm_finding found =
             sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_propagate});
         ending.converged = found.gain <= settled;
