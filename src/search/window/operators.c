@@ -103,7 +103,8 @@ void sbm_merge_rows(sbm_window *window)
     uint8_t due[SBM_WINDOW_ROOM] = {0}; /* the sweep in which each row is next offered */
     for (unsigned sweep = 0, last = 0; sweep <= last; sweep++) {
         for (uint32_t row = layer->used; row-- > 0;) {
-            const uint32_t count = due[row] == sweep ? list_members(window, row, false, members) : 0;
+            const uint32_t count =
+                due[row] == sweep ? list_members(window, row, false, members) : 0;
             const uint32_t to = count ? relocate(window, members, count, terms) : row;
             if (to == row)
                 continue;

@@ -61,9 +61,9 @@ SBM_INLINE void add_terms(scorer *self, const term *terms, const term *end, cons
                 const sbm_floats edges = sbm_to_floats(cells) + at->offset;
                 saved[v] += at->weight * sbm_to_floats((sbm_ints)edges);
                 if (sizes)
-                    paid[v] +=
-                        at->weight *
-                        sbm_to_floats((sbm_ints)(edges + sbm_load(sizes + row) * at->other - 0.99F));
+                    paid[v] += at->weight *
+                               sbm_to_floats(
+                                   (sbm_ints)(edges + sbm_load(sizes + row) * at->other - 0.99F));
             }
         }
         for (uint32_t v = 0, row = first; v < VECTORS; v++, row += SBM_LANES) {
@@ -163,9 +163,9 @@ SBM_INLINE uint64_t narrow_beam(const scorer *self, unsigned l)
     ranking order;
     start_ranking(layer, self->spans, ranks, &order);
     uint64_t spans = 0;
-    for (uint32_t taken = 0, row = 0; taken < BEAM_ROWS &&
-                                      __builtin_popcountll(spans) < BEAM_SPANS &&
-                                      next_best(&order, NEVER, &row);
+    for (uint32_t taken = 0, row = 0;
+         taken < BEAM_ROWS && __builtin_popcountll(spans) < BEAM_SPANS &&
+         next_best(&order, NEVER, &row);
          taken++)
         spans |= layer->rows[row].spans;
     return spans & all_spans(layer - 1);
@@ -251,10 +251,10 @@ static void score_inside(scorer *self)
     EACH_VECTOR (first, self->spans) {
         for (uint32_t row = first; row < first + SBM_LANES; row++) {
             const uint32_t lane = sbm_row_lane(window, layer, row);
-            within[row] = row < layer->used ? sbm_lane_cells(layer, lane)[row] +
-                                                  window->weight[lane] +
-                                                  window->weight[lane + directed]
-                                            : 0;
+            within[row] = row < layer->used
+                              ? sbm_lane_cells(layer, lane)[row] + window->weight[lane] +
+                                    window->weight[lane + directed]
+                              : 0;
         }
     }
     term inside = term_of(within, self->bundle->inner, 0);
