@@ -49,27 +49,27 @@ static size_t footprint(size_t bytes)
     return small < MAP_FROM ? small : sbm_round_up(small, PAGE);
 }
 
-/* `bytes` is charged already, and is refunded if the system has no memory. */
-static void *obtain(sbm_job *job, size_t used, size_t bytes)
+/* `charge` is charged already, and is refunded if the system has no memory. */
+static void *obtain(sbm_job *job, size_t bytes, size_t charge)
 {
     char *block = NULL;
-    if (bytes < MAP_FROM) {
-        block = aligned_alloc(HEADER, bytes);
+    if (charge < MAP_FROM) {
+        block = aligned_alloc(HEADER, charge);
         if (block)
-            memset(block, 0, bytes);
+            memset(block, 0, charge);
     } else {
-        block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        block = mmap(NULL, charge, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (block == MAP_FAILED)
             block = NULL;
-        else if (bytes >= HUGE_FROM)
-            (void)madvise(block, bytes, MADV_HUGEPAGE);
+        else if (charge >= HUGE_FROM)
+            (void)madvise(block, charge, MADV_HUGEPAGE);
     }
     if (!block) {
-        sbm_refund(job, bytes);
+        sbm_refund(job, charge);
         return NULL;
     }
-    memcpy(block, &bytes, sizeof bytes);
-    sbm_fence(block, HEADER + used, bytes);
+    memcpy(block, &charge, sizeof charge);
+    sbm_fence(block, HEADER + bytes, charge);
     return block + HEADER;
 }
 
