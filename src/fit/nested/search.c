@@ -109,14 +109,6 @@ static void anneal(searcher *self, unsigned first, unsigned total)
     }
 }
 
-/* Keeps only the candidates before or after `split`. The others are not under the same prior. */
-static void keep_candidates(sbm_array *candidates, sbm_array earlier, bool later, sbm_job *job)
-{
-    sbm_free(job, later ? earlier.items : candidates->items);
-    if (!later)
-        *candidates = earlier;
-}
-
 static void estimate(searcher *self)
 {
     sbm_journal *journal = self->journal;
@@ -177,8 +169,11 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
                                   .hard = options->hard,
                                   .deal = sbm_hash(options->seed, 0)}};
     const bool shorter = search(&self, outgrown && options->model == SBM_MODEL_AUTO) < bar;
-    keep_candidates(&journal->candidates, flat_candidates, shorter, journal->state->graph->job);
+    /* The two searches' candidates are not under the same prior, so only the winner's stay. */
+    sbm_free(journal->state->graph->job,
+             shorter ? flat_candidates.items : journal->candidates.items);
     if (!shorter) {
+        journal->candidates = flat_candidates;
         take(&self, &sbm_do_drop_nesting);
         return SBM_MODEL_AUTO;
     }
