@@ -177,6 +177,19 @@ static bool any_given(const sbm_input_options *reading)
            reading->skip_missing || reading->literal_ids;
 }
 
+static void check_tables(cli_session *cli, const sbm_fit_options *options)
+{
+    if (!options->init && !options->attributes && any_given(&options->reading))
+        cli_wrong_usage(cli, "options for reading, such as --columns, describe the table of "
+                             "--init or --attributes, which is not given");
+    if (!options->init && options->reading.columns)
+        cli_wrong_usage(cli,
+                        "--columns describes the table of --init, which is not given; name the "
+                        "ids' column of --attributes with --id-column");
+    if (options->id_column && !options->attributes)
+        cli_wrong_usage(cli, "--id-column describes the table of --attributes, which is not given");
+}
+
 int main(int argc, char **argv)
 {
     sbm_fit_options options = sbm_fit_defaults();
@@ -203,6 +216,13 @@ int main(int argc, char **argv)
          CLI_CHOICE(&options.model, sbm_model_names())},
         {"hard", 0, NULL, "the best single partition, with every probability 1",
          CLI_FLAG(&options.hard)},
+
+        {.heading = "Attributes"},
+        {"attributes", 0, "FILE",
+         "a table of the nodes' attributes (see Reading), to describe the blocks",
+         CLI_TEXT(&options.attributes)},
+        {"id-column", 0, "NAME", "its column of ids, by name or counting from 1 (default: found)",
+         CLI_TEXT(&options.id_column)},
 
         {.heading = "Search and estimator"},
         {"effort", 0, "N", "search about N times as long, for a better fit",
@@ -242,9 +262,7 @@ int main(int argc, char **argv)
     const sbm_ranks *ranks = ranks_join(&cli, program.name);
     cli_start(&cli, &program, argc, argv);
     const bool dry_run = options.dry_run;
-    if (!options.init && any_given(&options.reading))
-        cli_wrong_usage(&cli, "options for reading, such as --columns, describe the table of "
-                              "--init, which is not given");
+    check_tables(&cli, &options);
     if (!output && !dry_run)
         cli_wrong_usage(&cli, "-o DIR is required");
     ranks_release();

@@ -72,6 +72,24 @@ not change them.
 	Find the best single partition. Every probability is 1, and no block is
 	empty.
 
+# ATTRIBUTES
+
+*--attributes* _FILE_
+	A table with a column of ids and up to 1,021 others, in any dialect of
+	*sbm-input*(5). It describes the blocks, and alone never changes them. It is
+	joined to the store by id, on disk, so it may be of any length. Empty cells,
+	*NA* and the like, nodes without a row and rows of other ids are allowed, and
+	counted. A table that shares no id with the graph, or repeats one, is refused.
+
+	A column of whole numbers holds codes, as one of words does, and *2.0* is *2*.
+	A column with a fraction in it holds measurements. Without a header, columns
+	go by their numbers, from 1. A cell is kept up to 200 bytes; longer ones are
+	still told apart.
+
+*--id-column* _NAME_
+	The column of ids, by name or counting from 1. The default is the one named
+	_id_, _node_ or the like, or else the first.
+
 # SEARCH AND ESTIMATOR
 
 *--effort* _N_
@@ -86,7 +104,8 @@ not change them.
 	see EXAMPLES.
 
 *--columns* _NODE_,_CLASS_, *--separator*, *--header*, *--no-header*, *--comments*, *--no-comments*, *--skip-missing*, *--literal-ids*
-	Settle how the table of *--init* is read: see *sbm-input*(5).
+	Settle how the tables of *--init* and *--attributes* are read: see
+	*sbm-input*(5). *--columns* is for the first alone.
 
 *--cases* _M_|*all*, *--controls* _M_|*all*
 	How many of its edges (cases) and non-edges (controls) each node draws in

@@ -52,6 +52,11 @@ typedef struct sbm_fit_options {
     bool nested;
     double checkpoint_seconds; /* between checkpoints */
     const sbm_ranks *ranks;    /* NULL on one machine */
+
+    /* A table of the nodes' attributes, read as `reading` says, but for its `columns`. It describes
+     * the blocks, and alone never changes them. */
+    const char *attributes;
+    const char *id_column; /* its ids' column, by name or counting from 1; NULL to find it */
 } sbm_fit_options;
 
 SBM_API sbm_fit_options sbm_fit_defaults(void);

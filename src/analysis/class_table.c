@@ -12,9 +12,6 @@
 #include "input/rows.h"
 #include "sbm/fit.h"
 
-/* Beyond this, more memory makes the sort no faster. */
-#define MOST_SORT_BYTES (256 * SBM_MIB)
-
 enum { TEXT_PER_CLASS = 32, MOST_TYPED_CLASSES = 1024 };
 
 static sbm_status open_rows(sbm_class_table *table, const char *path,
@@ -53,7 +50,7 @@ static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, sbm_ancestor
                                   "the names of the classes", &table->classes));
     table->text = sbm_alloc(job, SBM_MAX_ID_BYTES, 1, "an id");
     table->sorter = sbm_sorter_create(
-        job, SBM_MIN(SBM_MAX(memory - class_bytes, SBM_SORT_MIN_MEMORY), MOST_SORT_BYTES));
+        job, SBM_MIN(SBM_MAX(memory - class_bytes, SBM_SORT_MIN_MEMORY), SBM_SORT_MOST_MEMORY));
     SBM_TRY(sbm_job_status(job));
 
     for (sbm_row row;; table->rows++) {

@@ -2,6 +2,7 @@
 #ifndef SBM_ANALYSIS_FINISHED_FIT_H
 #define SBM_ANALYSIS_FINISHED_FIT_H
 
+#include "analysis/attributes/attributes.h"
 #include "analysis/diagnostics.h"
 #include "analysis/enumerate.h"
 #include "analysis/holdout.h"
@@ -27,6 +28,7 @@ typedef struct sbm_finished_fit {
     const char *store_path, *output_path;
     sbm_store *store; /* the whole graph, with any hidden edges */
     sbm_names *names;
+    sbm_attributes *attributes; /* or NULL */
     sbm_fit_result *result;
     sbm_holdout_scores holdout;   /* if options->holdout */
     sbm_enumeration *enumeration; /* or NULL */

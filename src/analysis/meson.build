@@ -19,6 +19,7 @@ sources += files(
     'start.c',
     'symmetry.c',
 )
+subdir('attributes')
 subdir('compare')
 subdir('export')
 subdir('simulate')

@@ -145,6 +145,10 @@ static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
 {
     sbm_job *job = &fit->job;
     sbm_finished_fit *finished = &fit->finished;
+    if (fit->options.attributes)
+        SBM_TRY(sbm_attributes_open(job, finished->store, fit->options.attributes,
+                                    fit->options.id_column, &fit->options.reading,
+                                    &finished->attributes));
     if (fit->options.init) {
         SBM_TRY(sbm_start_open(job, finished->store, fit->options.init, &fit->options.reading,
                                &fit->start));
@@ -307,6 +311,7 @@ void sbm_fit_close(sbm_fit *fit)
     if (finished->result)
         sbm_fit_free(finished->result);
     sbm_holdout_free(fit->holdout);
+    sbm_attributes_close(finished->attributes);
     sbm_names_close(finished->names);
     sbm_store_close(finished->store);
     free(fit);

@@ -8,6 +8,7 @@
 #include "base/job.h"
 
 #define SBM_SORT_MIN_MEMORY (2 * SBM_MIB)
+#define SBM_SORT_MOST_MEMORY (256 * SBM_MIB) /* more makes a sort no faster */
 #define SBM_SORT_MAX_RECORD (256 * SBM_KIB)
 
 /* Records come out by `key`, then by their bytes as memcmp orders them, a prefix first. The sort

@@ -1,9 +1,8 @@
 #include "input/rows.h"
 
-#include <stdlib.h>
-
 #include "base/budget.h"
 #include "input/delimited.h"
+#include "input/real.h"
 #include "input/sniff/foreign.h"
 
 struct sbm_rows {
@@ -44,33 +43,6 @@ void sbm_rows_close(sbm_rows *rows)
     sbm_free(rows->text.job, rows);
 }
 
-/* Reads a decimal with a point or a comma, whatever the caller's locale. */
-static bool read_weight(const sbm_field *field, double *weight)
-{
-    char plain[64]; /* as DIGITSeEXPONENT */
-    if (!sbm_field_is_number(field) || field->length > sizeof plain / 2)
-        return false;
-    char *end = plain;
-    long exponent = 0;
-    bool after_point = false;
-    for (const char *at = field->text; at < field->text + field->length; at++) {
-        if (*at == 'e' || *at == 'E') {
-            exponent += (int16_t)strtol(at + 1, NULL, 10);
-            break;
-        }
-        if (*at == '.' || *at == ',') {
-            after_point = true;
-        } else {
-            *end++ = *at;
-            exponent -= after_point;
-        }
-    }
-    end = stpcpy(end, exponent < 0 ? "e-" : "e");
-    *sbm_table_number(end, (uint64_t)labs(exponent)) = '\0';
-    *weight = strtod(plain, NULL);
-    return true;
-}
-
 sbm_status sbm_rows_next(sbm_rows *rows, sbm_row *row)
 {
     SBM_TRY(sbm_delimited_next(&rows->table, row));
@@ -79,11 +51,21 @@ sbm_status sbm_rows_next(sbm_rows *rows, sbm_row *row)
     if (!row->line || column == SBM_NO_COLUMN || rows->table.kind != SBM_TABLE_CLASSES)
         return SBM_OK;
     const sbm_field *field = sbm_field_at(&rows->table.row, column);
-    if (sbm_field_is(field, "1") || read_weight(field, &row->weight))
+    if (sbm_field_real(field, &row->weight))
         return SBM_OK;
     return sbm_text_fail_at(&rows->text, row->line,
                             "the probability '%s' is not a number; mend it, or drop that column",
                             SBM_SHOW_FIELD(field));
+}
+
+struct sbm_delimited *sbm_rows_table(sbm_rows *rows)
+{
+    return &rows->table;
+}
+
+void sbm_rows_caveats(const sbm_rows *rows, char *caveats)
+{
+    sbm_text_caveats(&rows->text, caveats);
 }
 
 const char *sbm_rows_columns(const sbm_rows *rows)

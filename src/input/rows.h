@@ -29,6 +29,11 @@ void sbm_rows_close(sbm_rows *rows);
 /* Polls the job. A table without rows is no failure. */
 sbm_status sbm_rows_next(sbm_rows *rows, sbm_row *row);
 
+/* For readers of further columns: the layout, and the fields of the row that was read last. */
+struct sbm_delimited *sbm_rows_table(sbm_rows *rows);
+/* As sbm_text_caveats. */
+void sbm_rows_caveats(const sbm_rows *rows, char *caveats);
+
 /* "columns 1 (id) and 3 (class)", as they were last chosen. */
 const char *sbm_rows_columns(const sbm_rows *rows);
 

@@ -84,8 +84,17 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command)
     if (options->init) {
         APPEND(command, " --init");
         append_path(command, options->init);
-        append_reading(command, &options->reading);
     }
+    if (options->attributes) {
+        APPEND(command, " --attributes");
+        append_path(command, options->attributes);
+    }
+    if (options->attributes && options->id_column) {
+        APPEND(command, " --id-column=");
+        append_word(command, options->id_column);
+    }
+    if (options->init || options->attributes)
+        append_reading(command, &options->reading);
     if (options->holdout > 0) {
         char share[SBM_DECIMAL_BYTES + 1];
         *sbm_decimal(share, options->holdout, SBM_MAX_DIGITS) = '\0';

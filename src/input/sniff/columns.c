@@ -91,7 +91,7 @@ static void list_columns(const sbm_body *rows, char listing[SBM_LISTING_BYTES])
     }
 }
 
-static void name_columns(const sbm_body *rows, const uint32_t columns[2])
+void sbm_name_columns(const sbm_body *rows, const uint32_t columns[2])
 {
     const int count = rows->sample->kind == SBM_TABLE_NODES ? 1 : 2;
     char *end = stpcpy(rows->text->columns, count == 1 ? "column " : "columns ");
@@ -109,7 +109,7 @@ static sbm_status read_header(sbm_body *rows, sbm_layout *layout)
     sbm_naming *naming = &layout->naming;
     const sbm_table_kind kind = rows->sample->kind;
     *naming = sbm_read_names(rows->header, kind);
-    name_columns(rows, naming->columns);
+    sbm_name_columns(rows, naming->columns);
     SBM_TRY(sbm_find_row_names(rows));
     shift_column(&naming->columns[0], rows->shift);
     shift_column(&naming->columns[1], rows->shift);
@@ -146,7 +146,7 @@ sbm_status sbm_choose_columns(sbm_text *text, sbm_layout_search *search, sbm_lay
         SBM_TRY(take_given(&rows, sample->options->columns, naming->columns));
     else if (rows.width && sample->kind == SBM_TABLE_CLASSES)
         SBM_TRY(sbm_choose_class_column(&rows, naming));
-    name_columns(&rows, naming->columns);
+    sbm_name_columns(&rows, naming->columns);
     yield_to_ids(&naming->weight, naming->columns);
     yield_to_ids(&naming->direction, naming->columns);
     if (!rows.width || sample->kind != SBM_TABLE_PAIRS)

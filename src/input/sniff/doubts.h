@@ -23,6 +23,13 @@ static inline const sbm_field *sbm_name_over(const sbm_body *rows, uint32_t colu
     return rows->header ? sbm_field_at(rows->header, column - rows->shift) : &none;
 }
 
+/* Sets the text's `columns`, for messages. */
+void sbm_name_columns(const sbm_body *rows, const uint32_t columns[2]);
+
+/* Takes the ids of a table of nodes from another column, just after its layout has been found. */
+void sbm_move_id_column(const sbm_body *rows, sbm_layout_search *search, sbm_layout *layout,
+                        uint32_t column);
+
 /* R's write.table has no name over its row names, so its header is one field short. Sets the
  * shift for such a table. Fails if it cannot be told from one whose last column has no name. */
 sbm_status sbm_find_row_names(sbm_body *rows);

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "input/sniff/columns.h"
+#include "input/sniff/doubts.h"
 
 sbm_line_print sbm_print_of(const char *line, const char *stop)
 {
@@ -192,6 +193,15 @@ static void set_id_rules(sbm_layout_search *search, sbm_layout *layout)
     }
     const sbm_census leading = sbm_sample_census(sample, first, end, 0);
     layout->starts_with_number = leading.numbers > 0 && leading.numbers > 4 * leading.words;
+}
+
+void sbm_move_id_column(const sbm_body *rows, sbm_layout_search *search, sbm_layout *layout,
+                        uint32_t column)
+{
+    layout->naming.columns[0] = column;
+    layout->mostly_missing = false;
+    set_id_rules(search, layout);
+    sbm_name_columns(rows, layout->naming.columns);
 }
 
 static void measure_first_row(sbm_layout_search *search, sbm_layout *layout)

@@ -1,0 +1,159 @@
+/* Numbers each column's distinct values: with a dictionary as the nodes meet them, or if they are
+ * too many for the lowest cap, by sorting. */
+#include "analysis/attributes/columns.h"
+#include "analysis/dictionary.h"
+#include "base/budget.h"
+#include "base/random.h"
+#include "base/sort.h"
+
+enum { BATCH = 16384, DICTIONARY_ENTRIES = 65536 };
+
+typedef struct numbering {
+    sbm_attributes *table;
+    uint32_t column;
+    sbm_attribute *attribute;
+    size_t memory; /* for each of two sorts */
+    uint64_t keys[BATCH];
+    uint32_t codes[BATCH];
+    uint32_t holders[DICTIONARY_ENTRIES];
+} numbering;
+
+static uint32_t batch_at(const numbering *work, uint64_t first)
+{
+    return (uint32_t)SBM_MIN(BATCH, work->table->nodes - first);
+}
+
+static sbm_status read_keys(numbering *work, uint64_t first)
+{
+    const sbm_attributes *table = work->table;
+    SBM_TRY(sbm_job_poll(table->job));
+    return sbm_file_read(&table->keys,
+                         sbm_cell_offset(table, work->column, (uint32_t)first, sizeof *work->keys),
+                         work->keys, batch_at(work, first) * sizeof *work->keys);
+}
+
+static sbm_status write_run(const numbering *work, const sbm_file *file, uint64_t first,
+                            const uint32_t *values, uint32_t count)
+{
+    return sbm_file_write(
+        file, sbm_cell_offset(work->table, work->column, (uint32_t)first, sizeof *values), values,
+        count * sizeof *values);
+}
+
+static sbm_status number_in_memory(numbering *work, sbm_dictionary *seen, bool *fits)
+{
+    *fits = false;
+    for (uint64_t first = 0; first < work->table->nodes; first += BATCH) {
+        SBM_TRY(read_keys(work, first));
+        const uint32_t count = batch_at(work, first);
+        for (uint32_t i = 0; i < count; i++) {
+            work->codes[i] = SBM_NO_CODE;
+            if (sbm_key_is_missing(work->attribute, work->keys[i]))
+                continue;
+            const uint32_t known = seen->count;
+            work->codes[i] = sbm_dictionary_add_number(seen, work->keys[i]);
+            if (work->codes[i] == SBM_NO_ENTRY)
+                return SBM_OK;
+            if (work->codes[i] == known)
+                work->holders[known] = (uint32_t)first + i;
+        }
+        SBM_TRY(write_run(work, &work->table->codes, first, work->codes, count));
+    }
+    *fits = true;
+    work->attribute->values = seen->count;
+    return write_run(work, &work->table->holders, 0, work->holders, seen->count);
+}
+
+/* The keys are mixed, one to one, since the sort is fastest on evenly spread ones. */
+static sbm_status sort_by_value(numbering *work, sbm_sorter *by_value)
+{
+    for (uint64_t first = 0; first < work->table->nodes; first += BATCH) {
+        SBM_TRY(read_keys(work, first));
+        for (uint32_t i = 0; i < batch_at(work, first); i++)
+            if (!sbm_key_is_missing(work->attribute, work->keys[i]))
+                SBM_TRY(sbm_sorter_add(
+                    by_value, &(sbm_sort_record){XXH3_64bits(&work->keys[i], sizeof *work->keys),
+                                                 first + i, "", 0}));
+    }
+    return SBM_OK;
+}
+
+static sbm_status sort_by_node(numbering *work, sbm_sorter *by_value, sbm_sorter *by_node)
+{
+    uint32_t values = 0, written = 0;
+    sbm_sort_record record;
+    for (uint64_t last = 0; sbm_sorter_next(by_value, &record); last = record.key) {
+        if (!values || record.key != last) {
+            if (values - written == DICTIONARY_ENTRIES) {
+                SBM_TRY(write_run(work, &work->table->holders, written, work->holders,
+                                  DICTIONARY_ENTRIES));
+                written = values;
+            }
+            work->holders[values++ - written] = UINT32_MAX;
+        }
+        uint32_t *holder = &work->holders[values - 1 - written];
+        *holder = SBM_MIN(*holder, (uint32_t)record.value);
+        SBM_TRY(sbm_sorter_add(by_node, &(sbm_sort_record){record.value, values - 1, "", 0}));
+    }
+    work->attribute->values = values;
+    return write_run(work, &work->table->holders, written, work->holders, values - written);
+}
+
+static sbm_status write_sorted_codes(numbering *work, sbm_sorter *by_node)
+{
+    sbm_sort_record record;
+    bool more = sbm_sorter_next(by_node, &record);
+    for (uint64_t first = 0; first < work->table->nodes; first += BATCH) {
+        memset(work->codes, 0xFF, sizeof work->codes);
+        for (; more && record.key < first + BATCH; more = sbm_sorter_next(by_node, &record))
+            work->codes[record.key - first] = (uint32_t)record.value;
+        SBM_TRY(write_run(work, &work->table->codes, first, work->codes, batch_at(work, first)));
+    }
+    return sbm_job_poll(work->table->job);
+}
+
+static sbm_status number_by_sorting(numbering *work)
+{
+    sbm_job *job = work->table->job;
+    sbm_sorter *by_value = sbm_sorter_create(job, work->memory);
+    sbm_sorter *by_node = sbm_sorter_create(job, work->memory);
+    if (by_value && by_node && sort_by_value(work, by_value) == SBM_OK &&
+        sort_by_node(work, by_value, by_node) == SBM_OK)
+        (void)write_sorted_codes(work, by_node);
+    sbm_sorter_destroy(by_value);
+    sbm_sorter_destroy(by_node);
+    return sbm_job_status(job);
+}
+
+static sbm_status number_columns(numbering *work, sbm_dictionary *seen)
+{
+    sbm_attributes *table = work->table;
+    SBM_TRY(sbm_file_open_spill(table->job, &table->codes));
+    SBM_TRY(sbm_file_open_spill(table->job, &table->holders));
+    for (; work->column < table->count; work->column++) {
+        work->attribute = &table->columns[work->column];
+        if (work->attribute->kind == SBM_ATTRIBUTE_NUMBERS)
+            continue;
+        bool fits = false;
+        sbm_dictionary_clear(seen);
+        SBM_TRY(number_in_memory(work, seen, &fits));
+        if (!fits)
+            SBM_TRY(number_by_sorting(work));
+    }
+    return SBM_OK;
+}
+
+sbm_status sbm_attributes_number(sbm_attributes *table, size_t memory)
+{
+    const char *what = "the values of an attribute";
+    sbm_dictionary seen = {0};
+    numbering *work = sbm_alloc(table->job, 1, sizeof *work, what);
+    if (work && sbm_dictionary_create(table->job, DICTIONARY_ENTRIES, 0, what, &seen) == SBM_OK) {
+        work->table = table;
+        work->memory = SBM_MAX(memory / 2, SBM_SORT_MIN_MEMORY);
+        (void)number_columns(work, &seen);
+    }
+    sbm_free(table->job, seen.entries);
+    sbm_free(table->job, work);
+    return sbm_job_status(table->job);
+}

@@ -1,0 +1,1 @@
+sources += files('attributes.c', 'codes.c', 'join.c')
