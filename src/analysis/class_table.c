@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,7 +11,7 @@
 #include "input/rows.h"
 #include "sbm/fit.h"
 
-enum { TEXT_PER_CLASS = 32, MOST_TYPED_CLASSES = 1024 };
+enum { TEXT_PER_CLASS = 32 };
 
 static sbm_status open_rows(sbm_class_table *table, const char *path,
                             const sbm_input_options *options, sbm_rows **rows)
@@ -85,24 +84,6 @@ static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, sbm_ancestor
     }
 }
 
-/* A class is its bytes, since A and a may well be two. In a typed table they are more often one. */
-static void note_similar_classes(const sbm_class_table *table)
-{
-    const uint32_t count = SBM_MIN(table->classes.count, MOST_TYPED_CLASSES);
-    for (uint32_t later = 0; later < count; later++) {
-        const sbm_id b = sbm_dictionary_id(&table->classes, later);
-        for (uint32_t earlier = 0; b.text && earlier < later; earlier++) {
-            const sbm_id a = sbm_dictionary_id(&table->classes, earlier);
-            if (a.text && a.value == b.value && strncasecmp(a.text, b.text, a.value) == 0) {
-                sbm_note(table->job,
-                         "%s: the classes %s and %s differ only in letter case, and count as two.",
-                         table->name, SBM_SHOW(a.text, a.value), SBM_SHOW(b.text, b.value));
-                return;
-            }
-        }
-    }
-}
-
 sbm_status sbm_class_table_open(sbm_job *job, const char *path, uint32_t level,
                                 const sbm_input_options *options, uint32_t most_classes,
                                 unsigned share, sbm_class_table *table)
@@ -126,7 +107,7 @@ sbm_status sbm_class_table_open(sbm_job *job, const char *path, uint32_t level,
     if (table->rows == 0)
         return sbm_fail(job, SBM_ERROR_INPUT, "%s has no rows; each needs a node and its block",
                         table->name);
-    note_similar_classes(table);
+    sbm_dictionary_note_cases(job, &table->classes, table->name, "the classes");
     return sbm_class_table_next(table);
 }
 

@@ -1,9 +1,11 @@
 #include "analysis/dictionary.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/budget.h"
 #include "base/random.h"
+#include "base/table.h"
 
 sbm_status sbm_dictionary_create(sbm_job *job, size_t capacity, size_t text_capacity,
                                  const char *what, sbm_dictionary *dictionary)
@@ -99,4 +101,21 @@ uint32_t sbm_dictionary_add(sbm_dictionary *dictionary, sbm_id id)
 uint32_t sbm_dictionary_add_number(sbm_dictionary *dictionary, uint64_t number)
 {
     return add(dictionary, number, NULL, 0);
+}
+
+void sbm_dictionary_note_cases(const sbm_job *job, const sbm_dictionary *dictionary,
+                               const char *table, const char *what)
+{
+    const uint32_t count = SBM_MIN(dictionary->count, SBM_MOST_TYPED_WORDS);
+    for (uint32_t later = 0; later < count; later++) {
+        const sbm_id b = sbm_dictionary_id(dictionary, later);
+        for (uint32_t earlier = 0; b.text && earlier < later; earlier++) {
+            const sbm_id a = sbm_dictionary_id(dictionary, earlier);
+            if (a.text && a.value == b.value && strncasecmp(a.text, b.text, a.value) == 0) {
+                sbm_note(job, "%s: %s %s and %s differ only in letter case, and count as two.",
+                         table, what, SBM_SHOW(a.text, a.value), SBM_SHOW(b.text, b.value));
+                return;
+            }
+        }
+    }
 }

@@ -34,6 +34,12 @@ uint32_t sbm_dictionary_find(const sbm_dictionary *dictionary, sbm_id id);
 uint32_t sbm_dictionary_add(sbm_dictionary *dictionary, sbm_id id);
 uint32_t sbm_dictionary_add_number(sbm_dictionary *dictionary, uint64_t number);
 
+/* A word is its bytes, since A and a may well be two. In a typed table they are more often one, so
+ * this tells the user of the first such pair among the first words. */
+enum { SBM_MOST_TYPED_WORDS = 1024 };
+void sbm_dictionary_note_cases(const sbm_job *job, const sbm_dictionary *dictionary,
+                               const char *table, const char *what);
+
 static inline sbm_id sbm_dictionary_id(const sbm_dictionary *dictionary, uint32_t index)
 {
     const sbm_entry *entry = &dictionary->entries[index];

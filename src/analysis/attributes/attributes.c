@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/attributes/columns.h"
+#include "analysis/dictionary.h"
 #include "base/budget.h"
 #include "base/range.h"
 #include "base/sort.h"
@@ -20,6 +21,27 @@ static void note_counts(const sbm_attributes *table, const sbm_rows *rows)
              "; nodes without a row: %" PRIu32 "; rows of ids that the graph lacks: %" PRIu64 ".",
              table->count, table->count == 1 ? "" : "s", table->name, sbm_rows_columns(rows),
              caveats, missing, table->absent_nodes, table->unknown_rows);
+}
+
+static sbm_status note_cases(const sbm_attributes *table)
+{
+    sbm_dictionary words;
+    SBM_TRY(sbm_dictionary_create(table->job, SBM_MOST_TYPED_WORDS,
+                                  (size_t)SBM_MOST_TYPED_WORDS * SBM_CELL_BYTES,
+                                  "the values of an attribute", &words));
+    for (uint32_t column = 0; column < table->count; column++) {
+        const sbm_attribute *about = &table->columns[column];
+        if (about->kind != SBM_ATTRIBUTE_WORDS || about->values > SBM_MOST_TYPED_WORDS)
+            continue;
+        sbm_dictionary_clear(&words);
+        sbm_cell_text cell;
+        for (uint32_t code = 0; code < about->values; code++)
+            if (sbm_attributes_code_text(table, column, code, &cell) == SBM_OK)
+                (void)sbm_dictionary_add(&words, (sbm_id){cell.text, (uint32_t)strlen(cell.text)});
+        sbm_dictionary_note_cases(table->job, &words, table->name, "the values");
+    }
+    sbm_free(table->job, words.entries);
+    return sbm_job_status(table->job);
 }
 
 static size_t sort_memory(sbm_job *job)
@@ -59,7 +81,7 @@ sbm_status sbm_attributes_open(sbm_job *job, sbm_store *store, const char *path,
         (void)read_table(*table, store, source, options);
     sbm_node_table_close(source);
     if (sbm_job_status(job) != SBM_OK ||
-        sbm_attributes_number(*table, sort_memory(job)) != SBM_OK) {
+        sbm_attributes_number(*table, sort_memory(job)) != SBM_OK || note_cases(*table) != SBM_OK) {
         sbm_attributes_close(*table);
         *table = NULL;
     }

@@ -32,7 +32,8 @@ typedef struct joiner {
     const char *cells;
     uint32_t bytes;
 
-    uint64_t header_line; /* of the first row, if it may be a header that the reader did not see */
+    uint64_t
+        header_line; /* of a first full row, which may be a header that the reader did not see */
     sbm_shown_id unknown_id, absent_id;
     marks *marks;
     uint64_t *keys; /* a run of `batch` nodes for each column */
@@ -40,16 +41,27 @@ typedef struct joiner {
     sbm_writer rows, row_ends;
 } joiner;
 
+static bool is_full(const sbm_node_row *row)
+{
+    uint32_t length = 1;
+    for (const char *cell = row->cells, *text; length && cell < row->cells + row->bytes;)
+        cell = sbm_unpack_cell(cell, &text, &length);
+    return length > 0;
+}
+
 /* A record is the id, a NUL and the cells. No id holds a NUL, so they sort as the ids alone would.
  */
 static sbm_status sort_rows(joiner *join, sbm_node_table *source, bool may_hide_header)
 {
-    for (bool first = true;; first = false) {
+    enum { MOST_TITLES = 3 };
+    may_hide_header &= !join->columns->has_header;
+    for (uint64_t rows = 0;; rows++) {
         sbm_node_row row;
         SBM_TRY(sbm_node_table_next(source, &row));
         if (!row.line)
             return SBM_OK;
-        if (first && may_hide_header && !join->columns->has_header && row.id.text)
+        may_hide_header &= row.id.text && rows <= MOST_TITLES && !join->header_line;
+        if (may_hide_header && is_full(&row))
             join->header_line = row.line;
         sbm_sort_record record = sbm_id_record(row.id);
         char *end = mempcpy(join->record, record.bytes, record.length);
@@ -200,7 +212,7 @@ static sbm_status join_batch(joiner *join, sbm_names *names, uint32_t first, uin
     return sbm_job_poll(table->job);
 }
 
-static void settle_kind(sbm_attribute *column, const marks *seen)
+static void settle_kind(sbm_attribute *column, const marks *seen, bool commas_elsewhere)
 {
     column->kind = column->word.line ? SBM_ATTRIBUTE_WORDS
                    : seen->fraction  ? SBM_ATTRIBUTE_NUMBERS
@@ -208,7 +220,7 @@ static void settle_kind(sbm_attribute *column, const marks *seen)
     if (column->kind != SBM_ATTRIBUTE_WORDS)
         column->missing += seen->no_numbers;
     /* 1,200 is a decimal only beside such as 0,5; and then 1.200 is none. */
-    if (!seen->decimal_comma)
+    if (!seen->decimal_comma && !commas_elsewhere)
         column->doubt = seen->comma;
     else if (!seen->decimal_point)
         column->doubt = seen->point;
@@ -236,8 +248,11 @@ static sbm_status join_nodes(joiner *join, sbm_names *names, const sbm_rows *row
             "--id-column, among: %s",
             table->name, sbm_rows_columns(rows), join->unknown_id.text, join->absent_id.text,
             join->columns->listing);
+    bool commas = false;
     for (uint32_t column = 0; column < table->count; column++)
-        settle_kind(&table->columns[column], &join->marks[column]);
+        commas |= join->marks[column].decimal_comma && !table->columns[column].word.line;
+    for (uint32_t column = 0; column < table->count; column++)
+        settle_kind(&table->columns[column], &join->marks[column], commas);
     return SBM_OK;
 }
 

@@ -50,6 +50,8 @@ static void columns_are_read_in_any_dialect(void **state)
         {"year;id\n2008.0;1\nNA;2\nNone;0\n", "year:-|2008|-|"},
         {"id;height\n0;1,75\n1;1,625\n2;2\n", "height~1.75|1.625|2|"},
         {"id\tpay\n0\t1,200\n1\t900\n", "pay~?1.2|900|-|"},
+        {"id;a;b\n0;0,5;1.200\n", "a~0.5|-|-|b~?1.2|-|-|"},
+        {"About,,\nwho,a,b\n1,x,y\n", "a=-|x|-|b=-|y|-|"},
         {"id,diet\n0,None\n1,vegan\n2,\n", "diet=None|vegan|-|"},
         {"\"\",\"id\",\"land\"\n\"1\",2,\"NA\"\n\"2\",1,NA\n\"3\",0,\"a \"\"b\"\", c\"\n",
          "land=a \"b\", c|-|NA|"},
