@@ -11,6 +11,10 @@ static void print_json(const sbm_store_info *info)
 {
     printf("{\n  \"nodes\": %" PRIu32 ",\n  \"edges\": %" PRIu64 ",\n  \"directed\": %s,\n",
            info->nodes, info->edges, info->directed ? "true" : "false");
+    printf("  \"bipartite\": %s,\n", info->left_nodes ? "true" : "false");
+    if (info->left_nodes)
+        printf("  \"left_nodes\": %" PRIu32 ",\n  \"right_nodes\": %" PRIu32 ",\n",
+               info->left_nodes, info->nodes - info->left_nodes);
     printf("  \"self_loops\": %" PRIu64 ",\n  \"duplicates\": %" PRIu64 ",\n", info->self_loops,
            info->duplicates);
     printf("  \"max_degree\": %" PRIu32 ",\n  \"shards\": %" PRIu32 ",\n", info->max_degree,
@@ -22,6 +26,9 @@ static void print_json(const sbm_store_info *info)
 static void print_text(const sbm_store_info *info)
 {
     printf("nodes        %s\n", cli_count(info->nodes).text);
+    if (info->left_nodes)
+        printf("sides        %s left, %s right\n", cli_count(info->left_nodes).text,
+               cli_count(info->nodes - info->left_nodes).text);
     printf("edges        %s, %s\n", cli_count(info->edges).text,
            info->directed ? "directed" : "undirected");
     printf("degree       mean %.1f, largest %s\n", 2.0 * (double)info->edges / info->nodes,

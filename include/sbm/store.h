@@ -16,8 +16,9 @@ typedef struct sbm_store_info {
     uint64_t self_loops; /* pairs in the input that were dropped as loops */
     uint64_t duplicates; /* pairs in the input that repeated an earlier edge */
     uint32_t shards;
-    uint64_t bytes;    /* of all its files */
-    uint64_t identity; /* a hash of the ids and the edges */
+    uint64_t bytes;      /* of all its files */
+    uint64_t identity;   /* a hash of the ids and the edges */
+    uint32_t left_nodes; /* in a two-mode graph, those whose ids start with left:; otherwise 0 */
 } sbm_store_info;
 
 /* In each call, a NULL runtime means the defaults. */

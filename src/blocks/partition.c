@@ -46,6 +46,14 @@ void sbm_partition_release(sbm_partition *partition)
     partition->room = 0;
 }
 
+sbm_sided sbm_partition_occupied(const sbm_partition *partition)
+{
+    sbm_sided blocks = {partition->occupied, 0};
+    for (uint32_t r = 0; r < partition->left_blocks; r++)
+        blocks.left += partition->size[r] > 0;
+    return blocks;
+}
+
 static void pour(int64_t *to, int64_t *from)
 {
     *to += *from;
@@ -76,6 +84,7 @@ void sbm_partition_compact(sbm_partition *partition, sbm_label *renumbered)
         if (partition->size[r])
             kept[blocks++] = (sbm_label)r;
     }
+    partition->left_blocks = renumbered[partition->left_blocks];
     const size_t old = partition->stride;
     const size_t stride = sbm_stride(blocks);
     for (size_t r = 0; r < blocks; r++) {

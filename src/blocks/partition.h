@@ -2,6 +2,7 @@
 #ifndef SBM_BLOCKS_PARTITION_H
 #define SBM_BLOCKS_PARTITION_H
 
+#include "base/two_mode.h"
 #include "blocks/degree_classes.h"
 #include "blocks/matrix.h"
 #include "sbm/fit.h"
@@ -13,12 +14,12 @@ typedef struct sbm_partition {
     sbm_job *job;
     const struct sbm_counting *counting;
     const sbm_degree_classes *classes;
-    uint32_t nodes;
+    uint32_t nodes, left_nodes;
     uint64_t edges;
     unsigned sides;
     const struct sbm_model *model; /* whose terms `cost` holds */
 
-    uint32_t blocks, stride;
+    uint32_t blocks, left_blocks, stride;
     uint32_t occupied;   /* blocks that are not empty */
     uint32_t room;       /* the stride that the arrays could hold */
     int64_t *size;       /* n_r */
@@ -76,6 +77,9 @@ static inline void sbm_partition_place(sbm_partition *partition, uint32_t class,
         partition->occupied += partition->size[block] > 0;
     }
 }
+
+/* The blocks that are not empty. */
+sbm_sided sbm_partition_occupied(const sbm_partition *partition);
 
 size_t sbm_partition_bytes(uint32_t blocks, uint32_t tabled_classes);
 

@@ -7,6 +7,7 @@
 #define SBM_BLOCKS_TREE_H
 
 #include "base/job.h"
+#include "base/two_mode.h"
 #include "blocks/block.h"
 
 enum { SBM_MAX_HEIGHT = 24 };
@@ -60,6 +61,14 @@ static inline uint32_t sbm_tree_children(const sbm_tree *tree, unsigned tier, sb
 
 /* Place 0, and the one past the last, have the height for their depth. */
 unsigned sbm_tree_depth(const sbm_tree *tree, uint32_t place);
+
+/* A tier's groups, if the first `left` places are the left side. Only the root holds both. */
+static inline sbm_sided sbm_tree_tier(const sbm_tree *tree, uint32_t left, unsigned tier)
+{
+    for (unsigned below = 0; below < tier; below++)
+        left = sbm_tree_parent(tree, below, left);
+    return (sbm_sided){tree->count[tier], left};
+}
 
 /* The levels that users see: every tier of groups but the root, unless that is the only one. */
 static inline unsigned sbm_tree_levels(const sbm_tree *tree)

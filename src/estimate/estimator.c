@@ -31,7 +31,7 @@ size_t sbm_estimator_table_bytes(const sbm_graph *graph, uint32_t blocks)
     const size_t stride = sbm_stride(blocks);
     return sbm_matrix_words(links_in(&graph->shape, NULL, blocks)) * sizeof(int64_t) +
            stride * ((VECTORS + (size_t)blocks + 1) * sizeof(int64_t) +
-                     (3 + (2 * (size_t)graph->sides + 1) * blocks) * sizeof(float)) +
+                     (4 + (2 * (size_t)graph->sides + 1) * blocks) * sizeof(float)) +
            (SBM_ONE + 1) * sizeof(double);
 }
 
@@ -51,7 +51,7 @@ static void place_tables(sbm_estimator *estimator)
     totals->links = links_in(&estimator->graph->shape, links, totals->blocks);
     totals->pairs = (double *)(links + sbm_matrix_words(totals->links) + stride);
     tables->prior = (float *)(totals->pairs + square);
-    estimator->base[0] = tables->prior + stride;
+    estimator->base[0] = tables->prior + 2 * stride;
     estimator->base[1] = estimator->base[0] + stride;
     tables->link[0] = estimator->base[1] + stride;
     tables->link[1] = tables->link[0] + directed * square;
@@ -84,6 +84,7 @@ sbm_status sbm_estimator_open(sbm_graph *graph, sbm_column *labels, sbm_soft_tot
         .graph = graph, .labels = labels, .slot_count = slot_count, .totals = shape};
     sbm_soft_totals *totals = &estimator->totals;
     totals->nodes = graph->shape.nodes;
+    totals->left_nodes = graph->shape.left_nodes;
     totals->sides = graph->sides;
     totals->stride = sbm_stride(totals->blocks);
     totals->degree_term = 0;
@@ -161,7 +162,8 @@ static void measure_nodes(void *context, const sbm_chunk *chunk)
     }
 }
 
-/* The pairs i ≠ j are all the pairs, less each node with itself. */
+/* The pairs i ≠ j are all the pairs, less each node with itself. Two modes have none on one side.
+ */
 sbm_status sbm_estimator_measure(sbm_estimator *estimator, bool with_pairs)
 {
     sbm_soft_totals *totals = &estimator->totals;
@@ -179,8 +181,11 @@ sbm_status sbm_estimator_measure(sbm_estimator *estimator, bool with_pairs)
     for (size_t u = 0; with_pairs && u < totals->blocks; u++) {
         double *pairs = totals->pairs + u * stride;
         for (size_t v = 0; v < totals->blocks; v++)
-            pairs[v] = ((double)totals->weight[0][u] * (double)totals->weight[1][v] - pairs[v]) /
-                       ((double)SBM_ONE * SBM_ONE);
+            pairs[v] =
+                !sbm_may_link(totals->left_blocks, u, v)
+                    ? 0
+                    : ((double)totals->weight[0][u] * (double)totals->weight[1][v] - pairs[v]) /
+                          ((double)SBM_ONE * SBM_ONE);
     }
     return SBM_OK;
 }
@@ -255,13 +260,19 @@ sbm_status sbm_estimator_weigh_controls(const sbm_estimator *estimator, uint32_t
 {
     const sbm_soft_totals *totals = &estimator->totals;
     sbm_job *job = estimator->graph->job;
-    uint32_t *nodes = sbm_alloc(job, size, sizeof *nodes, "the reservoirs");
+    uint32_t *nodes = sbm_alloc(job, (size_t)size * sbm_fewest_blocks(&estimator->graph->shape),
+                                sizeof *nodes, "the reservoirs");
     uint64_t *scratch =
         sbm_alloc(job, sbm_reservoir_words(size), sizeof *scratch, "the reservoirs");
     double *drawn = sbm_alloc(job, totals->blocks, sizeof *drawn, "the reservoirs");
     if (nodes && scratch && drawn) {
         sbm_random random = {key};
-        size = sbm_reservoir_draw(&random, totals->nodes, size, nodes, scratch);
+        const uint32_t left = totals->left_nodes;
+        const uint32_t right =
+            sbm_reservoir_draw(&random, totals->nodes - left, size, nodes, scratch);
+        for (uint32_t i = 0; i < right; i++)
+            nodes[i] += left;
+        size = right + sbm_reservoir_draw(&random, left, size, nodes + right, scratch);
         for (unsigned side = 0; side < totals->sides; side++)
             (void)weigh_side(estimator, side, nodes, size, drawn,
                              weights + (size_t)side * totals->stride);

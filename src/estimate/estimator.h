@@ -49,8 +49,8 @@ sbm_status sbm_estimator_maximise(sbm_estimator *estimator);
 /* What the bound gains over that of a single block. */
 double sbm_estimator_gain(const sbm_estimator *estimator);
 
-/* Estimates the blocks' weights from one reservoir of nodes, each of which stands for its share of
- * its likeliest block. `weights` has a row per side. */
+/* Estimates the blocks' weights from one reservoir of nodes, or one for each of two modes. Each
+ * node stands for its share of its likeliest block. `weights` has a row per side. */
 sbm_status sbm_estimator_weigh_controls(const sbm_estimator *estimator, uint32_t size, uint64_t key,
                                         double *weights);
 

@@ -118,8 +118,9 @@ static sbm_status sum_by_block(sweeper *sums)
         SBM_TRY(sbm_spool_write(count->blocks, sums->first * width, sums->blocks,
                                 sums->window * width));
         for (uint32_t i = 0; i < sums->window; i++) {
-            const double share = (double)sums->blocks[i].size / SBM_ONE / count->totals.nodes;
-            count->bound += sbm_to_exact(count->totals.nodes * x_log_x(share));
+            const uint32_t nodes = sbm_nodes_beside(&count->totals, sums->first + i);
+            const double share = (double)sums->blocks[i].size / SBM_ONE / nodes;
+            count->bound += sbm_to_exact(nodes * x_log_x(share));
         }
     }
     return SBM_OK;

@@ -14,6 +14,8 @@ static sbm_status read_block(const sbm_spool *blocks, sbm_block_id number, sbm_s
 static void put_cell(const sbm_soft_totals *totals, sbm_soft_figures *figures, size_t u, size_t v,
                      sbm_rate rate)
 {
+    if (!sbm_may_link(totals->left_blocks, u, v))
+        rate = (sbm_rate){0, 0, NAN};
     const size_t cell = u * totals->blocks + v;
     const size_t mirror = totals->sides == 2 ? cell : v * totals->blocks + u;
     figures->pairs[cell] = figures->pairs[mirror] = rate.pairs;
@@ -97,14 +99,16 @@ sbm_status sbm_soft_figures_count(sbm_deal *deal, sbm_column *shares, sbm_model_
                                   double visible, sbm_soft_figures *figures)
 {
     sbm_graph *graph = deal->graph;
-    const uint32_t blocks = deal->nesting->tree.count[1];
+    const sbm_sided blocks = sbm_nesting_tier(deal->nesting, 1);
     sbm_soft_count count = {.deal = deal,
                             .totals = {.model = sbm_model_of(graph->job, model),
                                        .nodes = graph->shape.nodes,
                                        .sides = graph->sides,
                                        .visible = visible,
-                                       .blocks = blocks},
-                            .dense = blocks <= SBM_DENSE_FIGURE_BLOCKS};
+                                       .left_nodes = graph->shape.left_nodes,
+                                       .blocks = blocks.all,
+                                       .left_blocks = blocks.left},
+                            .dense = blocks.all <= SBM_DENSE_FIGURE_BLOCKS};
     *figures = (sbm_soft_figures){.job = graph->job};
     sbm_graph_hold_stops(graph);
     const sbm_status status = count_all(&count, shares, figures);

@@ -78,12 +78,13 @@ static void weigh_row(const updater *self, const sbm_chunk *chunk, const sbm_gra
 {
     const sbm_soft_totals *totals = &self->estimator->totals;
     const sbm_degrees *degrees = chunk->near[SBM_DEGREES];
+    const uint32_t partners =
+        sbm_possible_partners((sbm_sided){totals->nodes, totals->left_nodes}, row->node);
     for (unsigned side = 0; side < totals->sides; side++, weights += totals->stride) {
         const uint32_t length = chunk->lengths[row->node - chunk->first][side];
-        const double scale =
-            row->flags & SBM_ROW_CONTROLS
-                ? sampling_weight(totals->nodes - 1 - length, self->settings.controls)
-                : sampling_weight(length, self->settings.cases);
+        const double scale = row->flags & SBM_ROW_CONTROLS
+                                 ? sampling_weight(partners - length, self->settings.controls)
+                                 : sampling_weight(length, self->settings.cases);
         for (const uint32_t *end = index + row->length[side]; index < end; index++) {
             const double weight =
                 scale / SBM_ONE * (degrees ? degrees[*index][totals->sides - 1 - side] : 1);
@@ -109,6 +110,12 @@ SBM_INLINE bool scale_tallies(const updater *self, sbm_scorer *scorer, const uin
         scaled = true;
     }
     return scaled;
+}
+
+SBM_INLINE const float *prior_beside(const sbm_estimator *estimator, sbm_block_id block)
+{
+    const sbm_soft_totals *totals = &estimator->totals;
+    return sbm_side_prior(estimator->tables.prior, block < totals->left_blocks, totals->stride);
 }
 
 /* See model/likelihood.h. Without its own controls, c[v] is the weight of v less the node's. */
@@ -138,7 +145,8 @@ SBM_INLINE void score_node(const updater *self, sbm_scorer *scorer, const uint32
         for (const sbm_slot *v = old->slots; v < old->slots + old->count; v++)
             *end++ = (sbm_term){pair + v->block * stride, -itself * (float)v->weight};
     }
-    sbm_score(estimator->tables.prior, scorer->terms, end, stride, scorer->scores);
+    sbm_score(prior_beside(estimator, old->slots[0].block), scorer->terms, end, stride,
+              scorer->scores);
 }
 
 /* Returns the gain in changing to `chosen`. Rounding can make it worse than what the node has. */
@@ -146,11 +154,12 @@ SBM_INLINE float choose(const updater *self, const float *scores, const sbm_memb
                         sbm_memberships *chosen)
 {
     const sbm_estimator *estimator = self->estimator;
-    if (estimator->tables.prior[old->slots[0].block] <= SBM_NEVER) /* a closed block */
+    const sbm_block_id own = old->slots[0].block;
+    if (prior_beside(estimator, own)[own] <= SBM_NEVER) /* a closed block */
         return -INFINITY;
     chosen->count = sbm_best_blocks(scores, estimator->totals.stride, self->reach,
                                     estimator->slot_count, chosen->slots);
-    if (chosen->count + old->count == 2 && chosen->slots[0].block == old->slots[0].block)
+    if (chosen->count + old->count == 2 && chosen->slots[0].block == own)
         return 0;
     sbm_weigh_blocks(scores, chosen);
     const float top = scores[chosen->slots[0].block];

@@ -24,7 +24,8 @@ sbm_status sbm_block_state_open_estimator(sbm_block_state *state, unsigned slot_
 {
     const sbm_soft_totals shape = {.model = state->labelling.totals.model,
                                    .visible = state->visible,
-                                   .blocks = state->labelling.blocks};
+                                   .blocks = state->labelling.blocks,
+                                   .left_blocks = state->labelling.totals.left_blocks};
     return sbm_estimator_open(state->graph, &state->labelling.labels, shape, slot_count,
                               &state->estimator);
 }

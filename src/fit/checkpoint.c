@@ -21,7 +21,7 @@ typedef struct header {
     char release[32]; /* as text, and always here, so that any release can name any other */
     uint64_t layout, store, options; /* hashes of what must not differ */
     uint64_t steps, passes;
-    uint64_t model, blocks, counted, kept_blocks;
+    uint64_t model, blocks, left_blocks, counted, kept_blocks;
     uint64_t embedded_blocks, embed_mode, current_vectors;
     uint64_t slot_count;         /* 0 if the estimator is closed */
     uint64_t height, has_shares; /* of the nesting; 0 if there is none */
@@ -133,6 +133,7 @@ static header header_of(const sbm_journal *journal)
         .passes = state->graph->passes,
         .model = state->labelling.totals.model->kind,
         .blocks = state->labelling.blocks,
+        .left_blocks = state->labelling.totals.left_blocks,
         .counted = state->labelling.counted,
         .kept_blocks = state->kept_blocks,
         .embedded_blocks = state->embedding.vectors[1].graph ? state->embedding.blocks : 0,
@@ -253,6 +254,7 @@ static sbm_status make_room(sbm_journal *journal, const header *head)
             return SBM_ERROR_MEMORY;
     state->labelling.totals.model = sbm_model_of(state->graph->job, (sbm_model_kind)head->model);
     sbm_labelling_rewritten(&state->labelling, head->blocks);
+    state->labelling.totals.left_blocks = head->left_blocks;
     state->kept_blocks = head->kept_blocks;
     if (head->embedded_blocks)
         SBM_TRY(sbm_embedding_open(state->graph, head->embedded_blocks, &state->embedding));

@@ -254,7 +254,7 @@ double sbm_soft_score(sbm_journal *journal)
 {
     const sbm_finding first = start(journal, SBM_MAX_SLOTS);
     double likelihood = first.score;
-    if (first.blocks > 1) {
+    if (first.blocks > sbm_fewest_blocks(&journal->state->graph->shape)) {
         propagate(journal, TRIAL_PRECISION * first.penalty);
         likelihood =
             sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_measure_beliefs}).score;

@@ -58,8 +58,9 @@ sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
         options->min_blocks = options->max_blocks = request->start_blocks;
     if (!options->max_blocks)
         options->max_blocks = options->nested ? SBM_FIRST_STAGE_BLOCKS : SBM_DEFAULT_MAX_BLOCKS;
-    options->min_blocks = SBM_MAX(options->min_blocks, 1);
-    options->max_blocks = SBM_MIN(options->max_blocks, nodes);
+    const uint32_t fewest = sbm_fewest_blocks(sbm_store_shape(request->store));
+    options->min_blocks = SBM_MAX(options->min_blocks, fewest);
+    options->max_blocks = SBM_MIN(SBM_MAX(options->max_blocks, fewest), nodes);
     return SBM_OK;
 }
 

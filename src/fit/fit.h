@@ -71,6 +71,8 @@ typedef struct sbm_ending {
 typedef struct sbm_fit_result {
     sbm_job *job;
     uint32_t nodes;
+    /* In a two-mode graph, so many nodes come first, and so many blocks do in the tree. Else 0. */
+    uint32_t left_nodes, left_blocks;
     bool directed;
     double visible; /* the share of the pairs that is not held out */
 

@@ -12,6 +12,7 @@ static void begin_result(sbm_fit_state *state, const sbm_model *model, uint32_t 
     sbm_fit_result *result = &state->result;
     result->job = state->job;
     result->nodes = state->graph.shape.nodes;
+    result->left_nodes = state->graph.shape.left_nodes;
     result->directed = state->graph.shape.directed;
     result->visible = 1 - state->options.holdout;
     result->model = model;
@@ -104,6 +105,7 @@ static sbm_status take_estimate(sbm_fit_state *state)
     sbm_estimator *estimator = &state->block_state.estimator;
     sbm_fit_result *result = &state->result;
     begin_result(state, estimator->totals.model, estimator->totals.blocks, estimator->slot_count);
+    result->left_blocks = estimator->totals.left_blocks;
     result->lower_bound = estimator->bound;
     result->entropy = estimator->totals.entropy;
     result->icl = estimator->bound - result->entropy - sbm_parameter_penalty(&estimator->totals);
@@ -156,7 +158,8 @@ sbm_status sbm_fit_conclude(sbm_fit_state *state)
     sbm_levels levels = {0};
     SBM_TRY(take_estimate(state));
     SBM_TRY(sbm_labelling_exact_length(labelling, &result->description_length));
-    if (options->nested)
+    /* Unused blocks would join the last group, which is on one side. */
+    if (options->nested && (!result->left_blocks || labelling->blocks == result->blocks))
         SBM_TRY(sbm_find_levels(&labelling->totals, options, &levels));
     sbm_note_pruning(&state->journal, result->blocks, levels.forgone);
     result->at_block_limit = result->blocks == options->max_blocks &&
@@ -185,6 +188,7 @@ sbm_status sbm_fit_conclude_nested(sbm_fit_state *state)
         state->group[block] = (uint16_t)block;
     begin_result(state, sbm_model_of(state->job, model), nested->nesting.tree.count[1],
                  soft ? SBM_NESTED_SLOTS : 1);
+    result->left_blocks = sbm_nesting_tier(&nested->nesting, 1).left;
     result->lower_bound = nested->figures.lower_bound;
     result->entropy = nested->figures.entropy;
     result->icl = nested->figures.icl;

@@ -21,7 +21,8 @@ void sbm_rule_on_isolated(sbm_searcher *self)
 {
     const sbm_fit_options *options = self->journal->options;
     const sbm_finding before = self->best;
-    if (options->hard || self->linked == self->graph->shape.nodes || before.blocks >= self->most ||
+    if (options->hard || self->linked == self->graph->shape.nodes ||
+        before.blocks + sbm_search_least(self) > self->most ||
         options->min_blocks == options->max_blocks)
         return;
     sbm_search_change(self, (sbm_fit_step){.action = &sbm_do_set_apart});
@@ -66,7 +67,8 @@ bool sbm_rule_on_degrees(sbm_searcher *self)
     const bool doubtful =
         model->degree_corrected || (options->model == SBM_MODEL_AUTO &&
                                     length > self->rival - CHANCE_KINDS * self->graph->sides);
-    if (options->hard || !doubtful || before.blocks == 1 || before.blocks >= self->most)
+    if (options->hard || !doubtful || before.blocks == sbm_search_least(self) ||
+        before.blocks >= self->most)
         return false;
     sbm_search_change(self, (sbm_fit_step){.action = &do_merge_by_links});
     if (self->now.blocks < before.blocks && !model->degree_corrected)
@@ -106,13 +108,16 @@ static double flat_cost(const sbm_counting *counting, bool directed, uint64_t ed
     return sbm_flat_edges_cost(counting, 1U + directed, edges, tier.groups);
 }
 
+/* The diagonal of two modes has a cell for each group of the side that has more, and names it. */
 static double diagonal_cost(const sbm_counting *counting, bool directed, uint64_t edges,
                             sbm_tier_figures tier)
 {
-    const double groups = tier.groups;
-    return log((double)edges + 1) + sbm_nested_cell_cost(counting, groups, (int64_t)tier.inside) +
-           sbm_nested_cell_cost(counting, groups * (groups - 1) / (directed ? 1 : 2),
-                                (int64_t)(edges - tier.inside));
+    const double cells = SBM_MAX(tier.groups.left, sbm_right_of(tier.groups));
+    const double names = tier.groups.left ? cells * log(tier.groups.all - cells) : 0;
+    return log((double)edges + 1) + sbm_nested_cell_cost(counting, cells, (int64_t)tier.inside) +
+           sbm_nested_cell_cost(counting, sbm_block_pairs(tier.groups, directed) - cells,
+                                (int64_t)(edges - tier.inside)) +
+           names;
 }
 
 /* Unrelated communities end the hierarchy, unless the levels that were found save notably more. */
@@ -122,12 +127,14 @@ static sbm_status end_at_communities(const sbm_counting *counting, double length
 {
     sbm_block_id order[SBM_TOP_GROUPS];
     uint8_t depths[SBM_TOP_GROUPS];
-    const sbm_top communities = {top->groups, top->directed, top->links, order, depths};
-    for (unsigned tier = 0; tiers[tier].groups > 1; tier++) {
+    sbm_top communities = {top->groups, top->directed, top->links, order, depths, top->left};
+    for (unsigned tier = 0; tiers[tier].groups.all > 1; tier++) {
         bool found = false;
         SBM_TRY(sbm_find_unrelated_communities(counting->job, top, tier, order, depths, &found));
         if (!found)
             continue;
+        if (top->left)
+            sbm_part_top(&communities);
         sbm_tier_figures after[SBM_MAX_HEIGHT + 1];
         SBM_TRY(sbm_measure_top(counting, &communities, after));
         const uint64_t edges = after[tier + 2].inside;
@@ -151,7 +158,7 @@ sbm_status sbm_prune_top(const sbm_counting *counting, double length, bool hard,
     sbm_tier_figures tiers[SBM_MAX_HEIGHT + 1];
     SBM_TRY(sbm_measure_top(counting, top, tiers));
     unsigned root = 0;
-    while (tiers[root].groups > 1)
+    while (tiers[root].groups.all > 1)
         root++;
     const uint64_t edges = tiers[root].inside;
     *pruning = (sbm_pruning){0};
@@ -166,7 +173,7 @@ sbm_status sbm_prune_top(const sbm_counting *counting, double length, bool hard,
         pruning->pruned =
             saving <= 0 || (!hard && saving < SBM_NOTABLE_SHARE * length &&
                             diagonal_cost(counting, top->directed, edges, tier) <= tier.above);
-        pruning->cost = pruning->pruned ? saving + log(tier.groups) : 0;
+        pruning->cost = pruning->pruned ? saving + sbm_root_labels_cost(tier.groups) : 0;
     }
     for (uint32_t i = 0; i < top->groups; i++)
         top->depths[i] = (uint8_t)SBM_MIN(top->depths[i], last);

@@ -3,6 +3,7 @@
 #define SBM_INPUT_INPUT_H
 
 #include "base/job.h"
+#include "base/two_mode.h"
 #include "sbm/input.h"
 
 /* An id is text. A canonical decimal below 2^31 (no sign, no leading zero) always travels as a
@@ -13,8 +14,6 @@
 /* In a bipartite graph a number N stands for the id left:N, and N plus this for right:N, so that
  * the text is spelt once for each node and not for each edge. Text has its prefix already. */
 #define SBM_ID_RIGHT SBM_ID_NUMBER_LIMIT
-#define SBM_LEFT_PREFIX "left:"
-#define SBM_RIGHT_PREFIX "right:"
 
 typedef struct sbm_id {
     const char *text; /* NULL for a number */

@@ -10,22 +10,29 @@ void sbm_price_blocks(sbm_partition *partition)
         price_block(partition, r);
 }
 
-static double count_cost(const sbm_partition *partition, uint32_t blocks)
+/* The sizes are those of one side. */
+static double count_cost(const sbm_partition *partition, sbm_sided blocks, bool left)
 {
+    const uint32_t nodes = left ? partition->left_nodes : partition->nodes - partition->left_nodes;
     return sbm_flat_edges_cost(partition->counting, partition->sides, partition->edges, blocks) +
-           sbm_sizes_cost(partition->counting, partition->nodes, blocks);
+           sbm_sizes_cost(partition->counting, nodes, left ? blocks.left : sbm_right_of(blocks));
 }
 
-double sbm_fewer_blocks_change(const sbm_partition *partition)
+double sbm_fewer_blocks_change(const sbm_partition *partition, sbm_block_id r)
 {
-    return count_cost(partition, partition->occupied - 1) -
-           count_cost(partition, partition->occupied);
+    const bool left = r < partition->left_blocks;
+    const sbm_sided blocks = sbm_partition_occupied(partition);
+    if ((left ? blocks.left : sbm_right_of(blocks)) == 1)
+        return INFINITY;
+    return count_cost(partition, (sbm_sided){blocks.all - 1, blocks.left - left}, left) -
+           count_cost(partition, blocks, left);
 }
 
 double sbm_length(const sbm_partition *partition)
 {
-    double length = sbm_flat_prior(partition->counting, partition->sides, partition->nodes,
-                                   partition->edges, partition->occupied);
+    double length = sbm_flat_prior(partition->counting, partition->sides,
+                                   (sbm_sided){partition->nodes, partition->left_nodes},
+                                   partition->edges, sbm_partition_occupied(partition));
     for (uint32_t r = 0; r < partition->blocks; r++)
         length += partition->cost[r] + link_terms(partition, r);
     return length + partition->model->rest(partition);
@@ -69,7 +76,7 @@ double sbm_move_change(const sbm_partition *partition, sbm_move *move)
     double change = (move->costs[0] - partition->cost[r]) + (move->costs[1] - partition->cost[s]) +
                     corner_cost(partition, after) - corner_cost(partition, before);
     if (after.r_size == 0)
-        change += sbm_fewer_blocks_change(partition);
+        change += sbm_fewer_blocks_change(partition, r);
     for (unsigned side = 0; side < partition->sides; side++) {
         const sbm_tally *tally = move->tally[side];
         const sbm_matrix_line from = sbm_matrix_line_of(partition->links, side, r);

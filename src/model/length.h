@@ -54,8 +54,8 @@ sbm_status sbm_supports_open(const sbm_partition *partition, sbm_supports *suppo
 /* The change in length, but for the part that only the number of blocks decides. */
 double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supports,
                         sbm_block_id r, sbm_block_id s);
-/* That part, for one block fewer. */
-double sbm_fewer_blocks_change(const sbm_partition *partition);
+/* That part, for one block fewer on the side of r. */
+double sbm_fewer_blocks_change(const sbm_partition *partition, sbm_block_id r);
 void sbm_merge_apply(sbm_partition *partition, sbm_supports *supports, sbm_block_id to,
                      sbm_block_id from);
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/score.h"
+
 /* Where a rate or a share is 0, the tables use one so near it that the bound cannot tell. A rate
  * stands in for this many edges in all. */
 #define LEAST_EDGES 1e-10
@@ -59,10 +61,11 @@ static double fill_prior(const sbm_soft_totals *totals, float *prior)
     double sum = 0;
     for (uint32_t u = 0; u < totals->stride; u++) {
         const double size = (double)totals->size[u] / SBM_ONE;
-        const double log_share = log(SBM_MAX(size, LEAST_SHARE) / totals->nodes);
-        prior[u] = is_closed(totals, u) ? -1e30F : (float)log_share;
+        const double log_share = log(SBM_MAX(size, LEAST_SHARE) / sbm_nodes_beside(totals, u));
+        prior[u] = is_closed(totals, u) ? SBM_NEVER : (float)log_share;
         sum += size * log_share;
     }
+    sbm_part_prior(prior, totals->left_blocks, totals->stride);
     return sum;
 }
 
@@ -96,9 +99,11 @@ double sbm_maximise(const sbm_soft_totals *totals, const sbm_soft_tables *tables
 
 double sbm_parameter_penalty(const sbm_soft_totals *totals)
 {
-    const double k = totals->blocks;
-    const double n = totals->nodes;
-    const double half = totals->sides == 2 ? 1 : 0.5;
-    const double rates = totals->sides == 2 ? k * k : k * (k + 1) / 2;
-    return rates / 2 * log(SBM_MAX(half * n * (n - 1) * totals->visible, 1)) + (k - 1) / 2 * log(n);
+    const sbm_sided nodes = {totals->nodes, totals->left_nodes};
+    const sbm_sided blocks = {totals->blocks, totals->left_blocks};
+    const bool directed = totals->sides == 2;
+    const double pairs = (double)sbm_node_pairs(nodes, directed) * totals->visible;
+    const double left = nodes.left ? (blocks.left - 1.) / 2 * log(nodes.left) : 0;
+    return sbm_block_pairs(blocks, directed) / 2 * log(SBM_MAX(pairs, 1)) +
+           (sbm_right_of(blocks) - 1.) / 2 * log(sbm_right_of(nodes)) + left;
 }

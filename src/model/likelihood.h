@@ -9,16 +9,17 @@
 #ifndef SBM_MODEL_LIKELIHOOD_H
 #define SBM_MODEL_LIKELIHOOD_H
 
+#include "base/two_mode.h"
 #include "model/membership.h"
 #include "model/model.h"
 
 /* Sums are in units of 1/SBM_ONE for each τ in them. Matrices are over ordered pairs. */
 typedef struct sbm_soft_totals {
     const sbm_model *model;
-    uint32_t nodes;
+    uint32_t nodes, left_nodes;
     unsigned sides;
     double visible; /* the share of the pairs that is not held out */
-    uint32_t blocks, stride;
+    uint32_t blocks, left_blocks, stride;
 
     int64_t *size;      /* Σ τ[i][u] */
     int64_t *weight[2]; /* Σ w_i τ[i][u], by out- and in-weight: the same if undirected */
@@ -32,10 +33,16 @@ typedef struct sbm_soft_totals {
 
 /* Each table has a row per neighbour's block v, and a column per u. */
 typedef struct sbm_soft_tables {
-    float *prior;
+    float *prior; /* two rows: see sbm_part_prior */
     float *link[2];
     float *pair[2];
 } sbm_soft_tables;
+
+/* π is a block's share of these nodes: those of its side. */
+static inline uint32_t sbm_nodes_beside(const sbm_soft_totals *totals, sbm_block_id u)
+{
+    return u < totals->left_blocks ? totals->left_nodes : totals->nodes - totals->left_nodes;
+}
 
 /* From E, and N or D whether visible or not, in plain units. */
 sbm_rate sbm_rate_from(const sbm_model *model, double visible, double edges, double pairs);

@@ -100,7 +100,7 @@ static double block_gain(const sbm_partition *partition, unsigned side, uint32_t
 
 static double rates_cost(const sbm_partition *partition, double blocks)
 {
-    const double rates = blocks * blocks * partition->sides / 2;
+    const double rates = blocks * blocks * partition->sides / (partition->left_nodes ? 4 : 2);
     return rates * log1p((double)partition->edges / rates);
 }
 

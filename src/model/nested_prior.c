@@ -25,6 +25,23 @@ double sbm_nested_labels_cost(const sbm_counting *counting, uint32_t items, uint
            log(items);
 }
 
+double sbm_sided_labels_cost(const sbm_counting *counting, sbm_sided items, sbm_sided groups)
+{
+    return sbm_nested_labels_cost(counting, sbm_right_of(items), sbm_right_of(groups)) +
+           (items.left ? sbm_nested_labels_cost(counting, items.left, groups.left) : 0);
+}
+
+double sbm_root_labels_cost(sbm_sided children)
+{
+    return log(sbm_right_of(children)) + log(SBM_MAX(children.left, 1));
+}
+
+double sbm_two_mode_root_cost(const sbm_counting *counting, sbm_sided children, uint64_t edges)
+{
+    return sbm_nested_cell_cost(counting, sbm_block_pairs(children, false), (int64_t)edges) +
+           sbm_root_labels_cost(children);
+}
+
 /* An edge that is alone in its cell costs ln n_P + ln n_Q, and only the first is the row's. */
 static double row_cost(const sbm_counting *counting, unsigned sides, const sbm_row_totals *row)
 {

@@ -8,6 +8,22 @@
 /* The score of a block that does not exist, or may not be chosen. */
 #define SBM_NEVER (-1e30F)
 
+/* A table of priors has two rows. The second is for the left side of a two-mode graph, and the
+ * first for every other node. This takes both in the first, and closes each to the other side's
+ * blocks. */
+static inline void sbm_part_prior(float *prior, uint32_t left_blocks, size_t stride)
+{
+    for (size_t u = 0; u < stride; u++) {
+        prior[stride + u] = u < left_blocks ? prior[u] : SBM_NEVER;
+        prior[u] = u < left_blocks ? SBM_NEVER : prior[u];
+    }
+}
+
+SBM_INLINE const float *sbm_side_prior(const float *prior, bool left, size_t stride)
+{
+    return prior + left * stride;
+}
+
 typedef struct sbm_term {
     const float *row;
     float weight;

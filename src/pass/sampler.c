@@ -20,6 +20,8 @@ struct sbm_sampler {
     sbm_row_sink next;
     sbm_graph_rows out;
     bool within_node;
+    uint32_t first_facing; /* of the nodes that this one may link to */
+    uint32_t itself;       /* its own place among those, or else past them */
     side sides[2];
     uint64_t scratch[];
 };
@@ -59,6 +61,9 @@ static void draw(sbm_sampler *sampler, uint32_t node)
     const sbm_sampling sampling = sampler->sampling;
     const uint32_t *lengths = sampler->batch->lengths[node - sampler->batch->first];
     sbm_random random = sbm_random_stream(sampling.key, node);
+    const sbm_sided nodes = sbm_shape_nodes(&sampler->graph->shape);
+    sampler->first_facing = sbm_facing_side(nodes, node).first;
+    sampler->itself = nodes.left ? UINT32_MAX : node;
     for (unsigned s = 0; s < sampler->graph->sides; s++) {
         side *list = &sampler->sides[s];
         list->seen = list->next_case = list->next_control = 0;
@@ -68,7 +73,7 @@ static void draw(sbm_sampler *sampler, uint32_t node)
                                                   sampler->scratch);
         if (sampling.controls)
             list->control_count =
-                sbm_reservoir_draw(&random, sampler->graph->shape.nodes - 1 - lengths[s],
+                sbm_reservoir_draw(&random, sbm_possible_partners(nodes, node) - lengths[s],
                                    sampling.controls, list->controls, sampler->scratch);
     }
 }
@@ -87,13 +92,14 @@ static uint32_t take_cases(side *list, const uint32_t *ids, uint32_t length, uin
 
 /* Among the other nodes, the r-th 0 is number r + p, where p counts the 1s below it. This settles
  * the 0s below the 1 that is number `bound`, with `passed` 1s before that one. */
-static void settle_controls(side *list, uint32_t node, uint32_t passed, uint32_t bound)
+static void settle_controls(const sbm_sampler *sampler, side *list, uint32_t passed, uint32_t bound)
 {
     for (; list->next_control < list->control_count; list->next_control++) {
         const uint32_t other = list->controls[list->next_control] + passed;
         if (other >= bound)
             break;
-        list->controls[list->next_control] = other + (other >= node);
+        list->controls[list->next_control] =
+            sampler->first_facing + other + (other >= sampler->itself);
     }
 }
 
@@ -109,7 +115,8 @@ static void add_cases(sbm_sampler *sampler, const sbm_graph_row *row, const uint
         out->id_count += added->length[s];
         if (sampler->sampling.controls)
             for (uint32_t i = 0; i < row->length[s]; i++)
-                settle_controls(list, row->node, list->seen + i, ids[i] - (ids[i] > row->node));
+                settle_controls(sampler, list, list->seen + i,
+                                ids[i] - sampler->first_facing - (ids[i] > sampler->itself));
         list->seen += row->length[s];
     }
 }
@@ -121,7 +128,7 @@ static void add_controls(sbm_sampler *sampler, uint32_t node)
     *added = (sbm_graph_row){.node = node, .flags = SBM_ROW_CONTROLS};
     for (unsigned s = 0; s < sampler->graph->sides; s++) {
         side *list = &sampler->sides[s];
-        settle_controls(list, node, list->seen, UINT32_MAX);
+        settle_controls(sampler, list, list->seen, UINT32_MAX);
         memcpy(out->ids + out->id_count, list->controls, list->control_count * sizeof(uint32_t));
         added->length[s] = list->control_count;
         out->id_count += list->control_count;

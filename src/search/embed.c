@@ -267,6 +267,9 @@ static sbm_status start(sbm_labelling *labelling, sbm_embed_mode mode, uint64_t 
     const sbm_partition *totals = &labelling->totals;
     SBM_TRY(sbm_labelling_count(labelling));
     SBM_TRY(sbm_embedding_open(labelling->graph, totals->blocks, embedding));
+    /* A block of a two-mode graph has no edges within it. */
+    if (totals->left_nodes && mode == SBM_EMBED_WITHIN)
+        mode = SBM_EMBED_ACROSS;
     embedding->mode = mode;
     for (uint32_t r = 0; r < totals->blocks; r++) {
         const float degree =

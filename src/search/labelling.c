@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "search/side_labels.h"
+
 static void add_classes(void *context, const sbm_chunk *chunk)
 {
     sbm_labelling *labelling = context;
@@ -20,6 +22,7 @@ sbm_status sbm_labelling_open(sbm_graph *graph, sbm_model_kind model, sbm_labell
         .counting = &labelling->counting,
         .classes = &labelling->classes,
         .nodes = shape->nodes,
+        .left_nodes = shape->left_nodes,
         .edges = shape->edges,
         .sides = graph->sides,
         .model = sbm_model_of(graph->job, model),
@@ -86,6 +89,8 @@ sbm_status sbm_labelling_count(sbm_labelling *labelling)
     if (labelling->counted)
         return SBM_OK;
     sbm_partition *totals = &labelling->totals;
+    if (totals->left_nodes)
+        SBM_TRY(sbm_part_labels(labelling));
     SBM_TRY(sbm_partition_reset(totals, labelling->blocks));
     SBM_TRY(count_nodes(labelling));
     sbm_pass pass = {.visit = count_links,

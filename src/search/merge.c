@@ -82,10 +82,12 @@ static void list_partners(merger *self, const sbm_proposal *roots, sbm_scorer *s
                 *end++ = (sbm_term){roots->link[side] + v * stride, sqrtf((float)links)};
         }
     }
-    sbm_score(roots->prior, scorer->terms, end, stride, scorer->scores);
+    sbm_score(sbm_side_prior(roots->prior, r < totals->left_blocks, stride), scorer->terms, end,
+              stride, scorer->scores);
     scorer->scores[r] = SBM_NEVER;
     sbm_label offers[PARTNERS];
-    const uint32_t count = SBM_MIN(totals->blocks - 1, PARTNERS);
+    const sbm_sided blocks = {totals->blocks, totals->left_blocks};
+    const uint32_t count = SBM_MIN(sbm_own_side(blocks, r).count - 1, PARTNERS);
     for (uint32_t i = 0; i < count; i++) {
         offers[i] =
             (sbm_label)sbm_block_with(scorer->scores, sbm_top_score(scorer->scores, stride));
@@ -109,14 +111,30 @@ static sbm_status list_all_partners(merger *self)
     return sbm_job_status(totals->job);
 }
 
+static uint32_t cheapest(const merger *self, uint32_t first, uint32_t end)
+{
+    uint32_t best = first;
+    for (uint32_t r = first + 1; r < end; r++)
+        if (self->candidates[r].change < self->candidates[best].change)
+            best = r;
+    return best;
+}
+
+/* With what one block fewer saves, which differs between the sides. */
+static double whole_change(const merger *self, uint32_t r)
+{
+    return self->candidates[r].change + sbm_fewer_blocks_change(self->totals, r);
+}
+
 /* A price goes stale with every merge, but seldom by much: only the leader's is renewed. */
 static uint32_t best_block(merger *self)
 {
+    const sbm_partition *totals = self->totals;
     for (;;) {
-        uint32_t best = 0;
-        for (uint32_t r = 1; r < self->totals->blocks; r++)
-            if (self->candidates[r].change < self->candidates[best].change)
-                best = r;
+        uint32_t best = cheapest(self, totals->left_blocks, totals->blocks);
+        const uint32_t left = cheapest(self, 0, totals->left_blocks);
+        if (totals->left_blocks && whole_change(self, left) < whole_change(self, best))
+            best = left;
         const candidate *entry = &self->candidates[best];
         if (entry->priced == self->merges || entry->count == 0)
             return best;
@@ -152,8 +170,7 @@ static sbm_status merge_listed(merger *self, sbm_labelling *labelling, uint32_t 
         const uint32_t r = best_block(self);
         if (self->candidates[r].count == 0)
             break;
-        const double change = self->candidates[r].change + sbm_fewer_blocks_change(totals);
-        *more = change < 0 || totals->occupied > most;
+        *more = whole_change(self, r) < 0 || totals->occupied > most;
         if (!*more)
             break;
         merge(self, r);
@@ -168,6 +185,7 @@ sbm_status SBM_KERNEL(sbm_merge_blocks)(sbm_labelling *labelling, uint32_t fewes
 {
     sbm_job *job = labelling->graph->job;
     SBM_TRY(sbm_labelling_count(labelling));
+    fewest = SBM_MAX(fewest, sbm_fewest_blocks(&labelling->graph->shape));
     for (bool more = true; more && labelling->blocks > fewest;) {
         merger self = {.totals = &labelling->totals, .judge = judge};
         self.candidates = sbm_alloc(job, labelling->blocks, sizeof(candidate), "the merges");

@@ -36,7 +36,7 @@ static sbm_status begin(void *context)
 /* Each missing repeat is worth at most about a nat to Poisson's law. */
 static bool could_merge(const sbm_simple_law *law, sbm_block_id r, sbm_block_id s, double change)
 {
-    const double excess = change + sbm_fewer_blocks_change(law->totals);
+    const double excess = change + sbm_fewer_blocks_change(law->totals, r);
     return excess < 0 || (sbm_degree_overlap(law, r, s) < MOST_OVERLAP &&
                           excess < sbm_expected_repeats(law, r) + sbm_expected_repeats(law, s));
 }

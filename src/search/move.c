@@ -12,6 +12,7 @@ typedef struct mover {
     sbm_proposal proposal;
     double (*growth)[2]; /* see sbm_move */
     sbm_move_settings settings;
+    uint32_t left_nodes;
     bool in_order, last;
 } mover;
 
@@ -27,7 +28,7 @@ SBM_INLINE void tally_labels(sbm_tally *tally, bool marking, const sbm_label *la
     tally->marks = local.marks;
 }
 
-SBM_INLINE void score_node(const mover *self, sbm_scorer *scorer, const sbm_node *node)
+SBM_INLINE void score_node(const mover *self, sbm_scorer *scorer, const sbm_node *node, bool left)
 {
     const size_t stride = self->model->stride;
     const float *by_class = self->proposal.by_class;
@@ -43,7 +44,8 @@ SBM_INLINE void score_node(const mover *self, sbm_scorer *scorer, const sbm_node
             by_class + (tabled + side) * stride, (float)node->degree[side]
         };
     }
-    sbm_score(self->proposal.prior, scorer->terms, end, stride, scorer->scores);
+    sbm_score(sbm_side_prior(self->proposal.prior, left, stride), scorer->terms, end, stride,
+              scorer->scores);
 }
 
 /* The most that a move may lengthen the description: a logistic draw. Without noise it must save a
@@ -110,7 +112,7 @@ SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk
                      .from = from,
                      .to = from,
                      .growth = self->growth};
-    score_node(self, scorer, &move.node);
+    score_node(self, scorer, &move.node, node < self->left_nodes);
     if (!choose(self, scorer, node, &move))
         return;
     if (self->in_order)
@@ -129,7 +131,7 @@ SBM_INLINE void extend_node(const mover *self, sbm_scorer *scorer, const sbm_chu
     const int64_t unknown = scorer->tally[0].weight[none] + scorer->tally[1].weight[none];
     if (!self->last && unknown == chunk->lengths[i][0] + chunk->lengths[i][1])
         return;
-    score_node(self, scorer, &(sbm_node){0});
+    score_node(self, scorer, &(sbm_node){0}, node < self->left_nodes);
     const uint32_t block =
         sbm_block_with(scorer->scores, sbm_top_score(scorer->scores, self->model->stride));
     chunk->changed[i] = block != ((const sbm_label *)chunk->own[0])[i];
@@ -232,12 +234,13 @@ sbm_status SBM_KERNEL(sbm_move_nodes)(sbm_labelling *labelling, sbm_move_setting
 {
     *moved = 0;
     SBM_TRY(sbm_labelling_count(labelling));
-    if (labelling->blocks == 1)
+    if (labelling->blocks == sbm_fewest_blocks(&labelling->graph->shape))
         return SBM_OK;
     sbm_graph *graph = labelling->graph;
     mover self = {.totals = &labelling->totals,
                   .model = &labelling->totals,
                   .settings = settings,
+                  .left_nodes = graph->shape.left_nodes,
                   .in_order = graph->small};
     const sbm_status status = move_all(&self, labelling, moved);
     sbm_free(graph->job, self.growth);
@@ -249,7 +252,10 @@ sbm_status SBM_KERNEL(sbm_move_nodes)(sbm_labelling *labelling, sbm_move_setting
 sbm_status SBM_KERNEL(sbm_extend_labels)(sbm_labelling *labelling, const sbm_partition *model,
                                          bool last)
 {
-    mover self = {.model = model, .in_order = labelling->graph->small, .last = last};
+    mover self = {.model = model,
+                  .left_nodes = labelling->graph->shape.left_nodes,
+                  .in_order = labelling->graph->small,
+                  .last = last};
     SBM_TRY(SBM_KERNEL(sbm_propose)(model, SBM_PROPOSE_EXTENSION, &self.proposal));
     sbm_pass pass = pass_of(&self, labelling);
     const sbm_status status = sbm_pass_run(labelling->graph, &pass);

@@ -36,7 +36,7 @@ sbm_status SBM_KERNEL(sbm_propose)(const sbm_partition *totals, sbm_proposal_use
     proposal->prior = sbm_alloc(totals->job, 1, bytes, "the k×k tables");
     if (!proposal->prior)
         return SBM_ERROR_MEMORY;
-    float *spare = proposal->prior + stride;
+    float *spare = proposal->prior + 2 * stride;
     proposal->link[0] = spare + SBM_SPARE_ROWS * stride;
     proposal->link[1] = proposal->link[0] + (totals->sides - 1) * link_rows * stride;
     proposal->by_class = corrected ? proposal->link[1] + link_rows * stride : NULL;
@@ -62,5 +62,6 @@ sbm_status SBM_KERNEL(sbm_propose)(const sbm_partition *totals, sbm_proposal_use
     }
     for (uint32_t u = totals->blocks; u < stride; u++)
         proposal->prior[u] = SBM_NEVER;
+    sbm_part_prior(proposal->prior, totals->left_blocks, stride);
     return SBM_OK;
 }

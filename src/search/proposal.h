@@ -8,7 +8,7 @@
 /* The saving is prior + Σ_sides (by_class[the node's class] + Σ_v a[v] link[v]), where a[v] counts
  * the node's neighbours in block v, and every term is a row with a column per block. */
 typedef struct sbm_proposal {
-    float *prior;
+    float *prior; /* two rows: see sbm_part_prior */
     float *link[2];
     float *by_class; /* see sbm_move_tables; NULL if the degree does not matter */
 } sbm_proposal;
@@ -25,7 +25,7 @@ enum { SBM_SIZE_ROW, SBM_ENDS_ROW, SBM_MODEL_ROW, SBM_SPARE_ROWS };
 
 static inline size_t sbm_proposal_bytes(uint32_t blocks, unsigned sides, uint32_t tabled_classes)
 {
-    const size_t rows = 1 + SBM_SPARE_ROWS + sides * (blocks + (size_t)1) + tabled_classes + sides;
+    const size_t rows = 2 + SBM_SPARE_ROWS + sides * (blocks + (size_t)1) + tabled_classes + sides;
     return rows * sbm_stride(blocks) * sizeof(float);
 }
 

@@ -69,20 +69,35 @@ static void start_group(group *in, unsigned ways, sbm_random random)
     }
 }
 
+/* A pattern in a two-mode graph shows only if both its sides are cut. So a block is cut together
+ * with the one that it has most edges to. */
+static sbm_block_id partner_of(const sbm_partition *totals, sbm_block_id r)
+{
+    sbm_block_id best = r;
+    for (uint32_t t = 0; totals->left_blocks && t < totals->blocks; t++)
+        if (sbm_partition_links(totals, r, t) > sbm_partition_links(totals, r, best))
+            best = t;
+    return best;
+}
+
 /* Returns how many blocks there will be. Where not all can be cut, chance says which are. */
 static uint32_t plan_groups(const splitter *self, const sbm_partition *totals,
                             sbm_split_settings settings)
 {
     uint32_t blocks = totals->blocks;
     const uint32_t offset = settings.key % self->group_count;
+    const sbm_block_id partner = partner_of(totals, settings.block);
+    /* Outliers of two modes make a block on each side. */
+    const unsigned copies = self->outliers && totals->left_nodes ? 2 : 1;
     for (uint32_t turn = 0; turn < self->group_count; turn++) {
         const uint32_t g = (turn + offset) % self->group_count;
         group *in = &self->groups[g];
         const unsigned kept = !self->outliers; /* the first way keeps the block's label */
-        unsigned ways = SBM_MIN(settings.ways, settings.max_blocks - blocks + kept);
+        unsigned ways = SBM_MIN(settings.ways, (settings.max_blocks - blocks) / copies + kept);
         if (!self->outliers)
             ways = SBM_MIN(ways, totals->size[g]);
-        if (ways <= kept || (settings.scope == SBM_SPLIT_ONE && g != settings.block))
+        if (ways <= kept ||
+            (settings.scope == SBM_SPLIT_ONE && g != settings.block && g != partner))
             continue;
         start_group(in, ways, sbm_random_stream(settings.key, g));
         for (unsigned way = 0; way < ways; way++)

@@ -203,16 +203,21 @@ sbm_status sbm_cursor_next(sbm_cursor *cursor, sbm_record *record)
     prefetch_pages(cursor, key.mv_data);
 
     const sbm_shape *shape = &cursor->store->shape;
+    const bool directed = cursor->store->manifest.directed;
     uint32_t degree[2] = {0, 0};
     size_t header = SBM_PIECE_HEADER_BYTES;
     if (key.mv_size == SBM_WHOLE_KEY_BYTES) {
         uint16_t narrow[2];
         memcpy(narrow, value.mv_data, sizeof narrow);
         degree[0] = narrow[0];
-        degree[1] = shape->directed ? narrow[1] : 0;
-        header = sbm_whole_header_bytes(shape->directed);
+        degree[1] = directed ? narrow[1] : 0;
+        header = sbm_whole_header_bytes(directed);
     } else {
         memcpy(degree, value.mv_data, sizeof degree);
+    }
+    if (directed != shape->directed) { /* two modes, where a node has only one of its lists */
+        degree[0] += degree[1];
+        degree[1] = 0;
     }
     const uint32_t left = degree[0] + degree[1] - cursor->first;
     const uint32_t count = SBM_MIN(left, SBM_RECORD_ENTRIES);

@@ -9,6 +9,7 @@ sources += files(
     'names.c',
     'pack.c',
     'shard_writer.c',
+    'sides.c',
     'store.c',
 )
 kernel_sources += files('unpack.c')

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "base/table.h"
 #include "store/files.h"
+#include <fcntl.h>
 
 /* Each id follows its length: one byte, or LONG_LENGTH and then four. */
 enum { LONG_LENGTH = 255, LENGTH_BYTES = 5, READ_SLACK = 32, KEY_DIGITS = 18 };
@@ -66,6 +67,23 @@ void sbm_names_close(sbm_names *names)
     sbm_job *job = names->file.job;
     (void)sbm_file_close(&names->file);
     sbm_free(job, names);
+}
+
+sbm_status sbm_names_start_with(sbm_store *store, const char *prefix, bool *found)
+{
+    char start[READ_SLACK] = {0};
+    sbm_store_file listed;
+    sbm_file file;
+    *found = false;
+    if (!store->manifest.names_bytes)
+        return SBM_OK;
+    SBM_TRY(sbm_store_names_file(store, &listed));
+    SBM_TRY(sbm_file_open(store->job, sbm_store_file_path(&listed), O_RDONLY, &file));
+    const sbm_status status = sbm_file_read(&file, 0, start, SBM_MIN(sizeof start, listed.bytes));
+    (void)sbm_file_close(&file);
+    *found = !strncmp(start + ((uint8_t)*start == LONG_LENGTH ? LENGTH_BYTES : 1), prefix,
+                      strlen(prefix));
+    return status;
 }
 
 uint64_t sbm_names_bytes(const sbm_names *names)

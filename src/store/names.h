@@ -31,6 +31,10 @@ sbm_status sbm_names_open(sbm_store *store, sbm_names **names);
 /* Takes NULL. */
 void sbm_names_close(sbm_names *names);
 
+/* Whether the first id starts with a short prefix. This reads nothing else, and verifies nothing.
+ */
+sbm_status sbm_names_start_with(sbm_store *store, const char *prefix, bool *found);
+
 /* The size of all the ids, with a byte or so more for each. */
 uint64_t sbm_names_bytes(const sbm_names *names);
 

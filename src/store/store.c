@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "store/codec.h"
 #include "store/files.h"
+#include "store/sides.h"
 
 sbm_status sbm_shard_path(sbm_job *job, char *path, const char *directory, uint32_t shard)
 {
@@ -105,7 +106,11 @@ static sbm_status load(sbm_store *store, const char *path)
         .width = sbm_codec_width((uint32_t)manifest->nodes),
         .identity = sbm_hash(manifest->index_checksum, manifest->names_checksum),
     };
-    return sbm_store_hold_files(store);
+    SBM_TRY(sbm_store_hold_files(store));
+    SBM_TRY(sbm_store_find_sides(store, &store->shape.left_nodes));
+    /* Where every edge leads from left to right, the sides say all that its direction does. */
+    store->shape.directed &= !store->shape.left_nodes;
+    return SBM_OK;
 }
 
 sbm_status sbm_store_open(sbm_job *job, const char *path, sbm_store **store)

@@ -3,6 +3,7 @@
 #define SBM_STORE_STORE_H
 
 #include "base/job.h"
+#include "base/two_mode.h"
 #include "sbm/store.h"
 
 /* No shard is larger, so this is what a cursor can make resident. */
@@ -23,7 +24,19 @@ typedef struct sbm_shape {
     uint32_t max_degree; /* out and in together */
     unsigned width;      /* bits per packed neighbour: see codec.h */
     uint64_t identity;   /* a hash of the ids and the edges */
+    uint32_t left_nodes; /* 0 unless it has two modes, and is then undirected */
 } sbm_shape;
+
+static inline sbm_sided sbm_shape_nodes(const sbm_shape *shape)
+{
+    return (sbm_sided){shape->nodes, shape->left_nodes};
+}
+
+/* One for each side. */
+static inline uint32_t sbm_fewest_blocks(const sbm_shape *shape)
+{
+    return shape->left_nodes ? 2 : 1;
+}
 
 /* Here and for cursors, a failure to open leaves NULL, and closing takes NULL. */
 sbm_status sbm_store_open(sbm_job *job, const char *path, sbm_store **store);

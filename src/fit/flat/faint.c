@@ -48,7 +48,8 @@ static bool cut_block(sbm_searcher *self, uint32_t block, double *least)
         if (found < *least) {
             *least = found;
             best_ways = ways;
-        } else if (best_ways > 1 || (found >= last && ways > (before == 1 ? 5 : 2))) {
+        } else if (best_ways > 1 ||
+                   (found >= last && ways > (before == sbm_search_least(self) ? 5 : 2))) {
             break;
         }
         last = found;
@@ -111,8 +112,8 @@ bool sbm_find_faint_blocks(sbm_searcher *self)
     unsigned failures = 0;
     while (self->best.blocks < self->most && sbm_blocks_are_large(self) &&
            sbm_journal_ok(self->journal)) {
-        const sbm_finding found =
-            sbm_search_probe(self, self->best.blocks == 1 ? FIRST_PROBE_PASSES : PROBE_PASSES);
+        const sbm_finding found = sbm_search_probe(
+            self, self->best.blocks == sbm_search_least(self) ? FIRST_PROBE_PASSES : PROBE_PASSES);
         if (!is_promising(self, found))
             break;
         if (least == INFINITY)
@@ -120,14 +121,15 @@ bool sbm_find_faint_blocks(sbm_searcher *self)
         if (cut_block(self, found.focus, &least))
             continue;
         /* An embedding can miss one direction, and without it no cut of the whole graph may pay. */
-        if (self->best.blocks > 1 || ++failures == FIRST_ATTEMPTS)
+        if (self->best.blocks > sbm_search_least(self) || ++failures == FIRST_ATTEMPTS)
             break;
         sbm_search_revert(self);
     }
     const uint32_t fewest = SBM_MAX(before, self->journal->options->min_blocks);
     const bool found_none = self->best.blocks == before;
     prune(self, fewest, &least);
-    for (uint32_t last = 1; found_none && self->best.blocks > last && has_few_blocks(self);) {
+    for (uint32_t last = sbm_search_least(self);
+         found_none && self->best.blocks > last && has_few_blocks(self);) {
         last = self->best.blocks;
         cut_all_blocks(self, &least);
         prune(self, SBM_MAX(last, fewest), &least);

@@ -22,7 +22,8 @@ bool sbm_search_try_fewer(sbm_searcher *self, uint32_t blocks)
 void sbm_search_repeat(sbm_searcher *self, sbm_operator first, unsigned count, unsigned turns)
 {
     /* Blocks that were forced on the graph can go on gaining a little for ever, by wasting away. */
-    const unsigned most_rounds = self->fewest > 1 ? 2 * turns * count : UINT32_MAX;
+    const unsigned most_rounds =
+        self->fewest > sbm_search_least(self) ? 2 * turns * count : UINT32_MAX;
     for (unsigned round = 0, idle = 0;
          round < most_rounds && idle < turns * count && !sbm_search_is_outgrown(self) &&
          sbm_journal_ok(self->journal);

@@ -3,7 +3,7 @@
 static bool cut_along(sbm_searcher *self, sbm_embed_mode mode)
 {
     const uint32_t blocks = self->now.blocks;
-    sbm_search_embed(self, mode, (blocks == 1 ? 2 : 1) * SBM_EMBEDDING_PASSES);
+    sbm_search_embed(self, mode, (blocks == sbm_search_least(self) ? 2 : 1) * SBM_EMBEDDING_PASSES);
     sbm_search_cut(self, SBM_SPLIT_ALL, sbm_ways_for(blocks));
     return true;
 }
@@ -23,14 +23,14 @@ static bool cut_across(sbm_searcher *self)
 
 static bool cut_within(sbm_searcher *self)
 {
-    if (self->now.blocks == 1 || (self->quiet && sbm_blocks_are_large(self)))
+    if (self->now.blocks == sbm_search_least(self) || (self->quiet && sbm_blocks_are_large(self)))
         return false;
     return cut_along(self, SBM_EMBED_WITHIN);
 }
 
 static bool cut_by_profile(sbm_searcher *self)
 {
-    if (self->now.blocks == 1 || !sbm_blocks_are_large(self))
+    if (self->now.blocks == sbm_search_least(self) || !sbm_blocks_are_large(self))
         return false;
     sbm_search_cut_profiles(self);
     return true;
@@ -48,7 +48,8 @@ static bool cut_by_degree(sbm_searcher *self)
 /* Small cliques repay their blocks only under a model that knows that no edge repeats. */
 static bool cut_into_cliques(sbm_searcher *self)
 {
-    if (self->model->degree_corrected || !self->dense || self->now.blocks >= self->most)
+    if (self->model->degree_corrected || !self->dense || !sbm_search_has_groups(self) ||
+        self->now.blocks >= self->most)
         return false;
     sbm_search_cut_groups(self, SBM_MAX_WAYS);
     return true;

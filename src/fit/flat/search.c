@@ -46,12 +46,12 @@ static bool start_from_core(sbm_searcher *self)
 {
     sbm_journal_stage(self->journal, "core", 4);
     const sbm_fit_step core = {&sbm_do_search_core, .options = self->journal->options};
-    if (sbm_journal_step(self->journal, core).blocks == 1)
+    if (sbm_journal_step(self->journal, core).blocks == sbm_search_least(self))
         return false;
     sbm_journal_stage(self->journal, "confirm", 2 + CONFIRMING_PASSES * sbm_search_effort(self));
     sbm_search_move(self, 8, 0, 0);
     settle(self);
-    return self->best.blocks > 1 && confirm(self);
+    return self->best.blocks > sbm_search_least(self) && confirm(self);
 }
 
 static void search_whole(sbm_searcher *self)
@@ -102,10 +102,11 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     const sbm_fit_options *options = journal->options;
     sbm_searcher self = {.journal = journal,
                          .graph = journal->state->graph,
-                         .fewest = 1,
+                         .fewest = sbm_fewest_blocks(&journal->state->graph->shape),
                          .most = options->max_blocks};
     sbm_search_begin(&self);
-    const bool explained = self.most == 1 || (sbm_has_core(self.graph) && start_from_core(&self));
+    const bool explained =
+        self.most == self.fewest || (sbm_has_core(self.graph) && start_from_core(&self));
     if (!explained)
         search_whole(&self);
     const bool large = self.linked / self.best.blocks >= SBM_LARGE_BLOCK;
@@ -123,7 +124,7 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
                                 least, large};
 
     /* One block is no evidence that degrees matter, so the nested search must not cut by them. */
-    if (self.best.blocks == 1)
+    if (self.best.blocks == sbm_search_least(&self))
         verdict.model = sbm_first_model(options);
     /* The nested search would only find the same tiers again. */
     if (sbm_rule_on_degrees(&self))

@@ -149,14 +149,16 @@ double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before)
      */
     const bool large = self->linked / self->now.blocks >= SBM_LARGE_BLOCK / 2;
     const double merging_heat = large ? 0 : heat;
-    sbm_search_move(self, large || blocks_before == 1 ? 4 : 1, heat, merging_heat);
+    sbm_search_move(self, large || blocks_before == sbm_search_least(self) ? 4 : 1, heat,
+                    merging_heat);
     sbm_search_merge(self, (blocks_before + self->now.blocks) / 2, SBM_MAX_SEARCH_BLOCKS);
     sbm_search_move(self, 1, merging_heat, merging_heat);
     sbm_search_merge(self, 1, SBM_MAX_SEARCH_BLOCKS);
     if (self->now.blocks > self->most)
         sbm_search_merge(self, self->most, self->most);
     /* Groups cost a large graph dearly, and a few large blocks seldom need them. */
-    if (self->now.blocks > 1 && (small || sbm_graph_is_sparse(self) || !sbm_blocks_are_large(self)))
+    if (self->now.blocks > 1 && sbm_search_has_groups(self) &&
+        (small || sbm_graph_is_sparse(self) || !sbm_blocks_are_large(self)))
         for (uint32_t turn = 0;
              turn < SBM_MIN(sbm_group_parts(self->graph->shape.nodes), MOST_TURNS); turn++)
             regroup(self, GROUP_WAYS, 0);

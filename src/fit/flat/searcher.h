@@ -23,6 +23,18 @@ typedef struct sbm_searcher {
     uint32_t group_turns;
 } sbm_searcher;
 
+/* The blocks that a search starts with. */
+static inline uint32_t sbm_search_least(const sbm_searcher *self)
+{
+    return sbm_fewest_blocks(&self->graph->shape);
+}
+
+/* Tightly knit groups grow along the edges within a block, and two modes have none. */
+static inline bool sbm_search_has_groups(const sbm_searcher *self)
+{
+    return !self->graph->shape.left_nodes;
+}
+
 /* Few blocks, and large. A cut of one then pays more for its labels than for its rates, so a real
  * one can be faint, and can take many passes to show. */
 static inline bool sbm_blocks_are_large(const sbm_searcher *self)

@@ -40,7 +40,8 @@ sbm_status sbm_find_levels(const sbm_partition *totals, const sbm_fit_options *o
     for (uint32_t from = 0; from < blocks; from++)
         for (uint32_t to = 0; to < blocks; to++)
             links[from * blocks + to] = (uint64_t)sbm_matrix_at(totals->links, from, to);
-    sbm_top top = {blocks, totals->sides == 2, links, levels->order, levels->depths};
+    sbm_top top = {blocks,        totals->sides == 2, links,
+                   levels->order, levels->depths,     totals->left_blocks};
     const sbm_status status = search_levels(totals, options, &top, levels);
     sbm_free(totals->job, links);
     if (levels->saving == 0)

@@ -4,6 +4,7 @@
 #include "fit/nested/levels.h"
 #include "search/nested/census.h"
 #include "search/nested/join.h"
+#include "search/nested/side_places.h"
 #include "search/nested/top_tier.h"
 
 enum { TOP_ROUNDS = 6 };
@@ -55,6 +56,7 @@ static sbm_status nest(sbm_block_state *state, const sbm_fit_step *step, sbm_fin
     sbm_deal_close(deal);
     sbm_nesting_close(&clusters);
     SBM_TRY(sbm_job_status(state->graph->job));
+    SBM_TRY(sbm_part_nesting(sbm_trial_nesting(nested)));
     SBM_TRY(search_top(sbm_trial_nesting(nested), settings, (uint32_t)finding->changed));
     sbm_nested_end_trial(nested, true);
     return SBM_OK;

@@ -19,6 +19,7 @@ typedef struct boundary {
 typedef struct cutter {
     const sbm_nesting *nesting;
     uint64_t key;
+    sbm_block_id first_right; /* of two modes: it always starts a set */
     sbm_work_set *sets;
     uint32_t count;
     uint64_t limit;       /* on the load of the open set */
@@ -64,6 +65,8 @@ static void take_block(cutter *cuts, sbm_block_id block, uint64_t load)
     }
     while (cuts->load > cuts->start.load && cuts->load + load - cuts->start.load > cuts->limit)
         cut_at(cuts, cuts->best.merit ? cuts->best : boundary_before(cuts, block));
+    if (block == cuts->first_right && cuts->load > cuts->start.load)
+        cut_at(cuts, boundary_before(cuts, block));
     cuts->load += load;
 }
 
@@ -141,11 +144,13 @@ sbm_status sbm_cut_work_sets(const sbm_nesting *nesting, uint64_t key, sbm_work_
     sbm_graph *graph = nesting->graph;
     uint64_t load = 0;
     SBM_TRY(sbm_graph_load(graph, &load));
-    /* After the first set, any two in a row hold more than a full one. */
-    *sets = sbm_alloc(graph->job, 2 * (load / SBM_SET_LOAD) + 4, sizeof **sets, what);
+    /* After the first set, any two in a row on one side hold more than a full one. */
+    *sets = sbm_alloc(graph->job, 2 * (load / SBM_SET_LOAD) + 6, sizeof **sets, what);
     if (!*sets)
         return SBM_ERROR_MEMORY;
     cutter cuts = {.nesting = nesting, .key = key, .sets = *sets};
+    const uint32_t left = graph->shape.left_nodes;
+    cuts.first_right = sbm_tree_depth(&nesting->tree, left) ? sbm_nesting_tier(nesting, 1).left : 0;
     cuts.limit = SBM_SET_LOAD - sbm_hash(key, SBM_NO_BLOCK) % (SBM_SET_LOAD / 4 * 3);
     const sbm_status status = load > SBM_SET_LOAD ? take_blocks(&cuts) : SBM_OK;
     sbm_free(graph->job, cuts.loads);

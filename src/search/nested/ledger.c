@@ -33,6 +33,7 @@ sbm_status sbm_ledger_open(const sbm_nesting *nesting, bool with_links, sbm_cens
     *census = (sbm_census){.job = job};
     *ledger = (sbm_ledger){.census = census,
                            .tree = tree,
+                           .shape = &graph->shape,
                            .sides = graph->sides,
                            .halved = graph->sides == 1 && !with_links};
     for (unsigned kind = 0; kind < SBM_MODEL_KINDS; kind++)
@@ -215,19 +216,31 @@ sbm_status sbm_ledger_share(sbm_ledger *ledger, sbm_graph *graph)
     return census->links ? sbm_links_share(census->links, graph) : SBM_OK;
 }
 
+static sbm_sided groups_of(const sbm_ledger *ledger, unsigned tier)
+{
+    return sbm_tree_tier(ledger->tree, ledger->shape->left_nodes, tier);
+}
+
+static double tier_length(const sbm_ledger *ledger, unsigned tier)
+{
+    const sbm_sided items = groups_of(ledger, tier - 1);
+    if (items.left && tier == ledger->tree->height)
+        return sbm_two_mode_root_cost(&ledger->counting, items, ledger->shape->edges);
+    return sbm_from_exact(ledger->totals.tiers[tier]) +
+           sbm_sided_labels_cost(&ledger->counting, items, groups_of(ledger, tier));
+}
+
 void sbm_ledger_conclude(const sbm_ledger *ledger)
 {
     const sbm_ledger_totals *totals = &ledger->totals;
-    const uint32_t *count = ledger->tree->count;
     sbm_census *census = ledger->census;
-    double prior = sbm_nested_labels_cost(&ledger->counting, count[0], count[1]);
+    double prior =
+        sbm_sided_labels_cost(&ledger->counting, groups_of(ledger, 0), groups_of(ledger, 1));
     for (unsigned tier = 2; tier <= ledger->tree->height; tier++) {
-        census->tier_length[tier] =
-            sbm_from_exact(totals->tiers[tier]) +
-            sbm_nested_labels_cost(&ledger->counting, count[tier - 1], count[tier]);
+        census->tier_length[tier] = tier_length(ledger, tier);
         /* A flat description need not say that the blocks have one parent. */
         if (ledger->tree->height == 2)
-            census->tier_length[tier] -= log(count[1]);
+            census->tier_length[tier] -= sbm_root_labels_cost(groups_of(ledger, 1));
         prior += census->tier_length[tier];
     }
     for (unsigned kind = 0; kind < SBM_MODEL_KINDS; kind++) {

@@ -17,6 +17,7 @@ typedef struct sbm_ledger_totals {
 typedef struct sbm_ledger {
     sbm_census *census;
     const sbm_tree *tree;
+    const sbm_shape *shape;
     unsigned sides;
     /* The rows have each undirected edge only once, from its lower group, which halves the work. */
     bool halved;

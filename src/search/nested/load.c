@@ -112,9 +112,13 @@ static uint32_t add_frozen(loader *self, uint64_t key, unsigned tier, unsigned f
     return vertex;
 }
 
-/* The children of a group that are not wholly in the set. */
+/* The children of a group that are not wholly in the set. The set's edges meet only the other side
+ * of a two-mode graph's root. */
 static uint32_t children_outside(const loader *self, unsigned tier, sbm_block_id group)
 {
+    const sbm_sided children = sbm_nesting_tier(self->set->nesting, tier - 1);
+    if (children.left && tier == self->whole->height)
+        return sbm_facing_side(children, self->inside[tier - 1][0]).count;
     const uint32_t first = sbm_tree_first_child(self->whole, tier, group);
     const uint32_t end = sbm_tree_first_child(self->whole, tier, group + 1);
     const uint32_t from = SBM_MAX(first, self->inside[tier - 1][0]);
@@ -184,6 +188,17 @@ static void copy_row(void *user, const sbm_dealt_row *row)
         self->filled = 0;
 }
 
+/* Gives the root's right children, of which `first` is the first vertex, a root of their own. */
+static bool part_root(sbm_subtree *tree, uint32_t first, uint32_t count)
+{
+    const uint32_t right = sbm_subtree_add(tree, tree->height, 0);
+    for (uint32_t child = first; right != SBM_NO_VERTEX && child < first + count; child++) {
+        sbm_subtree_detach(tree, child);
+        sbm_subtree_attach(tree, child, right);
+    }
+    return right != SBM_NO_VERTEX && sbm_subtree_pair(tree, tree->root, right);
+}
+
 /* Every group above the set's places gets a vertex, which has only its children in the set. */
 static bool copy_groups(loader *self)
 {
@@ -210,8 +225,11 @@ static bool copy_groups(loader *self)
     }
     tree->height = whole->height;
     for (unsigned tier = 0; tier <= whole->height; tier++)
-        tree->count[tier] = whole->count[tier];
-    return true;
+        tree->count[tier] =
+            sbm_own_side(sbm_nesting_tier(self->set->nesting, tier), self->inside[tier][0]).count;
+    const sbm_sided top = sbm_nesting_tier(self->set->nesting, whole->height - 1);
+    return !top.left || !tree->whole ||
+           part_root(tree, tree->root - sbm_right_of(top), sbm_right_of(top));
 }
 
 static bool read_lists(loader *self)
@@ -263,7 +281,9 @@ sbm_status sbm_answer_with_subtree(sbm_work_set *set, sbm_subtree *tree, sbm_ans
     for (uint32_t leaf = sbm_first_under(tree, tree->root, 0); leaf != SBM_NO_VERTEX;
          leaf = sbm_next_under(tree, tree->root, leaf, &depth)) {
         places[leaf] = place++;
-        depths[leaf] = (uint8_t)depth;
+        /* Two modes share the tree's root, and no block. */
+        depths[leaf] =
+            (uint8_t)(tree->paired ? SBM_MIN(depth, SBM_MAX(tree->height - 1, 1)) : depth);
     }
     /* There is room where the loader had its table. */
     sbm_arena scratch = tree->arena;

@@ -28,6 +28,11 @@ static inline sbm_column *sbm_nesting_places(const sbm_nesting *nesting)
     return (sbm_column *)&nesting->places;
 }
 
+static inline sbm_sided sbm_nesting_tier(const sbm_nesting *nesting, unsigned tier)
+{
+    return sbm_tree_tier(&nesting->tree, nesting->graph->shape.left_nodes, tier);
+}
+
 /* The load of all the nodes. */
 sbm_status sbm_graph_load(sbm_graph *graph, uint64_t *load);
 

@@ -62,8 +62,12 @@ sbm_status sbm_nesting_top_open(const sbm_nesting *nesting, sbm_nesting_top *top
     }
     top->links =
         sbm_alloc(tree->job, groups * groups, sizeof *top->links, "the top of the hierarchy");
-    top->top = (sbm_top){groups, nesting->graph->shape.directed, (const uint64_t *)top->links,
-                         top->order, top->depths};
+    top->top = (sbm_top){groups,
+                         nesting->graph->shape.directed,
+                         (const uint64_t *)top->links,
+                         top->order,
+                         top->depths,
+                         sbm_nesting_tier(nesting, top->tier).left};
     return top->links ? count_top(top) : SBM_ERROR_MEMORY;
 }
 

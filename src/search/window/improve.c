@@ -17,19 +17,19 @@ typedef struct tier_walk {
     uint32_t count;
 } tier_walk;
 
-static bool list_tier(sbm_subtree *tree, unsigned tier, tier_walk *walk)
+static bool list_tier(sbm_subtree *tree, uint32_t top, unsigned tier, tier_walk *walk)
 {
     *walk = (tier_walk){0};
-    SBM_EACH_UNDER (group, tree, tree->root, tier)
+    SBM_EACH_UNDER (group, tree, top, tier)
         walk->count++;
     walk->groups = sbm_arena_take(&tree->arena, walk->count, sizeof *walk->groups);
     walk->depths = sbm_arena_take(&tree->arena, walk->count, sizeof *walk->depths);
-    uint32_t group = sbm_first_under(tree, tree->root, tier);
+    uint32_t group = sbm_first_under(tree, top, tier);
     unsigned depth = 0;
     for (uint32_t i = 0; walk->depths && i < walk->count; i++) {
         walk->groups[i] = group;
         walk->depths[i] = (uint8_t)depth;
-        group = sbm_next_under(tree, tree->root, group, &depth);
+        group = sbm_next_under(tree, top, group, &depth);
     }
     return walk->depths != NULL;
 }
@@ -53,15 +53,16 @@ static bool can_split(const sbm_subtree *tree, uint32_t vertex)
     return group->children > 1 && group->flags != SBM_PINNED;
 }
 
-double sbm_each_window(sbm_subtree *tree, unsigned tier, double tolerance, sbm_window_task *task,
-                       void *context)
+static double each_window_of_side(sbm_subtree *tree, unsigned side, unsigned tier, double tolerance,
+                                  sbm_window_task *task, void *context)
 {
     const sbm_arena arena = tree->arena;
     tier_walk walk;
     double gain = 0;
     sbm_subtree_link(tree);
     uint32_t *target = sbm_arena_take(&tree->arena, tree->room, sizeof *target);
-    if (!list_tier(tree, tier, &walk) || (walk.count == 1 && !can_split(tree, *walk.groups)))
+    if (!list_tier(tree, sbm_subtree_turn_to(tree, side), tier, &walk) ||
+        (walk.count == 1 && !can_split(tree, *walk.groups)))
         walk.count = 0;
     else
         sbm_subtree_aim(tree, tier, target);
@@ -83,6 +84,16 @@ double sbm_each_window(sbm_subtree *tree, unsigned tier, double tolerance, sbm_w
         most = SBM_MIN(most + most / 8 + 1, WINDOW_ROWS);
     }
     tree->arena = arena;
+    return gain;
+}
+
+/* An item moves only within its window, so it never changes sides. */
+double sbm_each_window(sbm_subtree *tree, unsigned tier, double tolerance, sbm_window_task *task,
+                       void *context)
+{
+    double gain = 0;
+    for (unsigned side = 0; side <= tree->paired; side++)
+        gain += each_window_of_side(tree, side, tier, tolerance, task, context);
     return gain;
 }
 

@@ -100,13 +100,70 @@ void sbm_subtree_link(sbm_subtree *tree)
     link_groups(tree, SBM_PINNED_LAST);
     link_groups(tree, 0);
     link_groups(tree, SBM_PINNED_FIRST);
+    if (tree->paired) {
+        sbm_group_at(tree, tree->root)->first_child = SBM_NO_VERTEX;
+        put_first(tree, tree->tops[1]);
+        put_first(tree, tree->tops[0]);
+    }
     for (unsigned tier = 1; tier < tree->height; tier++)
         SBM_EACH_UNDER (vertex, tree, tree->root, tier)
             sbm_group_at(tree, tree->parent[vertex])->volume += sbm_volume_of(tree, vertex);
 }
 
+bool sbm_subtree_pair(sbm_subtree *tree, uint32_t left, uint32_t right)
+{
+    tree->root = sbm_subtree_add(tree, tree->height + 1, 0);
+    tree->paired = tree->root != SBM_NO_VERTEX;
+    tree->tops[0] = left;
+    tree->tops[1] = right;
+    for (unsigned side = 0; tree->paired && side < 2; side++)
+        sbm_subtree_attach(tree, tree->tops[side], tree->root);
+    return tree->paired;
+}
+
+uint32_t sbm_subtree_turn_to(sbm_subtree *tree, unsigned side)
+{
+    if (!tree->paired)
+        return tree->root;
+    tree->count[tree->height] = 1;
+    for (unsigned tier = 0; tier < tree->height; tier++) {
+        tree->count[tier] = 0;
+        SBM_EACH_UNDER (group, tree, tree->tops[side], tier + 1)
+            tree->count[tier] += sbm_group_at(tree, group)->children;
+    }
+    return tree->tops[side];
+}
+
+/* Gives a pair's root these children in place of its own. */
+static void replace_tops(sbm_subtree *tree, const uint32_t tops[2])
+{
+    for (unsigned side = 0; side < 2; side++) {
+        sbm_subtree_detach(tree, tree->tops[side]);
+        sbm_subtree_attach(tree, tree->tops[side] = tops[side], tree->root);
+    }
+    tree->height = sbm_tier_of(tree, tops[0]);
+    sbm_group_at(tree, tree->root)->tier = (uint8_t)(tree->height + 1);
+}
+
+static bool raise_pair(sbm_subtree *tree)
+{
+    const uint32_t old[2] = {tree->tops[0], tree->tops[1]};
+    uint32_t tops[2];
+    for (unsigned side = 0; side < 2; side++) {
+        tops[side] = sbm_subtree_add(tree, tree->height + 1, 0);
+        if (tops[side] == SBM_NO_VERTEX)
+            return false;
+    }
+    replace_tops(tree, tops);
+    for (unsigned side = 0; side < 2; side++)
+        sbm_subtree_attach(tree, old[side], tops[side]);
+    return true;
+}
+
 bool sbm_subtree_raise(sbm_subtree *tree)
 {
+    if (tree->paired)
+        return raise_pair(tree);
     const uint32_t root = sbm_subtree_add(tree, tree->height + 1, 0);
     if (root == SBM_NO_VERTEX)
         return false;
@@ -116,9 +173,26 @@ bool sbm_subtree_raise(sbm_subtree *tree)
     return true;
 }
 
+static void lower_pair(sbm_subtree *tree)
+{
+    while (tree->height > 1) {
+        const sbm_group *left = sbm_group_at(tree, tree->tops[0]);
+        const sbm_group *right = sbm_group_at(tree, tree->tops[1]);
+        if (left->children > 1 || right->children > 1)
+            break;
+        const uint32_t tops[2] = {left->first_child, right->first_child};
+        sbm_subtree_detach(tree, tops[0]);
+        sbm_subtree_detach(tree, tops[1]);
+        replace_tops(tree, tops);
+    }
+    sbm_subtree_link(tree);
+}
+
 void sbm_subtree_lower(sbm_subtree *tree)
 {
     sbm_subtree_link(tree);
+    if (tree->paired)
+        lower_pair(tree);
     while (tree->height > 1 && sbm_group_at(tree, tree->root)->children == 1) {
         tree->root = sbm_group_at(tree, tree->root)->first_child;
         sbm_subtree_detach(tree, tree->root);

@@ -61,7 +61,11 @@ typedef struct sbm_subtree {
     sbm_group *groups;
     uint32_t root, spare; /* `spare` heads a list of dead groups */
     unsigned height;
-    int64_t count[SBM_MAX_HEIGHT + 1]; /* in each tier of the whole hierarchy */
+    /* It has both sides of a two-mode graph. Each then has one of `tops` for its root, in the tier
+     * `height`, and `root` only holds those two. */
+    bool paired;
+    uint32_t tops[2];
+    int64_t count[SBM_MAX_HEIGHT + 1]; /* in each tier of the whole hierarchy, on one side */
     sbm_random random;
 } sbm_subtree;
 
@@ -93,6 +97,13 @@ void sbm_subtree_detach(sbm_subtree *tree, uint32_t vertex);
 
 /* Lists each group's children, in a new random order, and frees the groups that have none. */
 void sbm_subtree_link(sbm_subtree *tree);
+
+/* Makes these the tops of the two sides. False if there is no room. */
+bool sbm_subtree_pair(sbm_subtree *tree, uint32_t left, uint32_t right);
+
+/* The root of one side, which in one mode is the root. `count` is then that side's. The subtree
+ * must be linked. */
+uint32_t sbm_subtree_turn_to(sbm_subtree *tree, unsigned side);
 
 /* Puts a new root above the old one, or takes away roots that have a single child. */
 bool sbm_subtree_raise(sbm_subtree *tree);

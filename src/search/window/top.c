@@ -41,9 +41,13 @@ static void copy_groups(const sbm_top *top, sbm_subtree *tree)
     for (uint32_t i = 1; i < top->groups; i++)
         tree->height = SBM_MAX(tree->height, top->depths[i] + 1U);
     uint32_t open[SBM_MAX_HEIGHT + 2] = {0};
+    uint32_t left_root = 0;
     for (uint32_t i = 0; i < top->groups; i++) {
         open[0] = top->order[i];
-        for (unsigned tier = (i ? top->depths[i] : tree->height) + 1; tier-- > 0;) {
+        if (i == top->left)
+            left_root = open[tree->height];
+        for (unsigned tier = (i && i != top->left ? top->depths[i] : tree->height) + 1;
+             tier-- > 0;) {
             if (tier > 0)
                 open[tier] = sbm_subtree_add(tree, tier, 0);
             if (tier < tree->height)
@@ -52,6 +56,8 @@ static void copy_groups(const sbm_top *top, sbm_subtree *tree)
         }
     }
     tree->root = open[tree->height];
+    if (top->left)
+        (void)sbm_subtree_pair(tree, left_root, tree->root);
 }
 
 sbm_status sbm_improve_top(const sbm_counting *counting, uint64_t key, sbm_rounds rounds,
@@ -70,7 +76,8 @@ sbm_status sbm_improve_top(const sbm_counting *counting, uint64_t key, sbm_round
                         .directed = top->directed,
                         .whole = true,
                         .random = {key}};
-    (void)sbm_subtree_open(&tree, top->groups, entries, (top->groups + 1) * SBM_MAX_HEIGHT);
+    (void)sbm_subtree_open(&tree, top->groups, entries,
+                           (top->groups + 1 + (top->left > 0)) * SBM_MAX_HEIGHT);
     copy_links(top, &tree);
     copy_groups(top, &tree);
     sbm_improve_subtree(&tree, rounds);
@@ -79,19 +86,53 @@ sbm_status sbm_improve_top(const sbm_counting *counting, uint64_t key, sbm_round
     for (uint32_t leaf = sbm_first_under(&tree, tree.root, 0); leaf != SBM_NO_VERTEX;
          leaf = sbm_next_under(&tree, tree.root, leaf, &depth)) {
         top->order[i] = leaf;
-        top->depths[i++] = (uint8_t)depth;
+        top->depths[i++] = (uint8_t)SBM_MIN(depth, tree.height - 1);
     }
     sbm_free(counting->job, memory);
     return SBM_OK;
 }
 
-/* One tier's terms. `group` has each leaf's group in it, and `size` each group's children. */
-static double tier_length(const sbm_counting *counting, const sbm_top *top, const uint32_t *group,
-                          const uint32_t *size, uint64_t *row, uint64_t *inside)
+void sbm_part_top(sbm_top *top)
 {
-    const uint32_t count = group[top->groups - 1] + 1;
+    sbm_block_id order[SBM_TOP_GROUPS];
+    uint8_t depths[SBM_TOP_GROUPS];
+    uint8_t deepest = 0;
+    for (uint32_t i = 1; i < top->groups; i++)
+        deepest = SBM_MAX(deepest, top->depths[i]);
+    uint32_t next[2] = {0, top->left};
+    uint8_t depth[2] = {deepest, deepest}; /* the greatest since each side's last group */
+    for (uint32_t i = 0; i < top->groups; i++) {
+        for (unsigned side = 0; i > 0 && side < 2; side++)
+            depth[side] = SBM_MAX(depth[side], top->depths[i]);
+        const bool right = top->order[i] >= top->left;
+        order[next[right]] = top->order[i];
+        depths[next[right]++] = depth[right];
+        depth[right] = 0;
+    }
+    memcpy(top->order, order, top->groups * sizeof *order);
+    memcpy(top->depths, depths, top->groups);
+}
+
+/* What one group's row adds to sbm_tier_figures.inside. */
+static uint64_t inside_of(const sbm_top *top, sbm_sided groups, uint32_t from, const uint64_t *row)
+{
+    if (!groups.left)
+        return row[from] >> !top->directed;
+    uint64_t most = 0;
+    const bool counted = (from < groups.left) == (groups.left > sbm_right_of(groups));
+    for (uint32_t to = 0; counted && to < groups.all; to++)
+        most = SBM_MAX(most, row[to]);
+    return most;
+}
+
+/* One tier's terms. `group` has each leaf's group in it, and `size` each group's children.
+ * `figures` has its groups, and follows those of the tier below. */
+static double tier_length(const sbm_counting *counting, const sbm_top *top, const uint32_t *group,
+                          const uint32_t *size, uint64_t *row, sbm_tier_figures *figures)
+{
+    const uint32_t count = figures->groups.all;
+    const sbm_sided children = figures[-1].groups;
     const unsigned sides = 1U + top->directed;
-    uint32_t children = 0;
     double length = 0;
     for (uint32_t from = 0, i = 0; from < count; from++) {
         memset(row, 0, count * sizeof *row);
@@ -104,10 +145,11 @@ static double tier_length(const sbm_counting *counting, const sbm_top *top, cons
             if (to != from)
                 length +=
                     sbm_nested_cell_cost(counting, (double)size[from] * size[to], (int64_t)row[to]);
-        children += size[from];
-        *inside += row[from] >> !top->directed;
+        figures->inside += inside_of(top, figures->groups, from, row);
     }
-    return length + sbm_nested_labels_cost(counting, children, count);
+    if (children.left && count == 1)
+        return sbm_two_mode_root_cost(counting, children, figures->inside);
+    return length + sbm_sided_labels_cost(counting, children, figures->groups);
 }
 
 sbm_status sbm_measure_top(const sbm_counting *counting, const sbm_top *top,
@@ -118,9 +160,9 @@ sbm_status sbm_measure_top(const sbm_counting *counting, const sbm_top *top,
         return SBM_ERROR_MEMORY;
     uint32_t *group = (uint32_t *)(row + top->groups);
     uint32_t *size = group + top->groups;
-    tiers[0] = (sbm_tier_figures){.groups = top->groups};
-    for (size_t r = 0; r < top->groups; r++)
-        tiers[0].inside += top->links[r * top->groups + r] >> !top->directed;
+    tiers[0] = (sbm_tier_figures){.groups = {top->groups, top->left}};
+    for (uint32_t r = 0; r < top->groups; r++)
+        tiers[0].inside += inside_of(top, tiers[0].groups, r, top->links + (size_t)r * top->groups);
     for (unsigned tier = 1, count = top->groups; count > 1; tier++) {
         count = size[0] = 1;
         for (uint32_t i = 1; i < top->groups; i++) {
@@ -129,8 +171,8 @@ sbm_status sbm_measure_top(const sbm_counting *counting, const sbm_top *top,
             size[count - 1] += top->depths[i] + 1U >= tier;
             group[i] = count - 1;
         }
-        tiers[tier] = (sbm_tier_figures){.groups = count};
-        const double length = tier_length(counting, top, group, size, row, &tiers[tier].inside);
+        tiers[tier] = (sbm_tier_figures){.groups = {count, group[top->left]}};
+        const double length = tier_length(counting, top, group, size, row, &tiers[tier]);
         for (unsigned below = 0; below < tier; below++)
             tiers[below].above += length;
     }

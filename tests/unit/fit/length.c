@@ -100,7 +100,7 @@ static void check_merges(bench *self, double length)
         if (to == from)
             continue;
         const double promised = length + sbm_merge_change(totals, &supports, to, from) +
-                                sbm_fewer_blocks_change(totals);
+                                sbm_fewer_blocks_change(totals, from);
         sbm_merge_apply(totals, &supports, to, from);
         for (uint32_t node = 0; node < NODES; node++)
             self->labels[node] = self->labels[node] == from ? to : self->labels[node];
@@ -117,7 +117,8 @@ static void check_cells(bench *self, double length)
     const sbm_model *model = totals->model;
     const sbm_counting *counting = totals->counting;
     const int64_t *size = totals->size;
-    double sum = sbm_flat_prior(counting, totals->sides, NODES, totals->edges, totals->blocks);
+    double sum = sbm_flat_prior(counting, totals->sides, (sbm_sided){NODES, 0}, totals->edges,
+                                (sbm_sided){totals->blocks, 0});
     for (uint32_t r = 0; r < totals->blocks; r++) {
         sum += model->block_cost(counting, totals->sides, size[r], totals->ends[0][r],
                                  totals->ends[1][r]);
