@@ -8,8 +8,8 @@ sbm-store - the format of a stored graph
 
 A store is a directory that *sbm-ingest*(1) writes once. Readers take no locks and
 write nothing, so it may be read-only, copied, or shared by many fits. This page
-describes format version 1. Later releases will open it; a release refuses a
-version newer than its own.
+describes format version 2. A release opens every earlier version, and refuses one
+newer than its own. Version 1 lacks *left_nodes* and *weights*.
 
 Integers are unsigned, and little-endian unless stated. Checksums are 64-bit XXH3
 with no seed. The shards are files of LMDB 0.9 for a 64-bit, little-endian machine.
@@ -28,7 +28,7 @@ in the order of their bytes.
 Any change to this file, even to its white space, counts as damage.
 
 *format*, *version*
-	"sbm-store" and 1.
+	"sbm-store" and 2.
 
 *nodes*, *edges*, *max_degree*, *self_loops*, *duplicates*, *shards*
 	As in *sbm-info*(1).

@@ -32,7 +32,8 @@ sbm_status sbm_builder_open(sbm_job *job, const char *directory, uint32_t nodes,
     if (!*builder)
         return SBM_ERROR_MEMORY;
     (*builder)->job = job;
-    (*builder)->manifest = (sbm_manifest){.nodes = nodes, .directed = directed};
+    (*builder)->manifest =
+        (sbm_manifest){.version = SBM_STORE_VERSION, .nodes = nodes, .directed = directed};
     (*builder)->width = sbm_codec_width(nodes);
     const sbm_status status = sbm_shard_writer_open(job, directory, lasting, &(*builder)->shards);
     if (status != SBM_OK) {

@@ -14,17 +14,20 @@ static const struct field {
     const char *key;
     size_t offset;
     bool hexadecimal;
+    uint64_t since; /* the first version that has it */
 } FIELDS[] = {
-    {"nodes", offsetof(sbm_manifest, nodes), false},
-    {"edges", offsetof(sbm_manifest, edges), false},
-    {"directed", offsetof(sbm_manifest, directed), false},
-    {"max_degree", offsetof(sbm_manifest, max_degree), false},
-    {"self_loops", offsetof(sbm_manifest, self_loops), false},
-    {"duplicates", offsetof(sbm_manifest, duplicates), false},
-    {"shards", offsetof(sbm_manifest, shards), false},
-    {"index_xxh3", offsetof(sbm_manifest, index_checksum), true},
-    {"names_bytes", offsetof(sbm_manifest, names_bytes), false},
-    {"names_xxh3", offsetof(sbm_manifest, names_checksum), true},
+    {"nodes", offsetof(sbm_manifest, nodes), false, 1},
+    {"edges", offsetof(sbm_manifest, edges), false, 1},
+    {"directed", offsetof(sbm_manifest, directed), false, 1},
+    {"left_nodes", offsetof(sbm_manifest, left_nodes), false, 2},
+    {"weights", offsetof(sbm_manifest, weights), false, 2},
+    {"max_degree", offsetof(sbm_manifest, max_degree), false, 1},
+    {"self_loops", offsetof(sbm_manifest, self_loops), false, 1},
+    {"duplicates", offsetof(sbm_manifest, duplicates), false, 1},
+    {"shards", offsetof(sbm_manifest, shards), false, 1},
+    {"index_xxh3", offsetof(sbm_manifest, index_checksum), true, 1},
+    {"names_bytes", offsetof(sbm_manifest, names_bytes), false, 1},
+    {"names_xxh3", offsetof(sbm_manifest, names_checksum), true, 1},
 };
 
 void sbm_record_damage(sbm_job *job, const char *path, const char *symptom)
@@ -37,10 +40,12 @@ void sbm_record_damage(sbm_job *job, const char *path, const char *symptom)
 
 size_t sbm_manifest_format(const sbm_manifest *manifest, char *text)
 {
-    size_t length =
-        (size_t)snprintf(text, SBM_MANIFEST_BYTES, "{\n  \"format\": %s,\n  \"version\": %d,\n",
-                         SBM_STORE_SIGNATURE, SBM_STORE_VERSION);
+    size_t length = (size_t)snprintf(text, SBM_MANIFEST_BYTES,
+                                     "{\n  \"format\": %s,\n  \"version\": %" PRIu64 ",\n",
+                                     SBM_STORE_SIGNATURE, manifest->version);
     for (size_t i = 0; i < SBM_COUNT(FIELDS); i++) {
+        if (FIELDS[i].since > manifest->version)
+            continue;
         uint64_t value = 0;
         memcpy(&value, (const char *)manifest + FIELDS[i].offset, sizeof value);
         length += (size_t)snprintf(text + length, SBM_MANIFEST_BYTES - length,
@@ -70,7 +75,8 @@ static bool is_possible(const sbm_manifest *manifest)
     return manifest->nodes >= 1 && manifest->nodes <= SBM_MAX_NODES &&
            manifest->edges <= SBM_MAX_EDGES && manifest->directed <= 1 &&
            manifest->max_degree < 2 * manifest->nodes && manifest->shards >= 1 &&
-           manifest->shards <= UINT32_MAX;
+           manifest->shards <= UINT32_MAX && manifest->left_nodes < manifest->nodes &&
+           manifest->weights <= SBM_WEIGHTS_SIGNED;
 }
 
 sbm_status sbm_manifest_parse(sbm_job *job, const char *path, const char *text, size_t length,
@@ -90,6 +96,7 @@ sbm_status sbm_manifest_parse(sbm_job *job, const char *path, const char *text, 
                         "to version %d; use a newer sbm, or run sbm-ingest again",
                         path, version, SBM_STORE_VERSION);
 
+    manifest->version = version;
     for (size_t i = 0; i < SBM_COUNT(FIELDS); i++) {
         const uint64_t value = find_value(copy, FIELDS[i].key, FIELDS[i].hexadecimal);
         memcpy((char *)manifest + FIELDS[i].offset, &value, sizeof value);

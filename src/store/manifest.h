@@ -3,8 +3,9 @@
 #define SBM_STORE_MANIFEST_H
 
 #include "base/job.h"
+#include "base/weight.h"
 
-#define SBM_STORE_VERSION 1
+#define SBM_STORE_VERSION 2
 #define SBM_STORE_SIGNATURE "\"sbm-store\""
 #define SBM_MANIFEST_BYTES 1024
 
@@ -13,6 +14,10 @@ typedef struct sbm_manifest {
     uint64_t self_loops, duplicates;
     uint64_t shards, index_checksum;
     uint64_t names_bytes, names_checksum; /* 0 in a temporary store, which has no names */
+    uint64_t version;                     /* the fields that it lacks are 0 */
+
+    uint64_t left_nodes; /* 0 unless the graph has two modes */
+    uint64_t weights;    /* an sbm_weight_kind */
 } sbm_manifest;
 
 /* Fills `text`, of SBM_MANIFEST_BYTES, and returns its length. */

@@ -30,6 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     memcpy(&written, data, sizeof written);
     memcpy(&bit, data + sizeof written, sizeof bit);
+    written.version = SBM_STORE_VERSION;
     const size_t length = sbm_manifest_format(&written, text);
     REQUIRE(length < sizeof text);
     if (parse(text, length, &read))

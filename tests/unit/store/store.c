@@ -79,10 +79,8 @@ static void numbers_come_first_by_value(void **state)
         }
 }
 
-static void manifest_notices_every_flip_and_cut(void **state)
+static void check_manifest(scratch *place, sbm_manifest written)
 {
-    scratch *place = *state;
-    const sbm_manifest written = {5, 7, 1, 4, 2, 3, 1, UINT64_MAX - 9, 10, 0xabc};
     sbm_manifest read;
     char text[SBM_MANIFEST_BYTES];
     const size_t length = sbm_manifest_format(&written, text);
@@ -94,6 +92,16 @@ static void manifest_notices_every_flip_and_cut(void **state)
         assert_int_not_equal(sbm_manifest_parse(&place->job, "m", text, length, &read), SBM_OK);
         text[bit / 8] ^= (char)(1 << bit % 8);
     }
+}
+
+static void manifest_notices_every_flip_and_cut(void **state)
+{
+    sbm_manifest manifest = {5, 7, 1, 4, 2, 3, 1, UINT64_MAX - 9, 10, 0xabc, .version = 1};
+    check_manifest(*state, manifest);
+    manifest.version = 2;
+    manifest.left_nodes = 2;
+    manifest.weights = SBM_WEIGHTS_COUNTS;
+    check_manifest(*state, manifest);
 }
 
 /* The builder does not look for the other end of an edge, so any sorted lists will do. Node 7 spans
