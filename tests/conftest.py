@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import programs
+from tests.support import browsers, programs, report_page
 
 SANITIZED = programs.build_option("b_sanitize") != "none"
 TIMEOUT = 300  # seconds: only so that a hang ends
@@ -76,6 +76,31 @@ def sbm(tmp_path):
 def module_sbm(tmp_path_factory):
     """For the fixtures that make one store or fit for a whole file of tests."""
     return Programs(tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="session")
+def started_browsers():
+    started = {}
+    yield started
+    for browser in filter(None, started.values()):
+        browser.close()
+
+
+@pytest.fixture
+def open_report(started_browsers, tmp_path_factory):
+    """open_report(fit, "firefox") gives a report_page.Page, which must have had no error."""
+    pages = []
+
+    def open_page(fit, name="chromium"):
+        if name not in started_browsers:
+            started_browsers[name] = browsers.start(name, tmp_path_factory.mktemp(name))
+        browser = started_browsers[name] or pytest.skip(f"{name} is not installed")
+        pages.append(report_page.Page(browser, fit, tmp_path_factory.mktemp("page")))
+        return pages[-1]
+
+    yield open_page
+    if pages:
+        pages[-1].check()
 
 
 @pytest.fixture

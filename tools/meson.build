@@ -32,11 +32,13 @@ ranks_dep = declare_dependency(
     dependencies: dependency('dl'),
 )
 
+summary_dep = declare_dependency(sources: files('summary/summary.c'))
+
 foreach name : ['ingest', 'info', 'fit', 'sim', 'compare', 'predict', 'export']
     programs += executable(
         'sbm-' + name,
         name + '.c',
-        dependencies: [tool_dep, name == 'fit' ? ranks_dep : []],
+        dependencies: [tool_dep, name == 'fit' ? [ranks_dep, summary_dep] : []],
         install: true,
     )
     install_data(

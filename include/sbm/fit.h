@@ -108,6 +108,8 @@ typedef struct sbm_check {
     bool applies, holds; /* a check that does not apply holds */
     bool theory;         /* a condition of Celisse, Daudin and Pierre's theorems */
     char statement[256];
+    bool notable; /* its statement belongs in a summary */
+    bool warns;   /* and as a failure, which a condition of theorems that miss the fit is not */
 } sbm_check;
 
 /* The figures are those of fit.json. After a dry run, only the graph's and `forecast` are set. */
@@ -136,7 +138,7 @@ typedef struct sbm_fit_summary {
 
     unsigned levels;                /* 1 in a flat fit. The single group on top is no level */
     const sbm_level_summary *level; /* the finest first */
-    unsigned overview; /* the finest level of at most 100 blocks, or else the top one */
+    unsigned overview;              /* the finest level of at most 60 blocks, or else the top one */
 } sbm_fit_summary;
 
 /* Valid until the fit is closed. */

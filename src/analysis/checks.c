@@ -74,9 +74,14 @@ static void check_block_limit(sbm_check *check, const sbm_finished_fit *fit)
     const uint32_t blocks = fit->result->blocks;
     check->applies = !options->nested && !options->init &&
                      (options->min_blocks < options->max_blocks || !options->max_blocks);
-    check->holds = !check->applies || !fit->result->at_block_limit;
+    check->notable = check->applies && fit->result->at_block_limit;
+    /* The top of a range that the user chose is an answer like any other. */
+    check->applies &= !(check->notable && options->max_blocks);
+    check->holds = !check->applies || !check->notable;
     if (options->nested)
         APPEND(check, "A nested fit has no limit on its blocks.");
+    else if (!check->applies && check->notable)
+        APPEND(check, "The search chose %u blocks, the upper limit that -k gave.", blocks);
     else if (!check->applies)
         APPEND(check, "The number of blocks was given.");
     else if (check->holds)
@@ -139,6 +144,7 @@ static void check_no_empty_block(sbm_check *check, const sbm_finished_fit *fit)
         APPEND(check, "Every block is some node's likeliest.");
         return;
     }
+    check->notable = true;
     name_blocks(check, &list);
     APPEND(check, " %s no node's likeliest, so fewer blocks may do.",
            list.count > 1 ? "are" : "is");
@@ -193,6 +199,8 @@ static const char *beyond_theory(const sbm_finished_fit *fit)
         return "; this fit is degree-corrected";
     if (!result->connectivity)
         return "; this fit has too many blocks to check";
+    if (result->links)
+        return "; this fit is from the nested search";
     if (last && (last->cases != SBM_RESERVOIR_ALL || last->controls != SBM_RESERVOIR_ALL))
         return "; this fit is sampled";
     return fit->checks[SBM_CHECK_A2].holds ? "" : "; this fit is sparse";
@@ -242,6 +250,11 @@ sbm_status sbm_run_checks(sbm_finished_fit *fit)
             skip_check(&fit->checks[kind]);
         else
             checks[kind].run(&fit->checks[kind], fit);
+    }
+    const bool within_theory = *beyond_theory(fit) == '\0';
+    for (sbm_check *check = fit->checks; check < fit->checks + SBM_CHECKS; check++) {
+        check->warns = !check->holds && (!check->theory || within_theory);
+        check->notable |= check->warns;
     }
     (void)snprintf(fit->scope, sizeof fit->scope,
                    "The conditions of Celisse, Daudin and Pierre are sufficient, not necessary: a "

@@ -1,17 +1,17 @@
-/* The best-connected members of the largest blocks of each level. */
+/* The best-connected members of the blocks, by their degrees in the whole graph. */
 #ifndef SBM_ANALYSIS_HUBS_H
 #define SBM_ANALYSIS_HUBS_H
 
-#include "fit/fit.h"
+#include "analysis/finished_fit.h"
 
 typedef struct sbm_hub {
     uint32_t node, degree;
-    uint32_t level, block; /* the block's number */
+    sbm_share likeliest; /* in the tree's numbering */
 } sbm_hub;
 
-/* Finds up to `places` hubs in each of the first blocks[level] blocks of every level, and gives
- * them in the order of their nodes. Free them with sbm_free. */
-sbm_status sbm_find_hubs(const sbm_fit_result *result, const uint32_t *blocks, unsigned places,
-                         sbm_hub **hubs, size_t *count);
+/* Gives at most `most` nodes, in order: all if that is enough, or else equally many from each block
+ * of the finest tier that allows a few each. So those within any block of that tier or below are
+ * its best-connected. Free them with sbm_free. */
+sbm_status sbm_find_hubs(const sbm_finished_fit *fit, uint32_t most, sbm_hub **hubs, size_t *count);
 
 #endif

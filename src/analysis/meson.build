@@ -18,6 +18,7 @@ sources += files(
     'shrunk_rates.c',
     'start.c',
     'symmetry.c',
+    'whole_counts.c',
 )
 subdir('attributes')
 subdir('compare')

@@ -174,7 +174,7 @@ static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
 static sbm_status summarise(sbm_fit *fit)
 {
     sbm_finished_fit *finished = &fit->finished;
-    SBM_TRY(sbm_profile_open(finished->result, &finished->profile));
+    SBM_TRY(sbm_profile_open(finished->result, fit->holdout, &finished->profile));
     SBM_TRY(sbm_run_checks(finished));
     const sbm_fit_result *result = finished->result;
     const sbm_enumeration *exact = finished->enumeration;

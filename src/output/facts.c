@@ -117,46 +117,14 @@ static void write_diagnostics(sbm_json *json, const sbm_finished_fit *fit)
             sbm_json_flag(json, "holds", check->holds);
         else
             sbm_json_null(json, "holds");
+        sbm_json_flag(json, "notable", check->notable);
+        sbm_json_flag(json, "warns", check->warns);
         sbm_json_text(json, "statement", check->statement);
         if (fit->result->connectivity || kind == SBM_CHECK_A3)
             write_evidence(json, fit, kind);
         sbm_json_close(json, '}');
     }
     sbm_json_close(json, '}');
-}
-
-static void write_partners(sbm_json *json, const char *key, const sbm_partner *partners)
-{
-    sbm_json_open(json, key, '[');
-    for (int place = 0; place < SBM_PARTNERS && partners[place].share > 0; place++) {
-        sbm_json_open(json, NULL, '[');
-        sbm_json_count(json, NULL, partners[place].block);
-        sbm_json_rounded(json, NULL, partners[place].share, DESCRIPTIVE_DIGITS);
-        sbm_json_close(json, ']');
-    }
-    sbm_json_close(json, ']');
-}
-
-void sbm_write_block_table(sbm_json *json, sbm_finished_fit *fit, unsigned level, uint32_t count)
-{
-    sbm_json_open(json, "block_table", '[');
-    for (uint32_t number = 0; number < count; number++) {
-        const sbm_block_summary row = sbm_profile_block(&fit->profile, level, number);
-        sbm_json_open_row(json, NULL, '{');
-        sbm_json_count(json, "members", row.members);
-        if (level + 1 < fit->profile.levels)
-            sbm_json_count(json, "parent", row.parent);
-        sbm_json_rounded(json, "mean_degree", row.mean_degree[0], DESCRIPTIVE_DIGITS);
-        sbm_json_rounded(json, "inside", row.inside, DESCRIPTIVE_DIGITS);
-        sbm_json_rounded(json, "certainty", row.certainty, DESCRIPTIVE_DIGITS);
-        write_partners(json, "partners", row.partners[0]);
-        if (fit->estimates.directed) {
-            sbm_json_rounded(json, "mean_in_degree", row.mean_degree[1], DESCRIPTIVE_DIGITS);
-            write_partners(json, "in_partners", row.partners[1]);
-        }
-        sbm_json_close(json, '}');
-    }
-    sbm_json_close(json, ']');
 }
 
 static void write_certainty(sbm_json *json, const sbm_finished_fit *fit)
@@ -244,7 +212,7 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
     sbm_json_count(json, "passes", result->passes);
     sbm_json_count(json, "belief_passes", result->ending.belief_passes);
     sbm_json_flag(json, "converged", result->ending.converged);
-    sbm_json_flag(json, "at_block_limit", !fit->checks[SBM_CHECK_BLOCK_LIMIT].holds);
+    sbm_json_flag(json, "at_block_limit", fit->checks[SBM_CHECK_BLOCK_LIMIT].notable);
     write_options(json, fit->options);
     if (fit->options->holdout > 0)
         write_holdout(json, fit);

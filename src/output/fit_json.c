@@ -1,7 +1,41 @@
 /* fit.json. Whatever depends on more than the graph, the options and the seed goes under "run". */
 #include "output/writers.h"
 
-enum { ERROR_DIGITS = 5, TIME_DIGITS = 4 };
+enum { TABLE_DIGITS = 6, ERROR_DIGITS = 5, TIME_DIGITS = 4 };
+
+static void write_partners(sbm_json *json, const char *key, const sbm_partner *partners)
+{
+    sbm_json_open(json, key, '[');
+    for (int place = 0; place < SBM_PARTNERS && partners[place].share > 0; place++) {
+        sbm_json_open(json, NULL, '[');
+        sbm_json_count(json, NULL, partners[place].block);
+        sbm_json_rounded(json, NULL, partners[place].share, TABLE_DIGITS);
+        sbm_json_close(json, ']');
+    }
+    sbm_json_close(json, ']');
+}
+
+static void write_block_table(sbm_json *json, sbm_finished_fit *fit, unsigned level)
+{
+    sbm_json_open(json, "block_table", '[');
+    for (uint32_t number = 0; number < fit->profile.level[level].blocks; number++) {
+        const sbm_block_summary row = sbm_profile_block(&fit->profile, level, number);
+        sbm_json_open_row(json, NULL, '{');
+        sbm_json_count(json, "members", row.members);
+        if (level + 1 < fit->profile.levels)
+            sbm_json_count(json, "parent", row.parent);
+        sbm_json_rounded(json, "mean_degree", row.mean_degree[0], TABLE_DIGITS);
+        sbm_json_rounded(json, "inside", row.inside, TABLE_DIGITS);
+        sbm_json_rounded(json, "certainty", row.certainty, TABLE_DIGITS);
+        write_partners(json, "partners", row.partners[0]);
+        if (fit->estimates.directed) {
+            sbm_json_rounded(json, "mean_in_degree", row.mean_degree[1], TABLE_DIGITS);
+            write_partners(json, "in_partners", row.partners[1]);
+        }
+        sbm_json_close(json, '}');
+    }
+    sbm_json_close(json, ']');
+}
 
 static void write_blocks(sbm_json *json, sbm_finished_fit *fit)
 {
@@ -10,7 +44,15 @@ static void write_blocks(sbm_json *json, sbm_finished_fit *fit)
     for (uint32_t number = sbm_used_blocks(fit->result->hierarchy, 1); number < blocks; number++)
         sbm_json_count(json, NULL, number);
     sbm_json_close(json, ']');
-    sbm_write_block_table(json, fit, 0, blocks);
+    write_block_table(json, fit, 0);
+    sbm_json_open(json, "upper_levels", '[');
+    for (unsigned level = 1; level < fit->profile.levels; level++) {
+        sbm_json_open(json, NULL, '{');
+        sbm_json_count(json, "level", level);
+        write_block_table(json, fit, level);
+        sbm_json_close(json, '}');
+    }
+    sbm_json_close(json, ']');
 }
 
 static void write_parameters(sbm_json *json, const sbm_fit_result *result)

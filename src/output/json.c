@@ -31,14 +31,14 @@ static inline char *start_value(sbm_json *json, const char *key)
     return stpcpy(stpcpy(at, key), "\": ");
 }
 
-static void put_word(sbm_json *json, const char *key, const char *word)
+void sbm_json_word(sbm_json *json, const char *key, const char *word)
 {
     sbm_writer_advance(json->writer, stpcpy(start_value(json, key), word));
 }
 
 void sbm_json_open(sbm_json *json, const char *key, char bracket)
 {
-    put_word(json, key, (const char[]){bracket, '\0'});
+    sbm_json_word(json, key, (const char[]){bracket, '\0'});
     json->depth++;
     json->has_values = false;
 }
@@ -67,12 +67,12 @@ void sbm_json_close(sbm_json *json, char bracket)
 
 void sbm_json_null(sbm_json *json, const char *key)
 {
-    put_word(json, key, "null");
+    sbm_json_word(json, key, "null");
 }
 
 void sbm_json_flag(sbm_json *json, const char *key, bool value)
 {
-    put_word(json, key, value ? "true" : "false");
+    sbm_json_word(json, key, value ? "true" : "false");
 }
 
 void sbm_json_count(sbm_json *json, const char *key, uint64_t value)
@@ -107,7 +107,7 @@ void sbm_json_text(sbm_json *json, const char *key, const char *text)
         sbm_json_null(json, key);
         return;
     }
-    put_word(json, key, "\"");
+    sbm_json_word(json, key, "\"");
     char shown[TEXT_BYTES];
     sbm_printable(shown, sizeof shown, text, strlen(text));
     char *at = sbm_writer_reserve(json->writer, sizeof "\\u003c" * strlen(shown) + 1);

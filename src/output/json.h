@@ -18,6 +18,9 @@ void sbm_json_open(sbm_json *json, const char *key, char bracket);
 void sbm_json_open_row(sbm_json *json, const char *key, char bracket);
 void sbm_json_close(sbm_json *json, char bracket);
 
+/* A short word of our own, as it is. */
+void sbm_json_word(sbm_json *json, const char *key, const char *word);
+
 void sbm_json_null(sbm_json *json, const char *key);
 void sbm_json_flag(sbm_json *json, const char *key, bool value);
 void sbm_json_count(sbm_json *json, const char *key, uint64_t value);

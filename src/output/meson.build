@@ -6,20 +6,40 @@ sources += files(
     'json.c',
     'model_bin.c',
     'report.c',
-    'report_levels.c',
     'tables.c',
 )
+subdir('figures')
 
-# The report's files become lists of bytes, for report.c. Its scripts are joined, in this order.
+# The report's files become lists of bytes, for report.c. Each part's are joined, in this order.
 report_parts = {
     'page': files('report/page.html'),
-    'style': files('report/style.css'),
+    'style': files(
+        'report/style.css',
+        'report/explorer.css',
+        'report/tables.css',
+        'report/print.css',
+    ),
     'script': files(
         'report/common.js',
-        'report/answer.js',
+        'report/tip.js',
+        'report/packed.js',
+        'report/tree.js',
+        'report/cells.js',
+        'report/table.js',
+        'report/view.js',
+        'report/toolbar.js',
+        'report/card.js',
+        'report/map_colours.js',
+        'report/map_draw.js',
         'report/map.js',
+        'report/map_input.js',
+        'report/left_out.js',
         'report/blocks.js',
+        'report/links.js',
+        'report/members.js',
         'report/levels.js',
+        'report/answer.js',
+        'report/model.js',
         'report/charts.js',
         'report/choice.js',
         'report/estimator.js',

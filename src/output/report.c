@@ -1,5 +1,9 @@
 /* report.html: the files in report/, and the figures from which their script draws the page. */
+#include "output/figures/figures.h"
 #include "output/writers.h"
+
+/* Up to this many blocks, the map also gives the model's own rates. */
+enum { ESTIMATED_BLOCKS = 100, ESTIMATE_DIGITS = 3 };
 
 static const unsigned char page[] = {
 #include "output/report-page.inc"
@@ -11,6 +15,25 @@ static const unsigned char script[] = {
 #include "output/report-script.inc"
 };
 
+/* Each is a rate and its standard error. */
+static void write_estimates(sbm_json *json, const sbm_estimates *estimates)
+{
+    sbm_json_open(json, "estimates", '[');
+    for (uint32_t from = 0; from < estimates->blocks; from++) {
+        sbm_json_open_row(json, NULL, '[');
+        for (uint32_t to = 0; to < estimates->blocks; to++) {
+            sbm_json_open(json, NULL, '[');
+            sbm_json_rounded(json, NULL, estimates->connectivity[from * estimates->blocks + to],
+                             ESTIMATE_DIGITS);
+            sbm_json_rounded(json, NULL, sbm_connectivity_error(estimates, from, to),
+                             ESTIMATE_DIGITS);
+            sbm_json_close(json, ']');
+        }
+        sbm_json_close(json, ']');
+    }
+    sbm_json_close(json, ']');
+}
+
 static void write_figures(sbm_writer *writer, sbm_finished_fit *fit)
 {
     char command[SBM_COMMAND_BYTES];
@@ -20,7 +43,16 @@ static void write_figures(sbm_writer *writer, sbm_finished_fit *fit)
     sbm_write_facts(&json, fit);
     sbm_json_text(&json, "store", fit->store_path);
     sbm_json_text(&json, "command", command);
-    sbm_write_report_levels(&json, fit);
+    sbm_json_flag(&json, "searched_nested", fit->result->links != NULL);
+    if (fit->estimates.connectivity && fit->estimates.blocks <= ESTIMATED_BLOCKS)
+        write_estimates(&json, &fit->estimates);
+    sbm_figures figures = {.json = &json, .fit = fit};
+    if (sbm_listing_open(fit->result->hierarchy, SBM_REPORT_BLOCKS, &figures.listing) == SBM_OK) {
+        sbm_write_block_figures(&figures);
+        sbm_write_cell_figures(&figures);
+        sbm_write_node_figures(&figures);
+    }
+    sbm_listing_close(&figures.listing);
     sbm_json_close(&json, '}');
 }
 

@@ -20,12 +20,6 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command);
 /* facts.c: the part of fit.json that the report holds too. */
 void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit);
 
-/* facts.c: the first `count` blocks of a level. */
-void sbm_write_block_table(sbm_json *json, sbm_finished_fit *fit, unsigned level, uint32_t count);
-
-/* report_levels.c: what the report shows of each level. */
-void sbm_write_report_levels(sbm_json *json, sbm_finished_fit *fit);
-
 /* tables.c, model_bin.c, report.c and fit_json.c. A failure is recorded in the job. */
 typedef void sbm_fit_writer(sbm_writer *writer, sbm_finished_fit *fit);
 sbm_fit_writer sbm_write_memberships, sbm_write_posterior, sbm_write_hierarchy, sbm_write_saved_fit,

@@ -47,11 +47,12 @@ def test_the_tables_agree_and_hold_exact_probabilities(sbm):
     assert fit["certainty"]["histogram"] == np.bincount(bins, minlength=20).tolist()
 
 
+@pytest.mark.parametrize("options", [["--hard"], [], ["--holdout", 0.3]])
 @pytest.mark.parametrize("directed", [False, True])
-def test_the_block_table_follows_from_the_edges(sbm, directed):
+def test_the_block_table_follows_from_the_edges(sbm, directed, options):
     rates = flow(5, 0.1) + np.arange(5) / 20
     graph = draw(rates if directed else rates + rates.T, 400, 30, directed=directed)
-    fit = sbm.fit(store_of(sbm, graph), "-k", 5, "--hard")
+    fit = sbm.fit(store_of(sbm, graph), "-k", 5, *options)
     labels = graph.in_order(fit.labels())
     links = np.zeros((5, 5))
     np.add.at(links, tuple(labels[graph.edges].T), 1)
@@ -130,6 +131,13 @@ def test_a_fit_says_why_the_theorems_miss_it(sbm, options, a2, why):
     fit = sbm.fit(sbm.ingest((node, node + 1) for node in range(4000)), "-k", 1, *options)
     assert fit["diagnostics"]["a2"]["holds"] is a2
     assert fit["diagnostics"]["scope"].endswith(f"this fit is {why}.")
+    assert "Not met: A" not in fit.outcome.stderr and "theorem" not in fit.outcome.stderr
+
+
+def test_the_top_of_a_chosen_range_is_no_failure(sbm):
+    fit = sbm.fit(store_of(sbm, draw(communities(6, 0.1), 600, 20, hubs=True)), "-k", "2:3")
+    assert fit["at_block_limit"] and "below_block_limit" not in unmet(fit)
+    assert "upper limit that -k gave" in fit.outcome.stderr and "Not met" not in fit.outcome.stderr
 
 
 def test_only_run_varies(sbm):

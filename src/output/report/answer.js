@@ -1,106 +1,73 @@
-// The head of the page, and the diagnostics.
+// The head of the page: the answer, in words that need no statistics.
 
 function describeFit() {
-  const graph = `${counted(fit.nodes, "node")} and ` +
-    `${counted(fit.edges, fit.directed ? "directed edge" : "undirected edge")}`;
-  const model = `${MODEL_NAMES[fit.model]} model`;
+  const graph = `This graph has ${counted(fit.nodes, "node")} and ` +
+    `${counted(fit.edges, fit.directed ? "directed edge" : "edge")}.`;
+  const opening = `${graph} A block is a group of nodes that link to the others in the same way.`;
   if (fit.blocks === 1) {
-    return `The graph has ${graph}. ` + (searched && !fit.at_block_limit
-      ? "The search found no division into blocks that describes it better than one block of " +
-        `the ${model}.`
-      : `It was fitted as one block of the ${model}.`);
+    return `${opening} ` + (searched && !fit.at_block_limit
+      ? "The search found no division into blocks that describes the graph better than one."
+      : "The graph was fitted as one block.");
   }
-  const { largest, smallest, median } = view.level;
-  const top = `${whole(fit.levels[fit.levels.length - 1])} blocks`;
-  const division = nested
-    ? `${fit.levels.length} levels, from ${top} at the top to ${whole(fit.blocks)} at the ` +
-      `bottom. This page opens on level ${view.number}, which has ${whole(view.level.blocks)}.`
-    : `${whole(fit.blocks)} blocks, a number that ${searched ? "the search chose" : "was given"}.`;
-  const middle = view.level.blocks > 4 ? `, the median one ${whole(median)}` : "";
-  return `The graph has ${graph}. The ${model} divides it into ${division} ` + (largest === smallest
-    ? `Each block that has members has ${whole(largest)}.`
-    : `The largest has ${counted(largest, "node")} (${percent(largest / fit.nodes)})${middle} ` +
-      `and the smallest ${whole(smallest)}.`);
+  if (!nested) {
+    return `${opening} There are ${whole(fit.blocks)}, a number that ` +
+      `${searched ? "the search chose" : "was given"}.`;
+  }
+  const top = levels[levels.length - 1];
+  return `${opening} Small blocks lie within larger ones, in ${levels.length} levels: from ` +
+    `${whole(fit.blocks)} blocks at level 0 to ${whole(top.count)} at level ${top.number}.`;
 }
 
-// A block's `inside` is set against its share of all edge ends, which is what chance would give.
 function describeKinds(blocks) {
-  const ends = blocks.map((block) =>
-    block.members * (block.mean_degree + (block.mean_in_degree || 0)));
-  const total = sum(ends);
-  const above = blocks.filter((block, i) => block.inside > ends[i] / total).length;
-  const communities = "like communities, linking among themselves more than chance would have it";
-  if (above === blocks.length) return `The blocks are ${communities}.`;
+  const isCommunity = (block) => block.inside > chanceOf({ from: block, to: block });
+  const above = blocks.filter(isCommunity).length;
+  const rest = blocks.length - above;
+  if (rest === 0) return "All are like communities, with more edges inside than by chance.";
   if (above === 0) return "The blocks are roles, set apart by their links to other blocks.";
-  return `${counted(above, "block")} ${above === 1 ? "is" : "are"} ${communities}; ` +
-    `the other ${blocks.length - above === 1 ? "one is" : `${whole(blocks.length - above)} are`} ` +
-    "set apart by links to other blocks.";
+  return `${counted(above, "block")} ${above === 1 ? "is" : "are"} like communities, and the ` +
+    `other ${rest === 1 ? "is" : `${whole(rest)} are`} set apart by links to other blocks.`;
 }
 
 function describeStructure() {
-  const { level } = view;
-  const blocks = level.block_table.filter((block) => block.members && block.inside !== null);
-  if (blocks.length < 2) return "";
-  return `${percent(level.inside)} of the edges stay inside a block` +
-    `${nested ? " of that level" : ""}, against ${percent(level.inside_by_chance)} if the nodes ` +
-    "were linked at random with the same degrees. " +
-    (level.block_table.length === level.blocks ? describeKinds(blocks) : "");
+  const level = levels[fit.overview];
+  const { largest, smallest } = level;
+  const blocks = level.blocks.filter((block) => shareInside(block) !== null);
+  const sizes = largest === smallest ? `${counted(largest, "node")} each`
+    : `${whole(smallest)} to ${whole(largest)} nodes`;
+  return blocks.length > 1 && sentences(
+    nested ? `The page opens on level ${level.number}, whose ${whole(level.count)} blocks have ` +
+      `${sizes}.` : `The blocks have ${sizes}.`,
+    `${percent(level.inside)} of the edges stay inside a block, against`,
+    `${percent(level.inside_by_chance)} by chance.`,
+    level.listed === level.count && describeKinds(blocks));
 }
 
 function describeTrust() {
-  const sentences = [];
-  if (fit.blocks > 1 && !fit.options.hard) {
-    sentences.push(`${percent(shareSurerThan(0.9))} of the nodes are placed ` +
-      `${nested ? "in their block of level 0 " : ""}with a probability above 0.9.`);
-  }
-  if (fit.holdout) {
-    sentences.push(`${percent(fit.holdout.fraction)} of the pairs were hidden from the fit, and ` +
-      "are left out of the blocks' figures. It ranks a hidden edge above a hidden non-edge " +
-      `${percent(fit.holdout.auc)} of the time, where guessing gives 50%; the log loss is ` +
-      `${figure(fit.holdout.log_loss)} nats per pair.`);
-  }
-  if (fit.enumeration) {
-    sentences.push(`Summed over all ${counted(fit.enumeration.labellings, "labelling")}, the ` +
-      `exact log-likelihood is ${figure(fit.enumeration.log_likelihood, 6)}, which is ` +
-      `${figure(fit.enumeration.divergence)} nats above the bound. The best maximum found is ` +
-      `${figure(fit.enumeration.maximum.log_likelihood, 6)}.`);
-  }
-  return sentences.join(" ");
+  return sentences(
+    uncertain && `${percent(shareSurerThan(0.9))} of the nodes are over 90% likely to be in ` +
+      `their block${nested ? " of level 0" : ""}; that ${AS_GIVEN}.`,
+    fit.holdout && `${percent(fit.holdout.fraction)} of the pairs of nodes were hidden from the ` +
+      `fit, as a test. It ranks a hidden edge above a hidden non-edge ` +
+      `${percent(fit.holdout.auc)} of the time, where guessing gives 50%. The counts and degrees ` +
+      "on this page include the hidden edges.");
 }
 
 function showAnswer() {
   const store = fit.store.replace(/\/+$/, "").split("/").pop();
   document.title = `${counted(fit.blocks, "block")} in ${store}`;
   byId("title").textContent = document.title;
-  addParagraphs("answer", [describeFit(), describeStructure(), describeTrust()]);
-  const tiles = [
-    ["Model", capitalised(MODEL_NAMES[fit.model])],
-    ["Description length, nats", figure(fit.description_length, 5)],
-    ["Lower bound, nats", figure(fit.lower_bound, 5)],
-    ...(fit.format_version === 1 ? [["ICL, nats", figure(fit.icl, 5)]] : []),
-    ["Mean certainty", percent(fit.certainty.mean)],
-    ...(fit.holdout ? [["AUC on hidden pairs", fit.holdout.auc.toFixed(3)]] : []),
-  ];
-  byId("tiles").append(...tiles.map(([name, value]) =>
-    element("div", {}, element("dt", {}, name), element("dd", {}, value))));
-  byId("cautions").append(...checks.filter((check) => check.holds === false).map((check) =>
+  addParagraphs("answer", [describeFit(), describeStructure(), describeTrust(),
+    sentences(...checks.filter((check) => check.notable && !check.warns)
+      .map((check) => check.statement))]);
+  byId("cautions").append(...checks.filter((check) => check.warns).map((check) =>
     element("li", {}, element("b", {}, `Not met: ${check.title}. `), check.statement)));
 }
 
-function showDiagnostics() {
-  const verdicts = {
-    true: ["met", "Met"], false: ["unmet", "Not met"], null: ["moot", "Does not apply"],
-  };
-  byId("scope").textContent = fit.diagnostics.scope;
-  byId("checks").append(...checks.map((check) => {
-    const [style, verdict] = verdicts[check.holds];
-    return element("tr", {}, element("td", {}, check.title),
-      element("td", { class: style }, verdict), element("td", {}, check.statement));
-  }));
-}
-
-function showCommand() {
-  byId("command").textContent = fit.command;
-  byId("version").textContent = `Written by sbm ${fit.sbm_version}. The same version, graph, ` +
-    "options and seed give the same memberships, whatever the threads or the memory cap.";
+// Has each section with a name, unless it is hidden.
+function showContents() {
+  const sections = [...document.querySelectorAll("section[data-name]:not([hidden])")];
+  byId("contents").append(...sections.map((section) => button({ class: "link" }, () => {
+    section.scrollIntoView();
+    fill(section, { tabindex: -1 }, []).focus({ preventScroll: true });
+  }, section.dataset.name)));
 }

@@ -1,88 +1,81 @@
 // The table of blocks.
 
-const listItem = (name, detail) =>
-  element("span", { class: "item" }, name, " ", element("small", {}, `(${detail})`));
+const TABLED_MEMBERS = 3;
 
-function numberColumn(heading, value, format) {
-  return {
-    heading,
-    value,
-    cell: (block) => element("td", { class: "number" }, format(value(block))),
-  };
+// Partners with their share of the block's links. The smallest blocks of a large fit have none.
+function partnerItems(block, key) {
+  if (!block[key]) return [element("small", { class: "note" }, "see fit.json")];
+  return block[key].map(({ number, edges }) =>
+    listItem(blockLink(number, block.level), percent(edges / partnerEnds(block, key))));
 }
 
-function barColumn(heading, value, format, most) {
-  const { cell } = numberColumn(heading, value, format);
-  const bar = (block) => ({ class: "number bar", style: `--share: ${100 * value(block) / most}%` });
-  return { heading, value, cell: (block) => fill(cell(block), bar(block), []) };
+const partnerEnds = (block, key) => (key === "partners" ? block.out : block.in);
+
+const PARTNER_HEADINGS = fit.directed
+  ? { partners: "Sends most to", in_partners: "Gets most from" } : { partners: "Links most to" };
+
+function partnerColumn([key, heading]) {
+  const text = (block) => (block[key] || []).map(({ number, edges }) =>
+    `${number} (${percent(edges / partnerEnds(block, key))})`).join(", ");
+  return wordsColumn(heading, text, (block) => partnerItems(block, key));
 }
 
-function partnerColumn(heading, key) {
-  const items = (block) =>
-    block[key].map(([other, share]) => listItem(String(other), percent(share)));
-  return { heading, cell: (block) => element("td", {}, ...items(block)) };
+function openingCell(block) {
+  const title = `${canOpen(block) ? "Open" : "Show"} ${blockName(block)}`;
+  return element("td", { class: "number" },
+    button({ class: "link", title }, () => openBlocks(block), String(block.number)));
 }
 
-function blockButton(block) {
-  const button = element("button", { type: "button", title: "Show on the map" }, block.number);
-  button.addEventListener("click", () => findOnMap(block.number));
-  return element("td", { class: "number" }, button);
+// The columns with a number for each block, which the card shows too.
+function blockFigures() {
+  const degree = (heading, key) =>
+    numberColumn(heading, (block) => ratio(block[key], block.members), figure);
+  return [
+    ...(fit.directed ? [degree("Mean out-degree", "out"), degree("Mean in-degree", "in")]
+      : [degree("Mean degree", "out")]),
+    barColumn("Links inside", shareInside, percent, 1),
+    uncertain &&
+      numberColumn("Certainty", (block) => (block.members ? block.certainty : null), percent),
+  ].filter(Boolean);
 }
 
 function blockColumns() {
-  const degree = (heading, key) => numberColumn(heading, (block) => block[key], figure);
-  const hubs = (block) =>
-    block.hubs.map((hub) => listItem(element("bdi", {}, hub.id), whole(hub.degree)));
+  const { level, rowScope, columnScope, blocks } = view;
+  const largest = blocks.reduce((most, block) => Math.max(most, block.members), 1);
+  const oneParent = rowScope && rowScope === columnScope && rowScope.level === level + 1;
+  const hubs = (block) => namedIn(block).slice(0, TABLED_MEMBERS);
   return [
-    { heading: "Block", value: (block) => block.number, cell: blockButton },
-    ...(view.number + 1 < fit.levels.length
-      ? [numberColumn(`In level\u00a0${view.number + 1}`, (block) => block.parent, String)] : []),
-    barColumn("Nodes", (block) => block.members, whole, view.level.largest),
-    ...(fit.directed
-      ? [degree("Mean out-degree", "mean_degree"), degree("Mean in-degree", "mean_in_degree")]
-      : [degree("Mean degree", "mean_degree")]),
-    barColumn("Links inside", (block) => block.inside, percent, 1),
-    numberColumn("Certainty", (block) => block.certainty, percent),
-    ...(fit.directed
-      ? [partnerColumn("Sends most to", "partners"), partnerColumn("Gets most from", "in_partners")]
-      : [partnerColumn("Main partners", "partners")]),
-    { heading: "Best-connected members", cell: (block) => element("td", {}, ...hubs(block)) },
-  ];
-}
-
-function sortingHeading(column, blocks, body) {
-  const button = element("button", { type: "button" }, column.heading);
-  const heading = element("th", { style: "text-align: right" }, button);
-  button.addEventListener("click", () => {
-    const sign = heading.getAttribute("aria-sort") === "descending" ? 1 : -1;
-    for (const other of heading.parentElement.children) other.removeAttribute("aria-sort");
-    heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    const sorted = [...blocks].sort((a, b) => sign * (column.value(a) - column.value(b)));
-    body.replaceChildren(...sorted.map((block) => block.row));
-  });
-  return heading;
+    { heading: "Block", value: (block) => block.number, cell: openingCell },
+    level + 1 < levels.length && !oneParent &&
+      numberColumn(`In level\u00a0${level + 1}`, (block) => block.parent.number,
+        (number) => blockLink(number, level + 1)),
+    barColumn("Nodes", (block) => block.members, whole, largest),
+    ...blockFigures(),
+    ...Object.entries(PARTNER_HEADINGS).map(partnerColumn),
+    wordsColumn("Best-connected members", (block) => hubs(block).map(nameOf).join(", "),
+      (block) => hubs(block).map(memberItem)),
+  ].filter(Boolean);
 }
 
 function showBlocks() {
-  const blocks = view.level.block_table.map((block, number) => ({ ...block, number, hubs: [] }));
-  const hubs = fit.hubs.filter(([level]) => level === view.number).sort((a, b) => b[2] - a[2]);
-  for (const [, block, degree, id] of hubs) blocks[block].hubs.push({ degree, id });
+  const { level, rowScope, blocks, selected } = view;
   const columns = blockColumns();
-  for (const block of blocks) {
-    block.row = element("tr", {}, ...columns.map((column) => column.cell(block)));
-  }
-  const body = element("tbody", {}, ...blocks.map((block) => block.row));
-  const headings = columns.map((column) =>
-    (column.value ? sortingHeading(column, blocks, body) : element("th", {}, column.heading)));
-  byId("blocks").parentElement.scrollTop = 0;
-  byId("blocks").replaceChildren(element("thead", {}, element("tr", {}, ...headings)), body);
-  byId("blocks-note").textContent =
-    (view.shown > 15 ? `Scroll for all ${whole(view.shown)} that are shown. ` : "") +
-    (view.number > 0
-      ? "A block's members are the nodes whose likeliest block of level 0 lies in it, and its " +
-        "certainty is their mean probability of that block. "
-      : "A block's members are the nodes for which it is the likeliest, and its certainty is " +
-        "their mean probability. ") +
-    "Partners come with their share of its links, and members with their degree. Click a " +
-    "heading to sort, or a block to find it on the map.";
+  byId("blocks-title").textContent = `The blocks${nested ? ` of level ${level}` : ""}` +
+    (rowScope ? ` in ${scopeName()}` : "");
+  byId("blocks-note").textContent = sentences(
+    `Click a block's number to ${level > 0 ? "open it" : "see its members"}, or a heading to sort.`,
+    "A node's degree is its number of edges. Other blocks come with their share of this one's",
+    "links, and members with their degree.",
+    uncertain && "Certainty is the members' mean probability of their own block" +
+      `${nested ? " of level 0" : ""}, which ${AS_GIVEN}.`);
+  new LongTable("blocks", columns, blocks, {
+    noun: "block", file: `blocks-level${level}`, sortBy: columns[0], rising: true,
+    current: selected,
+  });
+}
+
+function scopeName() {
+  const { rowScope, columnScope } = view;
+  return rowScope === columnScope ? blockName(rowScope)
+    : `blocks ${rowScope.number} and ${columnScope.number} of level ${rowScope.level}`;
 }

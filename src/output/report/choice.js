@@ -28,14 +28,14 @@ const RULES = {
 };
 
 const describeRule = (rule) => `${RULES[rule.rule](rule)}. That rule overrules the description ` +
-  `length, and changed it by ${figure(rule.cost)} nats; --hard turns it off.`;
+  `length, and changed it by ${figure(rule.cost)} nats; \`--hard\` turns it off.`;
 
 // Why the lowest score is not this fit's, where that is so.
 function describeRivals() {
   const own = bestUnder(fit.model);
   if (!own || isAllowed(own)) return [];
   return [
-    `On its way, the search met a better score at ${counted(own.blocks, "block")}, which -k ` +
+    `On its way, the search met a better score at ${counted(own.blocks, "block")}, which \`-k\` ` +
     "did not allow.",
   ];
 }
@@ -55,7 +55,7 @@ function describeChoice() {
   const best = bestOf(lengths.filter(isAllowed));
   const saved = single && best ? single.score - best.score : 0;
   let blocks = `The number of blocks, ${whole(fit.blocks)}, was given.`;
-  if (options.init) blocks = "The fit started from the blocks given to --init, without a search.";
+  if (options.init) blocks = "The fit started from the blocks given to `--init`, without a search.";
   if (options.nested) {
     blocks = `The search had no limit, and chose ${counted(fit.blocks, "block")} in ` +
       `${counted(fit.levels.length, "level")}.`;

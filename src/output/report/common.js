@@ -4,12 +4,11 @@ const byId = (id) => document.getElementById(id);
 const fit = JSON.parse(byId("figures").textContent);
 const corrected = fit.model === "degree-corrected";
 const nested = fit.levels.length > 1;
-const searched = fit.options.nested || fit.diagnostics.below_block_limit.holds !== null;
+const searched = !fit.options.init &&
+  (fit.options.nested || fit.options.min_blocks < fit.options.max_blocks);
+const uncertain = fit.blocks > 1 && !fit.options.hard;
 const MODEL_NAMES = { "bernoulli": "Bernoulli", "degree-corrected": "degree-corrected" };
-
-// The level that the map and the table of blocks show: see showLevel. A large one has figures only
-// for its largest blocks.
-const view = { number: fit.overview, level: fit.by_level[fit.overview], shown: 0 };
+const AS_GIVEN = "takes the other nodes' blocks as given";
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -20,25 +19,35 @@ function fill(node, attributes, children) {
 const element = (tag, attributes, ...children) =>
   fill(document.createElement(tag), attributes, children);
 
-function addParagraphs(id, texts) {
-  const withOptions = (text) => text.split(/(--[a-z]+|sbm-[a-z]+)/)
-    .map((part, index) => (index % 2 ? element("code", {}, part) : part));
-  byId(id).append(...texts.filter(Boolean).map((text) => element("p", {}, ...withOptions(text))));
+// Right-to-left text would otherwise reorder its neighbours.
+const usersText = (text) => element("bdi", {}, text);
+
+function button(attributes, act, ...children) {
+  const node = element("button", { type: "button", ...attributes }, ...children);
+  node.addEventListener("click", act);
+  return node;
 }
 
-// Rows are arrays of text. Columns from `firstNumber` on are aligned as numbers.
-function plainTable(headings, rows, firstNumber) {
-  const row = (tag, texts) => element("tr", {}, ...texts.map((text, column) =>
-    element(tag, column >= firstNumber ? { class: "number" } : {}, text)));
-  return element("table", {}, row("th", headings), ...rows.map((texts) => row("td", texts)));
+// Each is our own text, in which `this` is code; or a list of texts and nodes; or false for none.
+function paragraphs(contents) {
+  const withCode = (text) => text.split("`")
+    .map((part, index) => (index % 2 ? element("code", {}, part) : part));
+  return contents.filter(Boolean).map((content) =>
+    element("p", {}, ...(Array.isArray(content) ? content : withCode(content))));
 }
+
+const addParagraphs = (id, contents) => byId(id).append(...paragraphs(contents));
+const sentences = (...texts) => texts.filter(Boolean).join(" ");
+const listItem = (name, detail) =>
+  element("span", { class: "item" }, name, " ", element("small", {}, `(${detail})`));
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+const ratio = (part, all) => (all > 0 ? part / all : null);
 
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
-const whole = (value) => WHOLE.format(value).replace("-", "−");
+const whole = (value) => WHOLE.format(Math.round(value) || 0).replace("-", "−");
 const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 function figure(value, digits = 3) {
@@ -49,6 +58,8 @@ function figure(value, digits = 3) {
   return (tiny ? rounded.toExponential() : String(rounded)).replace(/^-/, "−");
 }
 
+const times = (value) => (value === null ? "–" : `${figure(value, 2)}×`);
+
 // Never 0% or 100% for a share that is not.
 function percent(share) {
   if (share === null) return "–";
@@ -57,27 +68,16 @@ function percent(share) {
   return `${Number((100 * share).toFixed(share < 0.1 || share > 0.99 ? 1 : 0))}%`;
 }
 
-function showTip(event, lines) {
-  const tip = byId("tip");
-  tip.replaceChildren(...lines.filter(Boolean).map((line) => element("div", {}, line)));
-  tip.hidden = false;
-  tip.style.left = "0";
-  const beside = (at, size, room) => Math.max(at + 16 + size < room ? at + 16 : at - 16 - size, 0);
-  tip.style.top = `${beside(event.clientY, tip.offsetHeight, window.innerHeight)}px`;
-  tip.style.left = `${beside(event.clientX, tip.offsetWidth, window.innerWidth)}px`;
+// The `count` items of the highest values, the highest first, and of equal ones the earliest. Only
+// those are sorted by comparison, which for all of them would take most of a second.
+function highest(items, valueOf, count) {
+  const values = Float64Array.from(items, valueOf);
+  const least = count < items.length ? values.slice().sort()[items.length - count] : -Infinity;
+  const [above, tied] = [[], []];
+  values.forEach((value, at) => value >= least && (value > least ? above : tied).push(at));
+  above.sort((a, b) => (values[a] === values[b] ? a - b : values[b] - values[a]));
+  return above.concat(tied).slice(0, count).map((at) => items[at]);
 }
-
-function hideTip() {
-  byId("tip").hidden = true;
-}
-
-function withTip(node, lines) {
-  node.addEventListener("pointermove", (event) => showTip(event, lines));
-  node.addEventListener("pointerleave", hideTip);
-  return node;
-}
-
-const checks = Object.values(fit.diagnostics).filter((check) => check.title);
 
 // The share of the nodes whose likeliest block has a probability above `least`.
 function shareSurerThan(least) {

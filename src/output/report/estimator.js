@@ -47,7 +47,7 @@ function drawTrace() {
 }
 
 function showTrace() {
-  if (fit.counted) {
+  if (fit.searched_nested) {
     addParagraphs("trace", [fit.diagnostics.converged.statement, !fit.options.hard &&
       "One exact pass then gave each node's probabilities, given the other nodes' blocks."]);
     return;
@@ -61,7 +61,7 @@ function showTrace() {
       "belief propagation followed, and gave the probabilities.",
     sampled && `In ${passes(sampled)}, each node looked at a sample of its edges (cases) and of ` +
     "its non-edges (controls). A sampled objective is only an estimate, and need not rise. The " +
-    "figures in this report come from the whole graph.",
+    "counts of edges on this page are exact.",
     fit.trace.length && "Cases / controls: " + traceRuns().map(({ name, first, last }) =>
       `${name} for ${passes(last - first + 1)}`).join(", then ") + ".",
   ]);
@@ -75,19 +75,19 @@ function showTrace() {
 }
 
 function showCertainty() {
-  if (fit.blocks === 1 || fit.options.hard) {
+  if (!uncertain) {
     addParagraphs("certainty", [fit.blocks === 1 ? "With one block, every node is in it."
-      : "This is the best single partition (--hard), so every probability is 1. That says " +
-        "nothing of how sure the memberships are: fit without --hard to see that."]);
+      : "This is the best single partition (`--hard`), so every probability is 1. That says " +
+        "nothing of how sure the memberships are: fit without `--hard` to see that."]);
     return;
   }
   addParagraphs("certainty", [
     `A node's likeliest block has a mean probability of ${percent(fit.certainty.mean)}. It is ` +
     `above 0.9 for ${percent(shareSurerThan(0.9))} of the nodes, and 0.5 or less for ` +
     `${percent(1 - shareSurerThan(0.5))}.`,
-    "These probabilities take the model and the other nodes' memberships as given, so they tend " +
-    "to be too confident. Fit again with another --seed, and set the two fits side by side with " +
-    "sbm-compare, to see which blocks last.",
+    `Each probability ${AS_GIVEN}, and the model too, so it tends to be too confident. Fit again ` +
+    "with another `--seed`, and set the two fits side by side with `sbm-compare`, to see which " +
+    "blocks last.",
   ]);
   const bins = fit.certainty.histogram;
   const up = { ...linearScale(0, Math.max(...bins) / fit.nodes, 0.01), format: percent };

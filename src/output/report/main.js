@@ -1,9 +1,16 @@
 // The page, from top to bottom.
 
+readTree();
+readNodes();
 showAnswer();
-showLevels();
+listenForTips();
+listenToToolbar();
+listenToMap();
+followAddress();
+showCertainty();
+showScores();
 showChoice();
 showTrace();
-showCertainty();
 showDiagnostics();
 showCommand();
+showContents();

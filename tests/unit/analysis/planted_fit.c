@@ -77,7 +77,7 @@ void open_planted_fit(scratch *place, size_t room, planted_fit *fit)
                                        .store = fit->drawn->store,
                                        .result = &state->result};
     assert_ok(sbm_names_open(fit->drawn->store, &fit->finished.names));
-    assert_ok(sbm_profile_open(&state->result, &fit->finished.profile));
+    assert_ok(sbm_profile_open(&state->result, NULL, &fit->finished.profile));
     assert_ok(sbm_run_checks(&fit->finished));
 }
 

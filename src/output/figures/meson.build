@@ -1,0 +1,1 @@
+sources += files('blocks.c', 'cells.c', 'listing.c', 'nodes.c', 'packed.c')

@@ -1,0 +1,67 @@
+/* `named`: the nodes that the report names, in the store's order. report/members.js reads them. */
+#include "analysis/hubs.h"
+#include "base/budget.h"
+#include "output/figures/figures.h"
+#include "sbm/text.h"
+
+/* What a node takes beside its id. */
+enum { NODE_BYTES = 11 };
+
+/* An id of bytes that must be escaped takes more, but then no more than the longest. */
+static uint32_t most_nodes(const sbm_finished_fit *fit)
+{
+    const uint64_t id = sbm_divide_up(sbm_names_bytes(fit->names), fit->result->nodes);
+    return SBM_REPORT_NODE_BYTES / (NODE_BYTES + SBM_MIN(id, SBM_REPORT_TEXT_BYTES));
+}
+
+/* A node is its finest listed block, as position × levels + level, plus 1, or 0 if it has none;
+ * its degree; and the probability of its likeliest block. */
+static void put_node(const sbm_figures *figures, const sbm_hub *hub)
+{
+    const sbm_listing *listing = &figures->listing;
+    const unsigned levels = figures->fit->profile.levels;
+    unsigned level = 0;
+    sbm_block_id group = hub->likeliest.block;
+    while (level < levels && !sbm_is_listed(listing, level + 1, group))
+        group = sbm_tree_parent(&listing->hierarchy->tree, ++level, group);
+    sbm_pack_count(figures->json,
+                   level < levels
+                       ? (uint64_t)sbm_listed_position(listing, level + 1, group) * levels + level +
+                             1
+                       : 0);
+    sbm_pack_count(figures->json, hub->degree);
+    sbm_pack_probability(figures->json, (double)hub->likeliest.weight / SBM_ONE);
+}
+
+static void write_ids(const sbm_figures *figures, const sbm_hub *hubs, size_t count)
+{
+    sbm_names *names = figures->fit->names;
+    sbm_json_open_row(figures->json, "ids", '[');
+    sbm_names_rewind(names);
+    sbm_name name;
+    size_t next = 0;
+    for (uint32_t node = 0; next < count && sbm_names_next(names, &name) == SBM_OK; node++) {
+        if (hubs[next].node != node)
+            continue;
+        char id[SBM_REPORT_TEXT_BYTES];
+        sbm_json_text(figures->json, NULL, sbm_printable(id, sizeof id, name.text, name.length));
+        next++;
+    }
+    sbm_json_close(figures->json, ']');
+}
+
+void sbm_write_node_figures(sbm_figures *figures)
+{
+    sbm_json *json = figures->json;
+    sbm_hub *hubs = NULL;
+    size_t count = 0;
+    (void)sbm_find_hubs(figures->fit, most_nodes(figures->fit), &hubs, &count);
+    sbm_json_open(json, "named", '{');
+    write_ids(figures, hubs, count);
+    sbm_pack_open(json, "packed");
+    for (size_t i = 0; i < count; i++)
+        put_node(figures, &hubs[i]);
+    sbm_pack_close(json);
+    sbm_json_close(json, '}');
+    sbm_free(figures->fit->job, hubs);
+}

@@ -1,0 +1,76 @@
+// The edges between two blocks of a level, from output/figures/cells.c, and what they mean. A link
+// is { from, to, edges }.
+
+// Row r has the cells from starts[r] up to starts[r + 1]. Undirected rows begin at the diagonal.
+function cellsOf(number) {
+  const cells = fit.cells[number];
+  if (cells.starts) return cells;
+  const packed = new Unpacker(cells.packed);
+  Object.assign(cells, { starts: [0], columns: [], edges: [] });
+  for (let column = 0; !packed.ended;) {
+    const step = packed.count();
+    if (step === 0) {
+      column = fit.directed ? 0 : cells.starts.length;
+      cells.starts.push(cells.columns.length);
+    } else {
+      column += step - 1;
+      cells.columns.push(column);
+      cells.edges.push(packed.count());
+    }
+  }
+  while (cells.starts.length <= levels[number].listed) cells.starts.push(cells.columns.length);
+  return cells;
+}
+
+// Blocks with the same circle have all their links in the page. Null is the whole level.
+function circleOf(block) {
+  const { reach, least } = fit.cells[block.level];
+  return least === 1 ? null : ancestorAt(block, block.level + reach);
+}
+
+// Null if the page leaves the pair out, for having fewer than its level's `least`.
+function edgesBetween(from, to) {
+  if (from === to) return from.inside;
+  if (!fit.directed && from.position > to.position) return edgesBetween(to, from);
+  const { starts, columns, edges } = cellsOf(from.level);
+  for (let at = starts[from.position]; at < starts[from.position + 1]; at++) {
+    if (columns[at] === to.position) return edges[at];
+  }
+  return circleOf(from) === circleOf(to) ? 0 : null;
+}
+
+// Each linked pair of different blocks once, that has one end in each list.
+function linksAmong(rows, columns, number) {
+  const { starts, columns: targets, edges } = cellsOf(number);
+  const { blocks } = levels[number];
+  const links = [];
+  const collect = (sources, wanted, add) => {
+    const isWanted = new Uint8Array(blocks.length);
+    for (const block of wanted) isWanted[block.position] = 1;
+    for (const source of sources) {
+      for (let at = starts[source.position]; at < starts[source.position + 1]; at++) {
+        if (isWanted[targets[at]]) add(source, blocks[targets[at]], edges[at]);
+      }
+    }
+  };
+  collect(rows, columns, (from, to, count) => links.push({ from, to, edges: count }));
+  if (!fit.directed && rows !== columns) {
+    collect(columns, rows, (to, from, count) => links.push({ from, to, edges: count }));
+  }
+  return links;
+}
+
+function pairsOf({ from, to }) {
+  if (from !== to) return from.members * to.members;
+  return from.members * (from.members - 1) / (fit.directed ? 1 : 2);
+}
+
+// The mean of the edges, if each node kept its degree and chose its neighbours at random.
+function chanceOf({ from, to }) {
+  const product = from.out * inward(to) / fit.edges;
+  return fit.directed ? product : product / (from === to ? 4 : 2);
+}
+
+const densityOf = (link) => ratio(link.edges, pairsOf(link));
+const overChance = (link) => ratio(link.edges, chanceOf(link));
+const smallPercent = (share) => (share === null ? "–" : `${figure(100 * share, 2)}%`);
