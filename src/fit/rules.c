@@ -137,6 +137,8 @@ static sbm_status end_at_communities(const sbm_counting *counting, double length
             sbm_part_top(&communities);
         sbm_tier_figures after[SBM_MAX_HEIGHT + 1];
         SBM_TRY(sbm_measure_top(counting, &communities, after));
+        if (after[tier + 1].groups.all == after[tier].groups.all)
+            continue; /* each community is one group on each side */
         const uint64_t edges = after[tier + 2].inside;
         const sbm_pruning change = {.pruned = true,
                                     .cost = after->above - tiers->above,

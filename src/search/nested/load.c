@@ -262,6 +262,7 @@ bool sbm_load_subtree(const sbm_work_set *set, bool bare, sbm_subtree *tree)
         for (unsigned end = 0; end < 2; end++)
             self.inside[tier + 1][end] = sbm_tree_parent(whole, tier, self.inside[tier][end]);
     tree->directed = set->nesting->graph->shape.directed;
+    tree->two_mode = !bare && set->nesting->graph->shape.left_nodes;
     tree->whole = set->count == whole->count[0];
     const size_t entries = SBM_MIN(set->entries, set->load) + 2 * (size_t)set->count;
     const uint32_t groups = SBM_MIN(MOST_GROUPS, 3 * set->count + 4 * SBM_MAX_HEIGHT +

@@ -4,6 +4,8 @@
 #include "search/nested/top_tier.h"
 #include "search/window/seed.h"
 
+#include "search/nested/dealt.h"
+
 /* The most is what the lowest cap leaves. */
 size_t sbm_task_bytes(const sbm_shape *shape)
 {
@@ -30,6 +32,7 @@ static sbm_status seed_set(void *context, sbm_work_set *set, void *memory)
         sbm_plan_seed(SBM_MIN(volume, SBM_SET_LOAD), (double)volume / shape->nodes);
     if (!sbm_load_subtree(set, true, &tree) || !sbm_seed_subtree(&tree, plan))
         return sbm_job_status(tree.job);
+
     return sbm_answer_with_subtree(set, &tree,
                                    (sbm_answer){.width = sizeof(sbm_placement), .detached = true});
 }
@@ -39,6 +42,8 @@ static sbm_status improve_set(void *context, sbm_work_set *set, void *memory)
     const sbm_round_settings *settings = context;
     sbm_subtree tree = sbm_round_subtree(settings, set, memory);
     if (tree.random.counter % (1U << settings->restraint))
+        return SBM_OK;
+    if (settings->places.count && set->first - settings->places.first >= settings->places.count)
         return SBM_OK;
     if (!sbm_load_subtree(set, false, &tree))
         return sbm_job_status(tree.job);
@@ -62,8 +67,30 @@ sbm_status sbm_round_seed(sbm_deal *deal, const sbm_round_settings *settings, sb
     return refit(deal, settings, (sbm_refit){.task = seed_set}, next);
 }
 
+/* Every edge of a two-mode graph leaves its work set, so its two ends must not change together. */
+static sbm_status improve_each_side(sbm_deal *deal, sbm_round_settings settings, sbm_nesting *next)
+{
+    const sbm_refit improve = {.task = improve_set};
+    const sbm_sided nodes = sbm_shape_nodes(&deal->graph->shape);
+    sbm_nesting halfway;
+    sbm_deal *second = NULL;
+    settings.progress.before *= 2;
+    settings.progress.whole *= 2;
+    settings.places = sbm_own_side(nodes, 0);
+    SBM_TRY(refit(deal, &settings, improve, &halfway));
+    settings.progress.before += settings.progress.size;
+    settings.places = sbm_facing_side(nodes, 0);
+    if (sbm_deal_open(&halfway, settings.key, &second) == SBM_OK)
+        (void)refit(second, &settings, improve, next);
+    sbm_deal_close(second);
+    sbm_nesting_close(&halfway);
+    return sbm_job_status(deal->graph->job);
+}
+
 sbm_status sbm_round_improve(sbm_deal *deal, const sbm_round_settings *settings, sbm_nesting *next)
 {
+    if (deal->graph->shape.left_nodes && deal->count > 1)
+        return improve_each_side(deal, *settings, next);
     return refit(deal, settings, (sbm_refit){.task = improve_set}, next);
 }
 

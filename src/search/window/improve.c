@@ -61,8 +61,10 @@ static double each_window_of_side(sbm_subtree *tree, unsigned side, unsigned tie
     double gain = 0;
     sbm_subtree_link(tree);
     uint32_t *target = sbm_arena_take(&tree->arena, tree->room, sizeof *target);
-    if (!list_tier(tree, sbm_subtree_turn_to(tree, side), tier, &walk) ||
-        (walk.count == 1 && !can_split(tree, *walk.groups)))
+    const uint32_t top = tree->paired ? tree->tops[side] : tree->root;
+    if (tree->paired)
+        sbm_subtree_count(tree, top);
+    if (!list_tier(tree, top, tier, &walk) || (walk.count == 1 && !can_split(tree, *walk.groups)))
         walk.count = 0;
     else
         sbm_subtree_aim(tree, tier, target);

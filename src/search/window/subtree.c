@@ -121,42 +121,30 @@ bool sbm_subtree_pair(sbm_subtree *tree, uint32_t left, uint32_t right)
     return tree->paired;
 }
 
-uint32_t sbm_subtree_turn_to(sbm_subtree *tree, unsigned side)
+void sbm_subtree_count(sbm_subtree *tree, uint32_t top)
 {
-    if (!tree->paired)
-        return tree->root;
     tree->count[tree->height] = 1;
     for (unsigned tier = 0; tier < tree->height; tier++) {
         tree->count[tier] = 0;
-        SBM_EACH_UNDER (group, tree, tree->tops[side], tier + 1)
+        SBM_EACH_UNDER (group, tree, top, tier + 1)
             tree->count[tier] += sbm_group_at(tree, group)->children;
     }
-    return tree->tops[side];
-}
-
-/* Gives a pair's root these children in place of its own. */
-static void replace_tops(sbm_subtree *tree, const uint32_t tops[2])
-{
-    for (unsigned side = 0; side < 2; side++) {
-        sbm_subtree_detach(tree, tree->tops[side]);
-        sbm_subtree_attach(tree, tree->tops[side] = tops[side], tree->root);
-    }
-    tree->height = sbm_tier_of(tree, tops[0]);
-    sbm_group_at(tree, tree->root)->tier = (uint8_t)(tree->height + 1);
 }
 
 static bool raise_pair(sbm_subtree *tree)
 {
-    const uint32_t old[2] = {tree->tops[0], tree->tops[1]};
     uint32_t tops[2];
     for (unsigned side = 0; side < 2; side++) {
         tops[side] = sbm_subtree_add(tree, tree->height + 1, 0);
         if (tops[side] == SBM_NO_VERTEX)
             return false;
     }
-    replace_tops(tree, tops);
-    for (unsigned side = 0; side < 2; side++)
-        sbm_subtree_attach(tree, old[side], tops[side]);
+    for (unsigned side = 0; side < 2; side++) {
+        sbm_subtree_detach(tree, tree->tops[side]);
+        sbm_subtree_attach(tree, tree->tops[side], tops[side]);
+        sbm_subtree_attach(tree, tree->tops[side] = tops[side], tree->root);
+    }
+    sbm_group_at(tree, tree->root)->tier = (uint8_t)(++tree->height + 1);
     return true;
 }
 
@@ -173,26 +161,40 @@ bool sbm_subtree_raise(sbm_subtree *tree)
     return true;
 }
 
-static void lower_pair(sbm_subtree *tree)
+static bool repeats_tier_below(const sbm_subtree *tree, unsigned tier)
 {
-    while (tree->height > 1) {
-        const sbm_group *left = sbm_group_at(tree, tree->tops[0]);
-        const sbm_group *right = sbm_group_at(tree, tree->tops[1]);
-        if (left->children > 1 || right->children > 1)
-            break;
-        const uint32_t tops[2] = {left->first_child, right->first_child};
-        sbm_subtree_detach(tree, tops[0]);
-        sbm_subtree_detach(tree, tops[1]);
-        replace_tops(tree, tops);
+    SBM_EACH_UNDER (group, tree, tree->root, tier)
+        if (sbm_group_at(tree, group)->children > 1)
+            return false;
+    return true;
+}
+
+/* Each group of the tier gives way to its only child. */
+static void remove_tier(sbm_subtree *tree, unsigned tier)
+{
+    for (uint32_t vertex = tree->leaves; vertex < tree->vertices; vertex++) {
+        sbm_group *group = sbm_group_at(tree, vertex);
+        if (group->tier == tier && group->children) {
+            tree->parent[group->first_child] = tree->parent[vertex];
+            tree->parent[vertex] = SBM_NO_VERTEX;
+            group->children = 0;
+        }
+        group->tier -= group->tier > tier;
     }
+    for (unsigned side = 0; tier == tree->height && side < 2; side++)
+        tree->tops[side] = sbm_group_at(tree, tree->tops[side])->first_child;
+    tree->height--;
     sbm_subtree_link(tree);
 }
 
+/* Groups of two modes often pay to merge only if their partners do too. So a tier that says nothing
+ * would seldom shrink away by itself. */
 void sbm_subtree_lower(sbm_subtree *tree)
 {
     sbm_subtree_link(tree);
-    if (tree->paired)
-        lower_pair(tree);
+    for (unsigned tier = tree->height; tree->paired && tier > 1; tier--)
+        if (repeats_tier_below(tree, tier))
+            remove_tier(tree, tier);
     while (tree->height > 1 && sbm_group_at(tree, tree->root)->children == 1) {
         tree->root = sbm_group_at(tree, tree->root)->first_child;
         sbm_subtree_detach(tree, tree->root);

@@ -47,7 +47,7 @@ typedef struct sbm_subtree {
     sbm_arena arena;
     const sbm_counting *counting;
     const sbm_row_law *law; /* of tier 1 */
-    bool directed;
+    bool directed, two_mode;
     bool whole; /* nothing lies outside it, so it may grow taller */
 
     uint32_t leaves, vertices, room;
@@ -101,9 +101,8 @@ void sbm_subtree_link(sbm_subtree *tree);
 /* Makes these the tops of the two sides. False if there is no room. */
 bool sbm_subtree_pair(sbm_subtree *tree, uint32_t left, uint32_t right);
 
-/* The root of one side, which in one mode is the root. `count` is then that side's. The subtree
- * must be linked. */
-uint32_t sbm_subtree_turn_to(sbm_subtree *tree, unsigned side);
+/* Sets `count` to the vertices under `top`, a root or one of `tops`, as they were last linked. */
+void sbm_subtree_count(sbm_subtree *tree, uint32_t top);
 
 /* Puts a new root above the old one, or takes away roots that have a single child. */
 bool sbm_subtree_raise(sbm_subtree *tree);

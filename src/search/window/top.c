@@ -74,6 +74,7 @@ sbm_status sbm_improve_top(const sbm_counting *counting, uint64_t key, sbm_round
                         .counting = counting,
                         .law = &sbm_nested_rows,
                         .directed = top->directed,
+                        .two_mode = top->left > 0,
                         .whole = true,
                         .random = {key}};
     (void)sbm_subtree_open(&tree, top->groups, entries,

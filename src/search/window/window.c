@@ -2,7 +2,10 @@
 
 #include "search/window/bundle.h"
 
-enum { MOST_LANES = UINT16_MAX, TOUCH_BINS = 64, LEAST_TOUCHES = 2 };
+enum { MOST_LANES = UINT16_MAX, TOUCH_BINS = 64, LEAST_TOUCHES = 2, FEW_ROWS = 32 };
+
+/* A window of two modes may go without the columns of one edge in so many. */
+enum { BLIND_PART = 16 };
 
 /* While a window is being opened. */
 typedef struct opener {
@@ -183,6 +186,25 @@ static uint32_t least_touches(const opener *self, size_t cells)
     return bin < TOUCH_BINS / 2 ? bin : 1U << SBM_MIN(bin - TOUCH_BINS / 2 + 5, 31);
 }
 
+/* Two modes have no edges among a window's rows, so its columns are all that tells them apart. A
+ * window that has no room for most of those should have fewer rows. */
+static bool is_blind(const opener *self, uint32_t least)
+{
+    const sbm_window *window = self->window;
+    if (!self->tree->two_mode || window->layer[0].used <= FEW_ROWS)
+        return false;
+    uint64_t all = 0;
+    uint64_t lost = 0;
+    for (const uint32_t *at = self->columns; at < self->columns + self->column_count; at++) {
+        const sbm_group *group = sbm_group_at(self->tree, *at);
+        if (group->tier != window->tier || group->flags & SBM_DEGREE_CLASS)
+            continue;
+        all += group->touches;
+        lost += group->touches >= LEAST_TOUCHES && group->touches < least ? group->touches : 0;
+    }
+    return lost > all / BLIND_PART;
+}
+
 /* Until the keys are rewritten, tree->tally has each column's first lane. */
 static bool place_lanes(opener *self)
 {
@@ -199,6 +221,8 @@ static bool place_lanes(opener *self)
         return false;
     const uint32_t least =
         least_touches(self, (window->arena.left - reserve) / sizeof(uint32_t) * 7 / 8 >> side);
+    if (is_blind(self, least))
+        return false;
     for (const uint32_t *at = self->columns; at < self->columns + self->column_count; at++) {
         const sbm_group *group = sbm_group_at(tree, *at);
         if (group->touches < least)
