@@ -15,6 +15,8 @@ static void print_json(const sbm_store_info *info)
     if (info->left_nodes)
         printf("  \"left_nodes\": %" PRIu32 ",\n  \"right_nodes\": %" PRIu32 ",\n",
                info->left_nodes, info->nodes - info->left_nodes);
+    printf("  \"weighted\": %s,\n  \"weights_left_out\": %s,\n", info->weighted ? "true" : "false",
+           info->weights_left_out ? "true" : "false");
     printf("  \"self_loops\": %" PRIu64 ",\n  \"duplicates\": %" PRIu64 ",\n", info->self_loops,
            info->duplicates);
     printf("  \"max_degree\": %" PRIu32 ",\n  \"shards\": %" PRIu32 ",\n", info->max_degree,
@@ -31,6 +33,8 @@ static void print_text(const sbm_store_info *info)
                cli_count(info->nodes - info->left_nodes).text);
     printf("edges        %s, %s\n", cli_count(info->edges).text,
            info->directed ? "directed" : "undirected");
+    if (info->weighted || info->weights_left_out)
+        printf("weights      %s\n", info->weighted ? "kept" : "left out");
     printf("degree       mean %.1f, largest %s\n", 2.0 * (double)info->edges / info->nodes,
            cli_count(info->max_degree).text);
     printf("self-loops   %s dropped\n", cli_count(info->self_loops).text);
@@ -63,7 +67,7 @@ int main(int argc, char **argv)
     const cli_option own[] = {
         {.heading = "What to do"},
         {"json", 0, NULL, "print the counts as JSON", CLI_SET(&chosen, SHOW_JSON)},
-        {"edges", 0, NULL, "print each edge once, as two tab-separated ids",
+        {"edges", 0, NULL, "print each edge once, as two ids and any weight, between tabs",
          CLI_SET(&chosen, LIST_EDGES)},
         {"verify", 0, NULL, "check every checksum", CLI_SET(&chosen, VERIFY)},
         {0},

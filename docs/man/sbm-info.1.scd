@@ -19,8 +19,8 @@ manifest, the index and the size of every file, but reads no edges.
 	Print the counts as a JSON object, with the keys below.
 
 *--edges*
-	Print each edge once, as two original ids with a tab between them, in the
-	node order of *sbm-store*(5). An id that would be misread is put in CSV-style
+	Print each edge once, as two original ids and any weight, with tabs between
+	them, in the node order of *sbm-store*(5). An id that would be misread is put in CSV-style
 	quotes. Nodes without edges do not appear. The store is verified first, so a
 	damaged one prints nothing.
 
@@ -47,6 +47,10 @@ manifest, the index and the size of every file, but reads no edges.
 
 *nodes*, *edges*, *directed*
 	The graph. Edges are distinct and without loops; an undirected one counts once.
+
+*weighted*, *weights_left_out*
+	Whether the store has weights, and whether the input had some, or a column
+	that may have been, that were not kept.
 
 *self_loops*, *duplicates*
 	The pairs in the input that were dropped as loops, and that repeated an

@@ -31,6 +31,12 @@ and any *--memory*. It appears whole or not at all.
 	Sources and targets are two id spaces, with the prefixes *left:* and
 	*right:*.
 
+*--weights* _COLUMN_, *--weights count*
+	Keep each edge's weight, from the column or attribute of that name, or that
+	column counting from 1. *weight* also stands for a format's own weights, such
+	as a matrix's values. With *count*, the weight is the number of rows that
+	name the edge. Repeats add up: see WEIGHTS in *sbm-input*(5).
+
 *--nodes* _FILE_
 	Also add the nodes that this table lists, with or without edges. At least
 	one must be among those of the inputs.
@@ -56,7 +62,7 @@ These settle what is otherwise found from the input.
 	Whether a line that starts with # or % is a comment.
 
 *--skip-missing*
-	Skip rows with a missing id, such as NA, rather than stop.
+	Skip rows with a missing id or weight, such as NA, rather than stop.
 
 *--literal-ids*
 	Take NA, 2.0 and 1E+14 as ids, just as they are written. In GraphML, GEXF,

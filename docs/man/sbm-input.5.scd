@@ -65,10 +65,9 @@ The dialect is found from the first 256 rows.
 	ids, so that the graph would be only pairs or stars. It also stops at a table
 	of nodes, such as Id,Label.
 
-*Weights*
-	Ignored, except that a zero is no edge, though its nodes are kept, in a
-	column named weight, wt, count, strength, freq or value, or in networkx's
-	{'weight': 0}.
+*Weights* (*--weights*)
+	A column named weight, wt, count, strength, freq or value has them, or
+	networkx's {'weight': 1}. See WEIGHTS.
 
 *Ragged rows* (*--format*)
 	Rows with varying numbers of ids may be adjacency lists, or hold a separator
@@ -118,7 +117,7 @@ different groups cannot be read together.
 
 *--format metis*, or the suffix .graph or .metis
 	Line _i_ after the header lists the neighbours of node _i_, so a blank line
-	is an isolated node. Sizes and weights are ignored. The edges must be as
+	is an isolated node. The nodes' sizes and weights are ignored. The edges must be as
 	many as declared.
 
 *--format adjacency*, or the suffix .adjlist or .adj
@@ -148,8 +147,7 @@ node counts. Its nodes and edges wait in temporary files, so any size fits the c
 
 Nodes are named by their labels if all have one and no two are alike, and otherwise,
 or with *--literal-ids*, by their ids. The summary says which. If any edge is
-directed so is the graph, and its undirected edges go both ways. Weights are
-ignored, except that a zero is no edge.
+directed so is the graph, and its undirected edges go both ways.
 
 *graphml*
 	The label is the attribute name, or else label. The weight is the one named
@@ -157,8 +155,9 @@ ignored, except that a zero is no edge.
 	one. Hyperedges are refused.
 
 *gexf*
-	The label and the weight are the XML attributes of those names. A mutual edge
-	is undirected. Times are ignored.
+	The label and the weight are the XML attributes of those names. *--weights*
+	also reads an attvalue, by its attribute's title or id. A mutual edge is
+	undirected. Times are ignored.
 
 *gml*
 	The label is the key label, or else name, and the weight is named as in an
@@ -171,6 +170,30 @@ ignored, except that a zero is no edge.
 
 XML may be in UTF-8, UTF-16 or ISO-8859-1. No external entity is read, and a
 DOCTYPE with declarations of its own is refused.
+
+# WEIGHTS
+
+A zero is no edge, though its nodes are kept. Otherwise weights are left out unless
+*--weights* is given, and the store records that they were. It does so too for an
+unnamed column of numbers after the ids, unless they are all 1 or look like times.
+
+*--weights weight* takes a column or attribute with one of the usual names, a third
+column without a header, or the values of a matrix, METIS or Pajek file. In GEXF
+and Pajek an edge without one has weight 1. Complex and skew-symmetric matrices are
+refused.
+
+A weight is a finite number such as 12, -0.5, 1e5 or 0,25, and is kept as a double.
+One that is missing or unreadable stops the run, as does 1,250 where other weights
+have no comma and none shows the comma to be a decimal one.
+
+The weights of an edge's repeats add up. The sum is exact and rounded once, so the
+order of the lines cannot change it. A sum of zero is no edge, and an infinite one
+is refused.
+
+In an undirected graph _a b_ and _b a_ are repeats. But if every pair of the input
+comes both ways round with the same weight, as in a symmetric matrix, the two
+count once, and the summary says so. *--weights count* always counts both. An input
+that is declared directed stays so unless each edge is returned with its own weight.
 
 # OTHER TABLES
 

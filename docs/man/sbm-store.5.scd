@@ -36,6 +36,10 @@ Any change to this file, even to its white space, counts as damage.
 *directed*
 	0 or 1.
 
+*weights*
+	0 for none, 1 if the input's were left out, 2 if all are whole numbers from 1
+	to 2,147,483,647, 3 if all are positive, and otherwise 4.
+
 *index_xxh3*, *names_bytes*, *names_xxh3*
 	The checksum of the index, and the size and checksum of the names.
 
@@ -85,6 +89,10 @@ A longer list is cut into records of 16,384 entries, and one of the rest, which 
 lie in several shards. The key is the node and the record's first entry, each in 4
 bytes, big-endian. The value is the node's out-degree and in-degree (its degree and
 0, if undirected), each in 4 bytes, and then the entries.
+
+If *weights* is 2 or more, a record that has entries goes on, from the next whole
+byte, with a byte that gives a width, and a weight for each entry. At width 64 they
+are doubles. Otherwise each is a count less 1, packed as the entries are.
 
 # SEE ALSO
 

@@ -47,6 +47,9 @@ typedef struct sbm_input_options {
     bool bipartite;      /* sources and targets are two id spaces */
     bool skip_missing;   /* skip a row that lacks an id, rather than fail */
     bool literal_ids;    /* NA and 2.0 are ids like any other, and no label replaces an id */
+    /* The column (by name or counting from 1) or the attribute that has the edges' weights, or
+     * "count" for the number of rows that name each edge. NULL leaves the weights out. */
+    const char *weights;
 } sbm_input_options;
 
 /* How the inputs were read. */
@@ -60,6 +63,7 @@ typedef struct sbm_input_report {
     /* For people: the format, compression, separator, header, columns, declared direction and
      * ignored weights. One line for each distinct way that an input was read, each with its \n. */
     char description[2048];
+    bool weights_left_out; /* the input has weights, or a column that may be, and none was kept */
 } sbm_input_report;
 
 #endif

@@ -19,6 +19,8 @@ typedef struct sbm_store_info {
     uint64_t bytes;      /* of all its files */
     uint64_t identity;   /* a hash of the ids and the edges */
     uint32_t left_nodes; /* in a two-mode graph, those whose ids start with left:; otherwise 0 */
+    bool weighted;
+    bool weights_left_out; /* the input had some, or a column that may have been */
 } sbm_store_info;
 
 /* In each call, a NULL runtime means the defaults. */
@@ -31,8 +33,8 @@ SBM_API sbm_status sbm_store_describe(const char *path, const sbm_runtime *runti
 SBM_API sbm_status sbm_store_verify(const char *path, const sbm_runtime *runtime, sbm_error *error);
 
 /* Verifies the store, then writes each edge once to an open descriptor, in node order, as a line of
- * two original ids with a tab between them. If the ids do not fit under the cap, the edges pass
- * through a sort in runtime->temp_dir, or else TMPDIR or /var/tmp. */
+ * two original ids and any weight, with tabs between them. If the ids do not fit under the cap, the
+ * edges pass through a sort in runtime->temp_dir, or else TMPDIR or /var/tmp. */
 SBM_API sbm_status sbm_store_write_edges(const char *path, int descriptor,
                                          const sbm_runtime *runtime, sbm_error *error);
 

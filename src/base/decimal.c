@@ -1,7 +1,12 @@
 #include "base/decimal.h"
 
+#include <locale.h>
 #include <math.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/table.h"
 
 /* Those that a double holds exactly. */
 static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -67,4 +72,21 @@ char *sbm_decimal(char *text, double value, int digits)
         *text++ = '-';
     const int size = exponent < 0 ? -exponent : exponent;
     return put_digits(text, (uint64_t)size, 1 + (size > 9) + (size > 99));
+}
+
+char *sbm_exact_decimal(char *text, double value)
+{
+    if (fabs(value) < 0x1p53 && value == (double)(int64_t)value) {
+        *text = '-';
+        return sbm_table_number(text + (value < 0), (uint64_t)fabs(value));
+    }
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const locale_t callers = uselocale(plain);
+    char *end = sbm_decimal(text, value, SBM_MAX_DIGITS);
+    *end = '\0';
+    for (int digits = SBM_MAX_DIGITS; strtod(text, NULL) != value; digits++)
+        end = text + snprintf(text, SBM_DECIMAL_BYTES, "%.*g", digits, value);
+    uselocale(callers);
+    freelocale(plain);
+    return end;
 }

@@ -10,4 +10,8 @@ enum { SBM_DECIMAL_BYTES = 32, SBM_MAX_DIGITS = 15 };
  * but a value that the digits can hold exactly, such as 3/2^14, is exact. */
 char *sbm_decimal(char *text, double value, int digits);
 
+/* The same, with the fewest digits from 15 up that read back as the very value. A whole number
+ * below 2^53 has no exponent. */
+char *sbm_exact_decimal(char *text, double value);
+
 #endif

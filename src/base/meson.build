@@ -1,5 +1,5 @@
 sources += files('budget.c', 'cpu.c', 'job.c', 'pool.c', 'runtime.c')
-sources += files('file.c', 'paged.c', 'range.c', 'sort.c', 'sort_run.c', 'spool.c', 'writer.c')
+sources += files('file.c', 'paged.c', 'range.c', 'real_sum.c', 'sort.c', 'sort_run.c', 'spool.c', 'writer.c')
 sources += files('trays.c')
 sources += files('access.c', 'directory.c', 'staging.c')
 sources += files('site_access.c', 'site_refill.c', 'site_replace.c')

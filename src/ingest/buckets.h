@@ -1,7 +1,8 @@
 /* Deals 64-bit keys into buckets on disk, by their high bits.
  *
  * A bucket is a chain of chunks, each of which starts with the place of the one before, so memory
- * does not grow with the keys. A key is stored without the bits that name its bucket. */
+ * does not grow with the keys. A key is stored without the bits that name its bucket, and
+ * may be followed by the low bytes of a *load*. */
 #ifndef SBM_INGEST_BUCKETS_H
 #define SBM_INGEST_BUCKETS_H
 
@@ -23,7 +24,7 @@ typedef struct sbm_buckets {
     sbm_file file;
     uint64_t file_bytes;
     uint32_t count;
-    unsigned shift, key_bytes;
+    unsigned shift, key_bytes, load_bytes;
     size_t chunk_bytes, chunk_keys;
     sbm_bucket *chains;
     char *chunks;
@@ -39,17 +40,19 @@ static inline unsigned sbm_bucket_key_bytes(unsigned shift)
 
 /* Key k goes to bucket k >> shift. `chunks` is the caller's, has room for count × (chunk_bytes +
  * SBM_CHUNK_GAP), and is in use until the flush. Zeroed or failed buckets may be closed. */
-sbm_status sbm_buckets_open(sbm_job *job, uint32_t count, unsigned shift, char *chunks,
-                            size_t chunk_bytes, sbm_buckets *buckets);
+sbm_status sbm_buckets_open(sbm_job *job, uint32_t count, unsigned shift, unsigned load_bytes,
+                            char *chunks, size_t chunk_bytes, sbm_buckets *buckets);
 void sbm_buckets_close(sbm_buckets *buckets);
 
-sbm_status sbm_buckets_add(sbm_buckets *buckets, const uint64_t *keys, size_t count);
+/* Here and below, `loads` is used only if they have any bytes. */
+sbm_status sbm_buckets_add(sbm_buckets *buckets, const uint64_t *keys, const uint64_t *loads,
+                           size_t count);
 sbm_status sbm_buckets_flush(sbm_buckets *buckets);
 
 /* Reads one chunk's keys, and takes them off `rest`, which starts as a copy of a chain. `keys` has
  * room for what is left of the chain, or for SBM_MAX_CHUNK_BYTES keys. Thread-safe. */
 sbm_status sbm_buckets_read(const sbm_buckets *buckets, sbm_bucket *rest, char *buffer,
-                            uint64_t *keys, size_t *count);
+                            uint64_t *keys, uint64_t *loads, size_t *count);
 #define SBM_CHUNK_BUFFER_BYTES (SBM_MAX_CHUNK_BYTES + SBM_CHUNK_GAP)
 
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/budget.h"
+#include "base/weight.h"
 #include "sbm/store.h"
 
 /* The bitmap may cover this many numbers, and so many more for each id read. Its size thus follows
@@ -24,6 +25,7 @@ sbm_status sbm_collector_open(sbm_job *job, sbm_collector *collector)
 void sbm_collector_close(sbm_collector *collector)
 {
     (void)sbm_writer_close(&collector->pairs);
+    (void)sbm_writer_close(&collector->weights);
     (void)sbm_file_close(&collector->ids);
     (void)sbm_file_close(&collector->epochs);
     sbm_id_table_destroy(collector->job, &collector->table);
@@ -210,8 +212,55 @@ static sbm_status start_list(void *user)
 
 static sbm_status take_outlook(void *user, const sbm_input_outlook *outlook)
 {
-    ((sbm_collector *)user)->outlook = *outlook;
+    sbm_collector *collector = user;
+    collector->outlook = *outlook;
+    return outlook->weighted && !outlook->counted
+               ? sbm_writer_open_spill(collector->job, &collector->weights)
+               : SBM_OK;
+}
+
+static sbm_status take_weights(void *user, const double *weights, size_t edges)
+{
+    sbm_collector *collector = user;
+    if (!collector->weights.buffer)
+        return SBM_OK;
+    uint16_t counts[SBM_SINK_BATCH];
+    size_t taken = 0;
+    for (; !collector->wide_weights && taken < edges && sbm_is_count(weights[taken], UINT16_MAX);
+         taken++)
+        counts[taken] = (uint16_t)weights[taken];
+    collector->wide_weights |= taken < edges;
+    collector->narrow_weights += taken;
+    sbm_write(&collector->weights, counts, taken * sizeof *counts);
+    sbm_write(&collector->weights, weights + taken, (edges - taken) * sizeof *weights);
     return SBM_OK;
+}
+
+static uint64_t weight_offset(const sbm_collector *collector, uint64_t pair)
+{
+    const uint64_t narrow = SBM_MIN(pair, collector->narrow_weights);
+    return narrow * sizeof(uint16_t) + (pair - narrow) * sizeof(double);
+}
+
+sbm_status sbm_collector_read_weights(const sbm_collector *collector, uint64_t first, size_t pairs,
+                                      uint64_t *loads)
+{
+    const sbm_file *file = &collector->weights.file;
+    const size_t narrow =
+        SBM_MIN(pairs, collector->narrow_weights - SBM_MIN(first, collector->narrow_weights));
+    uint16_t counts[SBM_SINK_BATCH];
+    SBM_TRY(sbm_file_read(file, weight_offset(collector, first), counts, narrow * sizeof *counts));
+    for (size_t i = 0; i < narrow; i++)
+        loads[i] = collector->wide_weights ? sbm_weight_bits(counts[i]) : counts[i];
+    return sbm_file_read(file, weight_offset(collector, first + narrow), loads + narrow,
+                         (pairs - narrow) * sizeof *loads);
+}
+
+void sbm_collector_discard_weights(const sbm_collector *collector, uint64_t first, uint64_t end)
+{
+    const uint64_t start = weight_offset(collector, first);
+    if (collector->weights.buffer)
+        sbm_file_discard(&collector->weights.file, start, weight_offset(collector, end) - start);
 }
 
 sbm_edge_sink sbm_collector_sink(sbm_collector *collector)
@@ -221,12 +270,15 @@ sbm_edge_sink sbm_collector_sink(sbm_collector *collector)
                            .edges = take_edges,
                            .nodes = take_nodes,
                            .start_list = start_list,
-                           .user = collector};
+                           .user = collector,
+                           .weights = take_weights};
 }
 
 sbm_status sbm_collector_finish(sbm_collector *collector)
 {
     SBM_TRY(drop_table(collector));
     collector->list_unshared &= collector->id_count > collector->first_listed;
+    if (collector->weights.buffer)
+        SBM_TRY(sbm_writer_flush(&collector->weights));
     return sbm_writer_flush(&collector->pairs);
 }

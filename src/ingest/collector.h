@@ -26,6 +26,11 @@ typedef struct sbm_collector {
 
     sbm_writer pairs;
     uint64_t pair_count;
+    /* Each pair's, unless they are all 1: first those that came as counts of 16 bits, and from the
+     * first that is none, doubles. */
+    sbm_writer weights;
+    uint64_t narrow_weights;
+    bool wide_weights;
     sbm_file ids; /* the table's entries, epoch after epoch */
     uint64_t id_bytes, id_count;
     sbm_file epochs;
@@ -42,6 +47,21 @@ typedef struct sbm_collector {
 /* A collector that failed to open, or a zeroed one, may be closed. */
 sbm_status sbm_collector_open(sbm_job *job, sbm_collector *collector);
 void sbm_collector_close(sbm_collector *collector);
+
+/* The bytes in which a weight travels beside each key of the sort: 0, 2 or 8. */
+static inline unsigned sbm_weight_bytes(const sbm_collector *collector)
+{
+    if (!collector->outlook.weighted)
+        return 0;
+    return collector->wide_weights ? sizeof(double) : sizeof(uint16_t);
+}
+
+/* Reads the weights of up to SBM_SINK_BATCH pairs as the sort carries them: as counts, or if any
+ * is wide, as the bits of doubles. Thread-safe. */
+sbm_status sbm_collector_read_weights(const sbm_collector *collector, uint64_t first, size_t pairs,
+                                      uint64_t *loads);
+/* Gives back the disk of those from `first` to `end`. */
+void sbm_collector_discard_weights(const sbm_collector *collector, uint64_t first, uint64_t end);
 
 /* Valid while the collector stays where it is. */
 sbm_edge_sink sbm_collector_sink(sbm_collector *collector);

@@ -1,12 +1,13 @@
 #include "ingest/edge_sort.h"
 
 #include "base/budget.h"
+#include "base/weight.h"
 #include "ingest/keys.h"
 
 enum {
     BUCKET_KEYS = 96 * 1024, /* the aim, at most */
     MOST_BUCKETS = 4096,
-    BLOCK_PAIRS = 4096,
+    BLOCK_PAIRS = SBM_SINK_BATCH,
     SEGMENT_PAIRS = 256 * 1024, /* a worker's turn, after which its disk is given back */
     PAIRS_PER_WORKER = 64 * 1024
 };
@@ -16,7 +17,9 @@ enum {
 typedef struct workspace {
     uint32_t ends[2 * BLOCK_PAIRS];
     uint64_t keys[2 * BLOCK_PAIRS];
-    uint64_t self_loops;
+    uint64_t self_loops, imbalance;
+    uint64_t weights[BLOCK_PAIRS];
+    uint64_t loads[2 * BLOCK_PAIRS];
     char chunks[];
 } workspace;
 
@@ -54,6 +57,30 @@ sbm_sort_plan sbm_plan_sort(const sbm_job *job, size_t memory, uint32_t nodes, u
     return plan;
 }
 
+/* Gives both keys of each pair its weight. The ends are nodes by now. */
+static sbm_status make_loads(const dealing *state, workspace *space, uint64_t first, size_t pairs)
+{
+    const sbm_collector *collector = state->collector;
+    if (collector->outlook.counted) {
+        for (size_t i = 0; i < 2 * pairs; i++)
+            space->loads[i] = 1;
+        return SBM_OK;
+    }
+    SBM_TRY(sbm_collector_read_weights(collector, first, pairs, space->weights));
+    uint64_t *loads = space->loads;
+    uint64_t imbalance = 0;
+    for (size_t i = 0; i < pairs; i++) {
+        const uint32_t source = space->ends[2 * i], target = space->ends[2 * i + 1];
+        if (source == target)
+            continue;
+        loads[0] = loads[1] = space->weights[i];
+        loads += 2;
+        imbalance += sbm_weighted_pair_hash(source, target, space->weights[i]);
+    }
+    space->imbalance += imbalance;
+    return SBM_OK;
+}
+
 static sbm_status deal_block(const dealing *state, unsigned worker, uint64_t first, size_t pairs)
 {
     workspace *space = state->spaces[worker];
@@ -66,7 +93,9 @@ static sbm_status deal_block(const dealing *state, unsigned worker, uint64_t fir
     const size_t count =
         SBM_PICK(state->sort->job, sbm_keys)->make(&maker, ends, pairs, space->keys);
     space->self_loops += pairs - count / 2;
-    return sbm_buckets_add(&state->sort->dealt[worker], space->keys, count);
+    if (state->sort->weight_bytes)
+        SBM_TRY(make_loads(state, space, first, pairs));
+    return sbm_buckets_add(&state->sort->dealt[worker], space->keys, space->loads, count);
 }
 
 static void deal_segments(void *context, unsigned worker)
@@ -85,6 +114,7 @@ static void deal_segments(void *context, unsigned worker)
                 return;
         sbm_file_discard(&state->collector->pairs.file, first * 2 * sizeof(uint32_t),
                          (end - first) * 2 * sizeof(uint32_t));
+        sbm_collector_discard_weights(state->collector, first, end);
     }
 }
 
@@ -129,21 +159,25 @@ static sbm_status prepare(dealing *state)
         state->spaces[worker] = sbm_alloc(sort->job, 1, bytes, "the sort's buckets");
         if (!state->spaces[worker])
             return SBM_ERROR_MEMORY;
-        SBM_TRY(sbm_buckets_open(sort->job, plan.buckets, plan.shift, state->spaces[worker]->chunks,
-                                 plan.chunk_bytes, &sort->dealt[worker]));
+        SBM_TRY(sbm_buckets_open(sort->job, plan.buckets, plan.shift, sort->weight_bytes,
+                                 state->spaces[worker]->chunks, plan.chunk_bytes,
+                                 &sort->dealt[worker]));
     }
     return SBM_OK;
 }
 
 sbm_status sbm_edge_sort_deal(sbm_collector *collector, sbm_edge_sort *sort)
 {
-    *sort = (sbm_edge_sort){.job = collector->job};
+    *sort = (sbm_edge_sort){.job = collector->job,
+                            .weight_bytes = sbm_weight_bytes(collector),
+                            .read_weights = collector->weights.buffer != NULL};
     dealing state = {.sort = sort, .collector = collector};
     sbm_status status = prepare(&state);
     if (status == SBM_OK)
         status = deal_epochs(&state);
     for (unsigned worker = 0; worker < SBM_MOST_SORT_WORKERS && state.spaces[worker]; worker++) {
         sort->self_loops += state.spaces[worker]->self_loops;
+        sort->imbalance += state.spaces[worker]->imbalance;
         sbm_free(sort->job, state.spaces[worker]);
     }
     sbm_free(sort->job, state.translation);

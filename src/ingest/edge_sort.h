@@ -28,6 +28,9 @@ typedef struct sbm_edge_sort {
     sbm_pool *pool;
     sbm_buckets dealt[SBM_MOST_SORT_WORKERS]; /* each worker's part of every bucket */
     uint64_t self_loops;                      /* which give no keys */
+    unsigned weight_bytes; /* each key's load: a count, or else the bits of a double */
+    bool read_weights;     /* and did not count the rows */
+    uint64_t imbalance;    /* Σ sbm_weighted_pair_hash, if the weights were read */
 } sbm_edge_sort;
 
 /* Consumes the pairs of a collector whose nodes are numbered. Close the sort even if this fails. */

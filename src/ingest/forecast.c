@@ -17,6 +17,18 @@ typedef struct needs {
 /* Beside its text, an id from the table takes this much in the two sorts. */
 enum { PAIR_BYTES = 2 * sizeof(uint32_t), ID_MEMORY_BYTES = 104, ID_DISK_BYTES = 40 };
 
+static unsigned pair_bytes(const sbm_collector *collector)
+{
+    return PAIR_BYTES + (collector->weights.buffer ? sbm_weight_bytes(collector) : 0);
+}
+
+static sbm_weight_kind weight_kind(const sbm_collector *collector)
+{
+    if (!collector->outlook.weighted)
+        return SBM_WEIGHTS_NONE;
+    return collector->wide_weights ? SBM_WEIGHTS_SIGNED : SBM_WEIGHTS_COUNTS;
+}
+
 static uint64_t scaled(uint64_t amount, double scale)
 {
     return (uint64_t)(scale * (double)amount);
@@ -38,27 +50,31 @@ static needs estimate(const sbm_collector *collector, double scale)
     const uint64_t ids = collector->id_count + table->count;
     const uint64_t id_bytes = collector->id_bytes + table->used;
 
+    const unsigned weight_bytes = sbm_weight_bytes(collector);
     const size_t free = sbm_budget_left(collector->job) + table->capacity;
     const sbm_sort_plan plan = sbm_plan_sort(job, free, nodes, pairs, collector->outlook.directed);
     const uint64_t interning = scaled(table->used + (size_t)8 * table->slot_count, scale);
     const uint64_t numbering = SBM_MIN(2 * SBM_ID_SORT_BYTES, id_bytes + ID_MEMORY_BYTES * ids);
     const uint64_t dealing = (uint64_t)plan.workers * plan.buckets * plan.chunk_bytes;
-    const uint64_t sorting = SBM_BUILDER_BYTES + plan.workers * (2 * pairs / plan.buckets) * 24;
+    const uint64_t sorting =
+        SBM_BUILDER_BYTES + plan.workers * (2 * pairs / plan.buckets) * (weight_bytes ? 48 : 24);
     const uint64_t working = SBM_MAX(SBM_MAX(interning, numbering), SBM_MAX(dealing, sorting));
 
     const uint64_t id_disk =
         scaled(collector->id_bytes + ID_DISK_BYTES * collector->id_count, scale);
     const uint64_t names = collector->nodes ? 0 : 8 * numbers + others * (id_bytes / (ids + 1));
     /* The pairs give way to the buckets as they are read, but only where files can have holes. */
-    const uint64_t reading = PAIR_BYTES * pairs + id_disk;
-    const uint64_t buckets = 2 * pairs * sbm_bucket_key_bytes(plan.shift);
-    const uint64_t kept = sbm_file_can_discard(&collector->pairs.file) ? 0 : PAIR_BYTES * pairs;
+    const uint64_t reading = pair_bytes(collector) * pairs + id_disk;
+    const uint64_t buckets = 2 * pairs * (sbm_bucket_key_bytes(plan.shift) + weight_bytes);
+    const uint64_t kept =
+        sbm_file_can_discard(&collector->pairs.file) ? 0 : pair_bytes(collector) * pairs;
     const uint64_t temporary = SBM_MAX(reading, buckets + kept);
     return (needs){
         .memory = job->runtime.memory - free + SBM_MIN(free, working),
         .temporary = temporary,
         .passing = temporary - SBM_MAX(reading, buckets),
-        .store = sbm_store_estimate_bytes(nodes, pairs) + names,
+        .store = sbm_store_estimate_bytes(nodes, pairs) + names +
+                 sbm_weights_estimate_bytes(weight_kind(collector), pairs),
     };
 }
 
@@ -75,7 +91,7 @@ static void announce_needs(const sbm_job *job, needs needed)
 static sbm_status require_disks(const sbm_collector *collector, const char *directory, needs needed)
 {
     sbm_job *job = collector->job;
-    const uint64_t written = PAIR_BYTES * collector->pair_count + collector->id_bytes;
+    const uint64_t written = pair_bytes(collector) * collector->pair_count + collector->id_bytes;
     const uint64_t temporary = needed.temporary - SBM_MIN(needed.temporary, written);
     const uint64_t added = needed.store / 2 - SBM_MIN(needed.store / 2, needed.passing);
     struct stat a, b;
@@ -97,10 +113,12 @@ sbm_status sbm_forecast_from_part(const sbm_collector *collector, const char *di
 void sbm_forecast_rate(const sbm_collector *collector)
 {
     sbm_note(collector->job,
-             "Forecast: at most %" PRIu64 "M of memory; on disk, for each million edges, about %dM "
-             "of temporaries and 7M for the store.",
+             "Forecast: at most %" PRIu64 "M of memory; on disk, for each million edges, about %uM "
+             "of temporaries and %" PRIu64 "M for the store.",
              collector->job->runtime.memory / SBM_MIB,
-             10 + (sbm_file_can_discard(&collector->pairs.file) ? 0 : PAIR_BYTES));
+             SBM_MAX(10 + 2 * sbm_weight_bytes(collector), pair_bytes(collector)) +
+                 (sbm_file_can_discard(&collector->pairs.file) ? 0 : pair_bytes(collector)),
+             7 + sbm_weights_estimate_bytes(weight_kind(collector), 1));
 }
 
 sbm_status sbm_forecast_rest(const sbm_collector *collector, const char *directory, bool announce)

@@ -1,10 +1,14 @@
 #include "sbm/ingest.h"
 
-#include "base/random.h"
+#include <math.h>
+
+#include "base/weight.h"
 #include "ingest/forecast.h"
 #include "ingest/list_stream.h"
 #include "ingest/numbering.h"
+#include "sbm/text.h"
 #include "store/builder.h"
+#include "store/names.h"
 
 /* Enough pairs to hide what the reader holds in its buffers, and read within a moment. */
 #define FORECAST_PAIRS (UINT64_C(2) << 20)
@@ -18,6 +22,8 @@ typedef struct ingest {
     sbm_builder *builder;
     bool reading, forecast_given;
     bool directed;
+    bool overflowed;
+    uint32_t overflow[2]; /* the ends of the first edge whose weights add up to infinity */
 } ingest;
 
 /* The reader's progress tells how much input is left, so the callbacks pass through here. */
@@ -49,15 +55,15 @@ static bool forward_should_stop(void *user)
     return caller->should_stop && caller->should_stop(caller->user);
 }
 
-/* Every edge is returned if each node's out-list equals its in-list. The lists are compared by
- * sums of hashes, and a directed graph usually gives itself away at its first node. */
+/* Every edge is returned if each node's out-list equals its in-list, weights and all. The lists are
+ * compared by sums of hashes, and a directed graph usually gives itself away at its first node. */
 typedef struct balance {
     uint32_t node;
     uint64_t difference;
 } balance;
 
 static bool weigh_list(void *user, uint32_t node, unsigned side, const uint32_t *neighbours,
-                       size_t count)
+                       const double *weights, size_t count)
 {
     balance *state = user;
     if (node != state->node && state->difference != 0)
@@ -65,7 +71,7 @@ static bool weigh_list(void *user, uint32_t node, unsigned side, const uint32_t 
     state->node = node;
     uint64_t sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += sbm_hash(node, neighbours[i]);
+        sum += sbm_hash(weights ? sbm_weight_bits(weights[i]) + node : node, neighbours[i]);
     state->difference += side ? -sum : sum;
     return true;
 }
@@ -82,11 +88,17 @@ static sbm_status settle_direction(ingest *state)
 }
 
 static bool write_list(void *user, uint32_t node, unsigned side, const uint32_t *neighbours,
-                       size_t count)
+                       const double *weights, size_t count)
 {
-    const ingest *state = user;
+    ingest *state = user;
+    for (size_t i = 0; weights && !state->overflowed && i < count; i++) {
+        state->overflowed |= isinf(weights[i]) && side == 0;
+        state->overflow[0] = node;
+        state->overflow[1] = neighbours[i];
+    }
     return (side == 1 && !state->directed) ||
-           sbm_builder_add(state->builder, node, side, neighbours, count) == SBM_OK;
+           sbm_builder_add_weighted(state->builder, node, side, neighbours, weights, count) ==
+               SBM_OK;
 }
 
 static sbm_status read_inputs(ingest *state, const char *const *inputs, size_t count,
@@ -109,6 +121,36 @@ static sbm_status refuse(ingest *state, const char *path, const char *cause,
     for (char *at = read; (at = strchr(at, '\n'));)
         *at = at + 1 < end ? ' ' : '\0';
     return sbm_fail(&state->job, SBM_ERROR_INPUT, "%s: %s. %s", path, cause, read);
+}
+
+/* The ids can be read only from a store that is whole, so this waits until then. */
+static sbm_status refuse_overflow(ingest *state, const char *path, const char *directory)
+{
+    char ids[2][128] = {"", ""};
+    sbm_store *store = NULL;
+    sbm_names *names = NULL;
+    if (sbm_store_open(&state->job, directory, &store) == SBM_OK)
+        (void)sbm_names_open(store, &names);
+    sbm_name name;
+    for (uint32_t node = 0; names && node <= SBM_MAX(state->overflow[0], state->overflow[1]) &&
+                            sbm_names_next(names, &name) == SBM_OK;
+         node++)
+        if (node == state->overflow[0] || node == state->overflow[1])
+            sbm_printable(ids[node == state->overflow[1]], sizeof *ids, name.text, name.length);
+    sbm_names_close(names);
+    sbm_store_close(store);
+    return sbm_fail(
+        &state->job, SBM_ERROR_INPUT,
+        "%s: the weights of the edge from '%s' to '%s' overflow when they are added up; "
+        "divide all the weights by a constant",
+        path, ids[0], ids[1]);
+}
+
+static sbm_weight_kind weight_kind(const ingest *state, const sbm_input_report *report)
+{
+    if (state->sort.weight_bytes)
+        return SBM_WEIGHTS_COUNTS;
+    return report->weights_left_out ? SBM_WEIGHTS_LEFT_OUT : SBM_WEIGHTS_NONE;
 }
 
 static sbm_status build(ingest *state, const char *first_input, const char *node_list,
@@ -139,10 +181,18 @@ static sbm_status build(ingest *state, const char *first_input, const char *node
     summary->all_returned = state->collector.outlook.directed && !state->directed;
     SBM_TRY(sbm_builder_open(job, directory, state->collector.nodes, state->directed, true,
                              &state->builder));
+    SBM_TRY(sbm_builder_expect(state->builder, weight_kind(state, &summary->input)));
+    summary->listed_twice = sbm_listed_twice(&state->sort);
     SBM_TRY(sbm_stream_lists(&state->sort, "writing the store", write_list, state));
     sbm_edge_sort_close(&state->sort);
     SBM_TRY(sbm_builder_finish(state->builder, pairs, state->sort.self_loops));
     SBM_TRY(sbm_store_read_info(job, directory, &summary->store));
+    if (state->overflowed)
+        return refuse_overflow(state, first_input, directory);
+    if (summary->store.edges == 0)
+        return refuse(state, first_input,
+                      "no edges, since the weights of each add up to zero; check --weights",
+                      &summary->input);
     SBM_TRY(sbm_job_poll(job));
     return sbm_staging_commit(state->staging);
 }

@@ -50,7 +50,7 @@ static uint64_t *sort(uint64_t *keys, uint64_t *scratch, size_t count, unsigned 
             }
         } else {
             for (size_t i = 0; i < count; i++)
-                scratch[places[keys[i] >> shift]++] = keys[i];
+                scratch[places[keys[i] >> shift & mask]++] = keys[i];
         }
         uint64_t *sorted = scratch;
         scratch = keys;

@@ -8,6 +8,8 @@
 #include "base/cpu.h"
 #include "ingest/number_set.h"
 
+enum { SBM_TAGGED_KEY_BITS = 40, SBM_KEY_TAG_SHIFT = 43 };
+
 typedef struct sbm_key_maker {
     const sbm_number_cell *cells;
     const uint32_t *translation; /* the nodes of this epoch's table tokens */
@@ -19,7 +21,8 @@ typedef struct sbm_key_kernels {
     /* Overwrites the tokens, and returns the number of keys: two for each pair but the loops. */
     size_t (*make)(const sbm_key_maker *maker, uint32_t *tokens, size_t pairs, uint64_t *keys);
 
-    /* Sorts keys below 2^bits, and returns whichever of the two arrays holds the result. */
+    /* Sorts keys below 2^bits, and returns whichever of the two arrays holds the result. With at
+     * most SBM_TAGGED_KEY_BITS, they may also carry a tag from bit SBM_KEY_TAG_SHIFT up. */
     uint64_t *(*sort)(uint64_t *keys, uint64_t *scratch, size_t count, unsigned bits);
 
     /* Adds `base` to one or more sorted keys, drops repeats, and cuts them into neighbours and

@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include "base/budget.h"
+#include "base/real_sum.h"
+#include "base/weight.h"
 #include "ingest/keys.h"
 
 enum { SPLIT_BITS = 7 };
@@ -16,6 +18,7 @@ enum { SPLIT_BITS = 7 };
 _Static_assert(FEWEST_KEYS * sizeof(uint64_t) >= (SBM_MIN_CHUNK_BYTES + SBM_CHUNK_GAP)
                                                      << SPLIT_BITS,
                "a split's chunks fit in the scratch array");
+_Static_assert(MOST_KEYS - 1 <= UINT64_MAX >> SBM_KEY_TAG_SHIFT, "a key's tag can be its place");
 
 typedef struct stream {
     const sbm_edge_sort *sort;
@@ -37,6 +40,12 @@ typedef struct sorter {
     uint32_t bucket;
     uint64_t *keys, *scratch;
     char *buffer;
+
+    /* With weights. */
+    uint64_t *loads;
+    double *sums;
+    sbm_real_sum reals; /* the loads of one key, so far */
+    uint64_t counts;
 } sorter;
 
 /* One bucket, in the parts that different workers dealt. Its keys are `base` and up. */
@@ -76,12 +85,55 @@ static void pass_turn(stream *shared, bool going)
     pthread_mutex_unlock(&shared->lock);
 }
 
-static bool hand_over(const sorter *self, const pile *from, size_t count)
+static inline void add_load(sorter *self, bool wide, uint64_t load)
+{
+    if (wide)
+        sbm_real_sum_add(&self->reals, sbm_weight_of_bits(load));
+    else
+        self->counts += load;
+}
+
+static inline double take_sum(sorter *self, bool wide, bool halved)
+{
+    if (wide)
+        return sbm_real_sum_take(&self->reals, -halved);
+    const double sum = (double)(int64_t)(self->counts >> halved);
+    self->counts = 0;
+    return sum;
+}
+
+/* Each sorted key has the place of its load for a tag. Leaves the distinct keys whose loads do not
+ * add up to 0, without tags and with their sums, and returns how many they are. */
+static size_t sum_repeats(sorter *self, uint64_t *keys, size_t count)
+{
+    const sbm_edge_sort *sort = self->shared->sort;
+    const bool wide = sort->weight_bytes == sizeof(double), halved = sbm_listed_twice(sort);
+    const uint64_t mask = (UINT64_C(1) << SBM_KEY_TAG_SHIFT) - 1;
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const uint64_t key = keys[first] & mask;
+        for (end++; end < count && (keys[end] & mask) == key;)
+            end++;
+        const bool alone = wide && end == first + 1;
+        for (size_t i = first; !alone && i < end; i++)
+            add_load(self, wide, self->loads[keys[i] >> SBM_KEY_TAG_SHIFT]);
+        const double sum = alone ? sbm_weight_of_bits(self->loads[keys[first] >> SBM_KEY_TAG_SHIFT])
+                                 : take_sum(self, wide, halved);
+        keys[kept] = key;
+        self->sums[kept] = sum;
+        kept += sum != 0;
+    }
+    return kept;
+}
+
+/* `lists` is one of the two arrays, and has sorted keys. */
+static bool hand_over(const sorter *self, const pile *from, uint64_t *lists, size_t count)
 {
     const stream *shared = self->shared;
     const sbm_sort_plan *plan = &shared->sort->plan;
     const sbm_key_kernels *kernels = SBM_PICK(shared->sort->job, sbm_keys);
-    uint64_t *lists = kernels->sort(self->keys, self->scratch, count, from->parts->shift);
+    if (count == 0)
+        return true;
     uint32_t *neighbours = (void *)(lists == self->keys ? self->scratch : self->keys);
     const size_t list_count = kernels->cut(lists, count, from->base, plan->width, neighbours);
     if (!await_turn(self))
@@ -90,35 +142,48 @@ static bool hand_over(const sorter *self, const pile *from, size_t count)
     for (size_t i = 0; i < list_count; i++) {
         const uint32_t list = (uint32_t)(lists[i] >> 32), end = (uint32_t)lists[i];
         if (!shared->visit(shared->user, list >> plan->directed, list & plan->directed,
-                           neighbours + start, end - start))
+                           neighbours + start, self->sums ? self->sums + start : NULL, end - start))
             return false;
         start = end;
     }
     return true;
 }
 
-/* Reads a pile into the keys, or if `split` is given, through them into that. */
-static sbm_status read_pile(const sorter *self, const pile *from, sbm_buckets *split)
+static bool sort_keys(sorter *self, const pile *from, size_t count)
 {
-    uint64_t *keys = self->keys;
+    for (size_t i = 0; self->loads && i < count; i++)
+        self->keys[i] |= (uint64_t)i << SBM_KEY_TAG_SHIFT;
+    uint64_t *sorted = SBM_PICK(from->parts->job, sbm_keys)
+                           ->sort(self->keys, self->scratch, count, from->parts->shift);
+    return hand_over(self, from, sorted, self->loads ? sum_repeats(self, sorted, count) : count);
+}
+
+/* Reads a pile into the keys, or if `split` is given, through them into that. A pile of one key has
+ * only its loads added up. */
+static sbm_status read_pile(sorter *self, const pile *from, sbm_buckets *split)
+{
+    size_t held = 0;
     for (const sbm_buckets *part = from->parts; part < from->parts + from->part_count; part++) {
         for (sbm_bucket rest = part->chains[from->index]; rest.keys > 0;) {
             size_t count = 0;
             SBM_TRY(sbm_job_poll(part->job));
-            SBM_TRY(sbm_buckets_read(part, &rest, self->buffer, keys, &count));
+            SBM_TRY(sbm_buckets_read(part, &rest, self->buffer, self->keys + held,
+                                     self->loads ? self->loads + held : NULL, &count));
             if (split)
-                SBM_TRY(sbm_buckets_add(split, keys, count));
-            else
-                keys += count;
+                SBM_TRY(sbm_buckets_add(split, self->keys, self->loads, count));
+            else if (part->shift)
+                held += count;
+            for (size_t i = 0; self->loads && !part->shift && i < count; i++)
+                add_load(self, part->load_bytes == sizeof(double), self->loads[i]);
         }
     }
     return split ? sbm_buckets_flush(split) : SBM_OK;
 }
 
-static bool sort_pile(const sorter *self, const pile *from);
+static bool sort_pile(sorter *self, const pile *from);
 
 /* A pile that is too large, as a hub's is, is dealt again by its next bits. */
-static bool split_pile(const sorter *self, const pile *from, uint64_t keys)
+static bool split_pile(sorter *self, const pile *from, uint64_t keys)
 {
     const size_t capacity = self->shared->capacity;
     const unsigned bits =
@@ -128,8 +193,8 @@ static bool split_pile(const sorter *self, const pile *from, uint64_t keys)
     const size_t chunk_bytes =
         SBM_MIN(SBM_MAX_CHUNK_BYTES, room / SBM_MIN_CHUNK_BYTES * SBM_MIN_CHUNK_BYTES);
     sbm_buckets split;
-    bool going = sbm_buckets_open(from->parts->job, 1U << bits, shift, (char *)self->scratch,
-                                  chunk_bytes, &split) == SBM_OK &&
+    bool going = sbm_buckets_open(from->parts->job, 1U << bits, shift, from->parts->load_bytes,
+                                  (char *)self->scratch, chunk_bytes, &split) == SBM_OK &&
                  read_pile(self, from, &split) == SBM_OK;
     for (uint32_t index = 0; going && index < split.count; index++)
         going = sort_pile(self, &(pile){&split, 1, index, from->base + ((uint64_t)index << shift)});
@@ -137,23 +202,38 @@ static bool split_pile(const sorter *self, const pile *from, uint64_t keys)
     return going;
 }
 
-static bool sort_pile(const sorter *self, const pile *from)
+/* One edge, however often it was repeated. */
+static bool take_edge(sorter *self, const pile *from)
+{
+    const sbm_edge_sort *sort = self->shared->sort;
+    if (self->sums && read_pile(self, from, NULL) != SBM_OK)
+        return false;
+    if (self->sums)
+        *self->sums = take_sum(self, sort->weight_bytes == sizeof(double), sbm_listed_twice(sort));
+    self->keys[0] = 0;
+    return hand_over(self, from, self->keys, !self->sums || *self->sums != 0);
+}
+
+static bool sort_pile(sorter *self, const pile *from)
 {
     const uint64_t keys = pile_keys(from);
     if (keys == 0)
         return true;
-    if (from->parts->shift == 0) { /* one edge, however often it was repeated */
-        self->keys[0] = 0;
-        return hand_over(self, from, 1);
-    }
-    if (keys > self->shared->capacity)
+    if (from->parts->shift == 0)
+        return take_edge(self, from);
+    if (keys > self->shared->capacity || (self->loads && from->parts->shift > SBM_TAGGED_KEY_BITS))
         return split_pile(self, from, keys);
-    return read_pile(self, from, NULL) == SBM_OK && hand_over(self, from, keys);
+    return read_pile(self, from, NULL) == SBM_OK && sort_keys(self, from, keys);
 }
 
 static pile top_pile(const sbm_edge_sort *sort, uint32_t bucket)
 {
     return (pile){sort->dealt, sort->plan.workers, bucket, (uint64_t)bucket << sort->plan.shift};
+}
+
+static size_t arrays_of(const sbm_edge_sort *sort)
+{
+    return sort->weight_bytes ? 4 : 2;
 }
 
 static void sort_buckets(void *context, unsigned worker)
@@ -164,7 +244,11 @@ static void sort_buckets(void *context, unsigned worker)
     sorter self = {.shared = shared,
                    .keys = memory,
                    .scratch = memory + shared->capacity,
-                   .buffer = (char *)(memory + 2 * shared->capacity)};
+                   .buffer = (char *)(memory + arrays_of(sort) * shared->capacity)};
+    if (sort->weight_bytes) {
+        self.loads = memory + 2 * shared->capacity;
+        self.sums = (void *)(memory + 3 * shared->capacity);
+    }
     for (bool going = true;
          going && (self.bucket = atomic_fetch_add(&shared->next, 1)) < sort->plan.buckets;) {
         if (worker == 0)
@@ -184,7 +268,9 @@ static size_t choose_capacity(const sbm_edge_sort *sort)
     }
     const size_t share = sbm_budget_left(sort->job) / sort->plan.workers;
     const size_t room = share - SBM_MIN(share, SBM_CHUNK_BUFFER_BYTES + SPLIT_BYTES);
-    const size_t affordable = SBM_MAX(FEWEST_KEYS, room / (2 * sizeof(uint64_t)));
+    const size_t affordable = SBM_MAX(FEWEST_KEYS, room / (arrays_of(sort) * sizeof(uint64_t)));
+    if (sort->weight_bytes) /* a pile of any size may have to be split */
+        largest = SBM_MAX(largest, FEWEST_KEYS);
     return SBM_MIN(largest, SBM_MIN(affordable, MOST_KEYS));
 }
 
@@ -198,7 +284,8 @@ sbm_status sbm_stream_lists(const sbm_edge_sort *sort, const char *stage, sbm_li
                      .capacity = choose_capacity(sort),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER};
-    const size_t bytes = 2 * shared.capacity * sizeof(uint64_t) + SBM_CHUNK_BUFFER_BYTES;
+    const size_t bytes =
+        arrays_of(sort) * shared.capacity * sizeof(uint64_t) + SBM_CHUNK_BUFFER_BYTES;
     for (unsigned worker = 0; worker < sort->plan.workers; worker++)
         shared.memory[worker] = sbm_alloc(sort->job, bytes, 1, "the sort of the edges");
     if (sbm_job_status(sort->job) == SBM_OK)

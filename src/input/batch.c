@@ -1,5 +1,7 @@
 #include "input/batch.h"
 
+#include <math.h>
+
 #include "base/table.h"
 
 static const char *direction_name(bool directed)
@@ -17,6 +19,9 @@ sbm_status sbm_batch_declare(sbm_batch *batch, sbm_text *text, uint64_t line,
         batch->outlook.bipartite = bipartite || batch->options->bipartite;
         batch->outlook.directed = directed;
         batch->outlook.declared = directed && !given;
+        batch->outlook.weighted = batch->options->weights != NULL;
+        batch->outlook.counted = sbm_counts_rows(batch->options);
+        batch->reads_weights = sbm_reads_weights(batch->options);
         return batch->sink->start(batch->sink->user, &batch->outlook);
     }
     if (bipartite != batch->outlook.bipartite && (bipartite || direction) &&
@@ -36,8 +41,12 @@ sbm_status sbm_batch_declare(sbm_batch *batch, sbm_text *text, uint64_t line,
 sbm_status sbm_batch_flush(sbm_batch *batch)
 {
     const sbm_edge_sink *sink = batch->sink;
+    if (batch->number_count && batch->outlook.weighted)
+        SBM_TRY(sink->weights(sink->user, batch->number_weights, batch->number_count));
     if (batch->number_count)
         SBM_TRY(sink->number_edges(sink->user, batch->numbers, batch->number_count));
+    if (batch->edge_count && batch->outlook.weighted)
+        SBM_TRY(sink->weights(sink->user, batch->edge_weights, batch->edge_count));
     if (batch->edge_count)
         SBM_TRY(sink->edges(sink->user, batch->edges, batch->edge_count));
     if (batch->node_count)
@@ -77,13 +86,15 @@ SBM_INLINE sbm_status keep(sbm_batch *batch, sbm_id id, int side, sbm_id *kept)
     return SBM_OK;
 }
 
-SBM_INLINE sbm_status add_edge(sbm_batch *batch, sbm_id source, sbm_id target)
+SBM_INLINE sbm_status add_edge(sbm_batch *batch, sbm_id source, sbm_id target, double weight)
 {
     if (source.text || target.text) {
+        batch->edge_weights[batch->edge_count] = weight;
         sbm_id *ends = &batch->edges[2 * batch->edge_count++];
         SBM_TRY(keep(batch, source, SBM_LEFT, &ends[0]));
         SBM_TRY(keep(batch, target, SBM_RIGHT, &ends[1]));
     } else {
+        batch->number_weights[batch->number_count] = weight;
         uint32_t *ends = &batch->numbers[2 * batch->number_count++];
         ends[0] = source.value;
         ends[1] = target.value | (batch->outlook.bipartite ? SBM_ID_RIGHT : 0);
@@ -91,12 +102,17 @@ SBM_INLINE sbm_status add_edge(sbm_batch *batch, sbm_id source, sbm_id target)
     return make_room(batch);
 }
 
-sbm_status sbm_batch_edge(sbm_batch *batch, const sbm_id ends[2])
+SBM_INLINE sbm_status add_pair(sbm_batch *batch, const sbm_id ends[2], double weight)
 {
     batch->report->pairs++;
     if (batch->mirrored && !sbm_same_id(ends[0], ends[1]))
-        SBM_TRY(add_edge(batch, ends[1], ends[0]));
-    return add_edge(batch, ends[0], ends[1]);
+        SBM_TRY(add_edge(batch, ends[1], ends[0], weight));
+    return add_edge(batch, ends[0], ends[1], weight);
+}
+
+sbm_status sbm_batch_edge(sbm_batch *batch, const sbm_id ends[2])
+{
+    return add_pair(batch, ends, 1);
 }
 
 sbm_status sbm_batch_node(sbm_batch *batch, sbm_id node, int side)
@@ -105,11 +121,28 @@ sbm_status sbm_batch_node(sbm_batch *batch, sbm_id node, int side)
     return make_room(batch);
 }
 
-sbm_status sbm_batch_weighted_edge(sbm_batch *batch, const sbm_id ends[2], const sbm_field *weight)
+/* For weights that are not kept: 0 for no edge, and otherwise 1. */
+static double presence(sbm_batch *batch, const sbm_field *weight)
 {
-    if (!weight->length || !sbm_field_is_zero(weight))
-        return sbm_batch_edge(batch, ends);
-    batch->report->zeros++;
+    if (weight->length && sbm_field_is_zero(weight))
+        return 0;
+    if (!batch->report->weights_left_out)
+        batch->report->weights_left_out = sbm_is_weight_beyond_one(weight);
+    return 1;
+}
+
+sbm_status sbm_batch_weighted_edge(sbm_batch *batch, sbm_text *text, uint64_t line,
+                                   const sbm_id ends[2], const sbm_field *field)
+{
+    double weight = 0;
+    if (batch->reads_weights)
+        SBM_TRY(sbm_read_weight(text, line, batch->options, field, &batch->commas, &weight));
+    else
+        weight = presence(batch, field);
+    if (weight != 0 && !isnan(weight))
+        return add_pair(batch, ends, weight);
+    batch->report->zeros += weight == 0;
+    batch->report->missing += weight != 0;
     SBM_TRY(sbm_batch_node(batch, ends[0], SBM_LEFT));
     return sbm_batch_node(batch, ends[1], SBM_RIGHT);
 }
@@ -121,18 +154,37 @@ sbm_status sbm_batch_numbered_nodes(sbm_batch *batch, uint64_t count, int side)
     return SBM_OK;
 }
 
+/* Until a weight other than 1 has shown that some are left out, they are all read. */
+static size_t read_rows(sbm_batch *batch, sbm_text *text, sbm_row_shape shape, uint32_t *ends,
+                        double *weights, size_t room)
+{
+    sbm_input_report *report = batch->report;
+    const bool looking = shape.weight != SBM_NO_COLUMN && !batch->outlook.weighted &&
+                         !report->weights_left_out && !shape.dictionaries;
+    shape.weights = batch->reads_weights || looking ? weights : NULL;
+    const size_t rows = SBM_PICK(batch->job, sbm_read_numbers)(text, &shape, ends, room);
+    for (size_t row = 0; looking && row < rows; row++)
+        report->weights_left_out |= weights[row] != 1;
+    for (size_t row = 0; batch->outlook.counted && row < rows; row++)
+        weights[row] = 1;
+    batch->commas.without |= rows > 0;
+    return rows;
+}
+
 sbm_status sbm_batch_number_rows(sbm_batch *batch, sbm_text *text, const sbm_row_shape *shape,
                                  uint64_t most, uint64_t *taken)
 {
     enum { STAGED = 256 };
-    sbm_numbers_kernel *read_numbers = SBM_PICK(batch->job, sbm_read_numbers);
     const bool direct = !batch->mirrored;
     *taken = 0;
+    if (batch->reads_weights && shape->weight == SBM_NO_COLUMN)
+        return SBM_OK;
     for (size_t rows = 0, room = 0; rows == room && *taken < most; *taken += rows) {
         room = SBM_MIN(most - *taken, direct ? SBM_SINK_BATCH - batch->number_count : STAGED);
         if (direct) {
             uint32_t *ends = batch->numbers + 2 * batch->number_count;
-            rows = read_numbers(text, shape, ends, room);
+            rows = read_rows(batch, text, *shape, ends, batch->number_weights + batch->number_count,
+                             room);
             for (size_t row = 0; batch->outlook.bipartite && row < rows; row++)
                 ends[2 * row + 1] |= SBM_ID_RIGHT;
             batch->number_count += rows;
@@ -141,9 +193,12 @@ sbm_status sbm_batch_number_rows(sbm_batch *batch, sbm_text *text, const sbm_row
             continue;
         }
         uint32_t staged[2 * STAGED];
-        rows = read_numbers(text, shape, staged, room);
-        for (const uint32_t *ends = staged; ends < staged + 2 * rows; ends += 2)
-            SBM_TRY(sbm_batch_edge(batch, (sbm_id[]){{.value = ends[0]}, {.value = ends[1]}}));
+        double weights[STAGED];
+        rows = read_rows(batch, text, *shape, staged, weights, room);
+        for (size_t row = 0; row < rows; row++)
+            SBM_TRY(add_pair(batch,
+                             (sbm_id[]){{.value = staged[2 * row]}, {.value = staged[2 * row + 1]}},
+                             batch->outlook.weighted ? weights[row] : 1));
     }
     return SBM_OK;
 }

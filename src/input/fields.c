@@ -221,13 +221,18 @@ uint32_t sbm_dictionary_column(const sbm_split *row)
     return 0;
 }
 
-sbm_field sbm_dictionary_weight(const sbm_split *row)
+sbm_field sbm_dictionary_value(const sbm_split *row, const char *key)
 {
     const char *at = row->width > 2 ? row->fields[2].text : row->stop;
-    at = memmem(at, (size_t)(row->stop - at), SBM_WEIGHT_KEY, strlen(SBM_WEIGHT_KEY));
-    if (!at)
-        return (sbm_field){.text = ""};
-    at += strlen(SBM_WEIGHT_KEY);
+    const size_t bytes = strlen(key);
+    for (;; at++) {
+        at = memmem(at, (size_t)(row->stop - at), key, bytes);
+        if (!at)
+            return (sbm_field){.text = ""};
+        if (at[-1] == '\'' && memcmp(at + bytes, "': ", 3) == 0)
+            break;
+    }
+    at += bytes + 3;
     size_t length = strcspn(at, "(,}\r\n");
     if (at[length] == '(') { /* np.float64(0.5) */
         at += length + 1;

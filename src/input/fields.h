@@ -131,8 +131,8 @@ uint32_t sbm_dictionary_column(const sbm_split *row);
 
 #define SBM_WEIGHT_KEY "'weight': "
 
-/* The weight in such a row, or an empty field. */
-sbm_field sbm_dictionary_weight(const sbm_split *row);
+/* The value under `key` in such a row, or an empty field. */
+sbm_field sbm_dictionary_value(const sbm_split *row, const char *key);
 
 const char *sbm_separator_name(char separator);
 

@@ -162,7 +162,9 @@ static sbm_status read_input(reading *self, const char *path, sbm_format_reader 
 static sbm_status refuse_empty(const reading *self, const char *path, size_t count)
 {
     const sbm_input_report *report = self->reader.report;
-    const char *cause = report->missing      ? "every row has a missing id"
+    const char *cause = report->missing      ? sbm_reads_weights(self->reader.options)
+                                                   ? "every row lacks an id or a weight"
+                                                   : "every row has a missing id"
                         : report->zeros      ? "every weight is zero"
                         : report->lines == 0 ? "it is empty"
                         : report->lines == report->skipped
@@ -185,12 +187,17 @@ static sbm_status read_all(reading *self, const char *const *paths, size_t count
         options->format != SBM_FORMAT_KONECT)
         return sbm_fail(self->job, SBM_ERROR_USAGE,
                         "--columns is only for edge lists, not for this --format");
+    if (options->weights && !*options->weights)
+        return sbm_fail(self->job, SBM_ERROR_USAGE,
+                        "--weights needs a column's name or number, or count");
     if (options->columns)
         SBM_TRY(sbm_split_column_option(self->job, options->columns, names));
     SBM_TRY(survey_inputs(self, paths, count));
     for (size_t i = 0; i < count; i++)
         SBM_TRY(read_input(self, paths[i], NULL));
     SBM_TRY(sbm_watch_conclude(&self->reader.watch, self->job));
+    SBM_TRY(sbm_conclude_commas(&self->reader.batch.commas, self->job));
+    self->reader.report->weights_left_out &= !options->weights;
     if (self->reader.report->pairs == 0)
         return refuse_empty(self, paths[0], count);
     if (options->nodes)

@@ -25,6 +25,8 @@ typedef struct sbm_input_outlook {
     bool directed, bipartite;
     /* The direction is only the input's word: if it returns every edge, the graph is undirected. */
     bool declared;
+    bool weighted;
+    bool counted; /* each weight is 1, so that their sums count the rows */
     /* The reader has charged its buffers and its first decompressor. It may charge this much more,
      * for later inputs and frames, so the sink must leave that free. */
     size_t headroom;
@@ -43,6 +45,9 @@ typedef struct sbm_edge_sink {
     sbm_status (*nodes)(void *user, const sbm_id *nodes, size_t count);
     sbm_status (*start_list)(void *user); /* the nodes that follow are those of options->nodes */
     void *user;
+    /* If the outlook is weighted, this comes before each call with edges, with a weight for each.
+     */
+    sbm_status (*weights)(void *user, const double *weights, size_t edges);
 } sbm_edge_sink;
 
 /* Reads the inputs ("-" is standard input), and then options->nodes, as one graph. It polls the

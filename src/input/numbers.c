@@ -3,7 +3,7 @@
 #include "input/numbers.h"
 
 #include "input/digits.h"
-#include "input/fields.h"
+#include "input/real.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -105,6 +105,18 @@ SBM_INLINE span nth_field(const char *window, const marks *found, uint32_t colum
     return (span){window + start, nth_bit(found->stops, column) - start};
 }
 
+SBM_INLINE bool read_weight(span field, double *weight)
+{
+    const uint64_t whole = sbm_id_number(field.text, field.length);
+    *weight = (int32_t)whole;
+    if (whole < SBM_ID_NUMBER_LIMIT)
+        return whole != 0;
+    return !memchr(field.text, ',', field.length) &&
+           sbm_field_real(&(sbm_field){.text = field.text, .length = (uint32_t)field.length},
+                          weight) &&
+           *weight != 0;
+}
+
 #ifdef __AVX2__
 /* Each half of a vector takes an id, right-aligned among zeros, and joins neighbouring groups of
  * digits: into twos, fours, eights, and the whole. */
@@ -149,7 +161,8 @@ SBM_INLINE bool read_ids(span source, span target, const sbm_row_shape *shape, u
 
 /* The columns are arguments, so that constants for them are folded into the loop. */
 SBM_INLINE size_t read_rows(sbm_text *text, const sbm_row_shape *given, uint32_t source,
-                            uint32_t target, uint32_t weight, uint32_t *restrict ends, size_t room)
+                            uint32_t target, uint32_t weight, bool kept, uint32_t *restrict ends,
+                            size_t room)
 {
     const sbm_row_shape shape = *given;
     const char *at = text->at;
@@ -166,7 +179,8 @@ SBM_INLINE size_t read_rows(sbm_text *text, const sbm_row_shape *given, uint32_t
                 !read_ids(nth_field(window, &found, source), nth_field(window, &found, target),
                           &shape, ends + 2 * rows) ||
                 (weight != SBM_NO_COLUMN &&
-                 !surely_not_zero(nth_field(window, &found, weight).text)))
+                 !(kept ? read_weight(nth_field(window, &found, weight), shape.weights + rows)
+                        : surely_not_zero(nth_field(window, &found, weight).text))))
                 break;
             rows++;
             at = window + __builtin_ctzll(line_ends) + 1;
@@ -182,9 +196,12 @@ SBM_INLINE size_t read_rows(sbm_text *text, const sbm_row_shape *given, uint32_t
 size_t SBM_KERNEL(sbm_read_numbers)(sbm_text *text, const sbm_row_shape *shape, uint32_t *ends,
                                     size_t room)
 {
-    if (shape->columns[0] == 0 && shape->columns[1] == 1 && shape->weight == SBM_NO_COLUMN)
-        return read_rows(text, shape, 0, 1, SBM_NO_COLUMN, ends, room);
-    if (shape->columns[0] == 0 && shape->columns[1] == 1 && shape->weight == 2)
-        return read_rows(text, shape, 0, 1, 2, ends, room);
-    return read_rows(text, shape, shape->columns[0], shape->columns[1], shape->weight, ends, room);
+    const bool first = shape->columns[0] == 0 && shape->columns[1] == 1;
+    if (first && shape->weight == SBM_NO_COLUMN)
+        return read_rows(text, shape, 0, 1, SBM_NO_COLUMN, false, ends, room);
+    if (first && shape->weight == 2)
+        return shape->weights ? read_rows(text, shape, 0, 1, 2, true, ends, room)
+                              : read_rows(text, shape, 0, 1, 2, false, ends, room);
+    return read_rows(text, shape, shape->columns[0], shape->columns[1], shape->weight,
+                     shape->weights != NULL, ends, room);
 }

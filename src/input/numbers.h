@@ -15,6 +15,8 @@ typedef struct sbm_row_shape {
     uint32_t weight;     /* a column that must be seen not to be zero, or SBM_NO_COLUMN */
     uint32_t least;      /* bounds on the ids */
     uint32_t most[2];
+    bool dictionaries; /* that column starts one, as in {'weight': 1} */
+    double *weights;   /* if set, it gets that column's values, which must not have a comma */
 } sbm_row_shape;
 
 /* Reads up to `room` rows into `ends`, moves the text past them, and returns their number. */

@@ -3,13 +3,20 @@
 #include <fcntl.h>
 
 #include "base/budget.h"
-#include "store/codec.h"
 #include "store/shard_writer.h"
+#include "store/weight_codec.h"
 
 static const char *const FILES[] = {SBM_MANIFEST_FILE, SBM_INDEX_FILE, SBM_NAMES_FILE,
                                     "shard-[0-9]*[0-9].mdb", NULL};
 const sbm_output_kind SBM_STORE_OUTPUT = {
     .noun = "store", .files = FILES, .signature = SBM_STORE_SIGNATURE};
+
+typedef struct held_weights {
+    sbm_weight_kind kind;
+    sbm_file pieces;
+    double list[SBM_RECORD_ENTRIES], piece[SBM_RECORD_ENTRIES];
+    uint32_t excess[SBM_RECORD_ENTRIES];
+} held_weights;
 
 struct sbm_builder {
     sbm_job *job;
@@ -23,6 +30,7 @@ struct sbm_builder {
     sbm_file pieces;
     uint32_t list[SBM_RECORD_ENTRIES];
     uint8_t packed[SBM_RECORD_ENTRIES * sizeof(uint32_t)];
+    held_weights *weights; /* NULL if there are none */
 };
 
 sbm_status sbm_builder_open(sbm_job *job, const char *directory, uint32_t nodes, bool directed,
@@ -49,7 +57,22 @@ void sbm_builder_close(sbm_builder *builder)
         return;
     sbm_shard_writer_close(&builder->shards);
     (void)sbm_file_close(&builder->pieces);
+    if (builder->weights)
+        (void)sbm_file_close(&builder->weights->pieces);
+    sbm_free(builder->job, builder->weights);
     sbm_free(builder->job, builder);
+}
+
+sbm_status sbm_builder_expect(sbm_builder *builder, sbm_weight_kind weights)
+{
+    builder->manifest.weights = weights;
+    if (!sbm_has_weights(weights))
+        return SBM_OK;
+    builder->weights = sbm_alloc(builder->job, 1, sizeof *builder->weights, "the store's writer");
+    if (!builder->weights)
+        return SBM_ERROR_MEMORY;
+    builder->weights->kind = SBM_WEIGHTS_COUNTS;
+    return SBM_OK;
 }
 
 static sbm_status set_piece_aside(sbm_builder *builder)
@@ -59,8 +82,34 @@ static sbm_status set_piece_aside(sbm_builder *builder)
     sbm_pack(builder->list, builder->width, builder->held, builder->packed);
     SBM_TRY(sbm_file_write(&builder->pieces, sbm_packed_bytes(builder->width, builder->waiting),
                            builder->packed, sbm_packed_bytes(builder->width, builder->held)));
+    held_weights *weights = builder->weights;
+    if (weights && !weights->pieces.job)
+        SBM_TRY(sbm_file_open_spill(builder->job, &weights->pieces));
+    if (weights)
+        SBM_TRY(sbm_file_write(&weights->pieces, builder->waiting * sizeof(double), weights->list,
+                               sizeof weights->list));
     builder->waiting += builder->held;
     builder->held = 0;
+    return SBM_OK;
+}
+
+/* Adds the record with its weights, and points `packed` at the room for its list. */
+static sbm_status add_record(sbm_builder *builder, const sbm_record *record, size_t bytes,
+                             uint8_t **packed)
+{
+    held_weights *held = builder->weights;
+    const bool directed = builder->manifest.directed;
+    if (!held || !record->count)
+        return sbm_shard_writer_add(&builder->shards, record, directed, bytes, packed);
+    const bool aside = record->first < builder->waiting;
+    if (aside)
+        SBM_TRY(sbm_file_read(&held->pieces, record->first * sizeof(double), held->piece,
+                              sizeof held->piece));
+    const double *weights = aside ? held->piece : held->list;
+    const unsigned width = sbm_survey_weights(weights, record->count, held->excess, &held->kind);
+    SBM_TRY(sbm_shard_writer_add(&builder->shards, record, directed,
+                                 bytes + sbm_packed_weight_bytes(width, record->count), packed));
+    sbm_pack_weights(weights, held->excess, width, record->count, *packed + bytes);
     return SBM_OK;
 }
 
@@ -72,8 +121,7 @@ static sbm_status end_node(sbm_builder *builder)
         record.count = SBM_MIN(total - record.first, SBM_RECORD_ENTRIES);
         const size_t bytes = sbm_packed_bytes(builder->width, record.count);
         uint8_t *packed = NULL;
-        SBM_TRY(sbm_shard_writer_add(&builder->shards, &record, builder->manifest.directed, bytes,
-                                     &packed));
+        SBM_TRY(add_record(builder, &record, bytes, &packed));
         if (record.first < builder->waiting)
             SBM_TRY(sbm_file_read(&builder->pieces, sbm_packed_bytes(builder->width, record.first),
                                   packed, bytes));
@@ -91,6 +139,12 @@ static sbm_status end_node(sbm_builder *builder)
 sbm_status sbm_builder_add(sbm_builder *builder, uint32_t node, unsigned side,
                            const uint32_t *entries, size_t count)
 {
+    return sbm_builder_add_weighted(builder, node, side, entries, NULL, count);
+}
+
+sbm_status sbm_builder_add_weighted(sbm_builder *builder, uint32_t node, unsigned side,
+                                    const uint32_t *entries, const double *weights, size_t count)
+{
     while (builder->node < node)
         SBM_TRY(end_node(builder));
     builder->degree[side] += (uint32_t)count;
@@ -99,6 +153,8 @@ sbm_status sbm_builder_add(sbm_builder *builder, uint32_t node, unsigned side,
             SBM_TRY(set_piece_aside(builder));
         const size_t part = SBM_MIN(count - done, SBM_RECORD_ENTRIES - builder->held);
         memcpy(builder->list + builder->held, entries + done, part * sizeof *entries);
+        if (builder->weights && weights)
+            memcpy(builder->weights->list + builder->held, weights + done, part * sizeof *weights);
         builder->held += (uint32_t)part;
         done += part;
     }
@@ -126,6 +182,8 @@ sbm_status sbm_builder_finish(sbm_builder *builder, uint64_t pairs, uint64_t sel
     SBM_TRY(sbm_shard_writer_finish(&builder->shards));
     manifest->shards = builder->shards.shards;
     manifest->edges = builder->shards.entries / 2;
+    if (builder->weights)
+        manifest->weights = builder->weights->kind;
     manifest->self_loops = self_loops;
     manifest->duplicates = pairs ? pairs - self_loops - manifest->edges : 0;
     uint64_t index_bytes = 0;

@@ -8,6 +8,7 @@
 #include "base/budget.h"
 #include "store/codec.h"
 #include "store/files.h"
+#include "store/weight_codec.h"
 
 enum { SHARDS_AHEAD = 3, LINE_BYTES = 64 };
 
@@ -231,8 +232,12 @@ sbm_status sbm_cursor_next(sbm_cursor *cursor, sbm_record *record)
 
     uint32_t node = 0;
     memcpy(&node, key.mv_data, sizeof node);
-    if (be32toh(node) != record->node ||
-        value.mv_size != header + sbm_packed_bytes(shape->width, count))
+    size_t bytes = header + sbm_packed_bytes(shape->width, count);
+    if (sbm_has_weights(shape->weights) && count)
+        bytes += bytes < value.mv_size
+                     ? sbm_packed_weight_bytes(((const uint8_t *)value.mv_data)[bytes], count)
+                     : 1;
+    if (be32toh(node) != record->node || value.mv_size != bytes)
         return sbm_fail_damaged(cursor->store->job, cursor->file.name, "a record is malformed");
     return SBM_OK;
 }

@@ -1,6 +1,7 @@
 #include "store/edge_list.h"
 
 #include "base/budget.h"
+#include "base/decimal.h"
 #include "base/sort.h"
 #include "base/table.h"
 #include "store/codec.h"
@@ -26,6 +27,8 @@ typedef struct listing {
     uint32_t named; /* nodes whose ids have been read; `field` has the last */
     uint32_t field_length;
     char field[SBM_FIELD_BYTES(SBM_NAME_BYTES)];
+    bool weighted;
+    double weights[SBM_RECORD_ENTRIES];
     uint32_t list[SBM_RECORD_ENTRIES + SBM_CODEC_WRITE_SLACK];
 } listing;
 
@@ -92,7 +95,15 @@ static inline void put_field(sbm_writer *writer, const char *text, size_t length
     sbm_writer_advance(writer, out + length + 1);
 }
 
-static void print_targets(listing *state, uint32_t source, const uint32_t *targets, size_t count)
+static void put_weight(sbm_writer *writer, double weight)
+{
+    char *end = sbm_exact_decimal(sbm_writer_reserve(writer, SBM_DECIMAL_BYTES + 1), weight);
+    *end++ = '\n';
+    sbm_writer_advance(writer, end);
+}
+
+static void print_targets(listing *state, uint32_t source, const uint32_t *targets,
+                          const double *weights, size_t count)
 {
     const uint64_t *starts = state->starts;
     for (size_t i = 0; i < count; i++)
@@ -101,17 +112,20 @@ static void print_targets(listing *state, uint32_t source, const uint32_t *targe
         put_field(state->writer, state->fields + starts[source],
                   starts[source + 1] - starts[source], '\t');
         put_field(state->writer, state->fields + starts[targets[i]],
-                  starts[targets[i] + 1] - starts[targets[i]], '\n');
+                  starts[targets[i] + 1] - starts[targets[i]], state->weighted ? '\t' : '\n');
+        if (state->weighted)
+            put_weight(state->writer, weights[i]);
     }
 }
 
 /* Each edge is met at its target, whose id is at hand, and takes that id into a sort by source. */
 static sbm_status sort_sources(listing *state, uint32_t target, const uint32_t *sources,
-                               size_t count)
+                               const double *weights, size_t count)
 {
     SBM_TRY(read_field(state, target));
     for (size_t i = 0; i < count; i++) {
         const sbm_sort_record edge = {.key = (uint64_t)sources[i] << 32 | target,
+                                      .value = sbm_weight_bits(weights[i]),
                                       .bytes = state->field,
                                       .length = state->field_length};
         SBM_TRY(sbm_sorter_add(state->sorter, &edge));
@@ -125,7 +139,9 @@ static sbm_status print_sorted(listing *state)
         SBM_TRY(read_field(state, (uint32_t)(edge.key >> 32)));
         put_field(state->writer, state->field, state->field_length, '\t');
         sbm_write(state->writer, edge.bytes, edge.length);
-        sbm_write(state->writer, "\n", 1);
+        sbm_write(state->writer, state->weighted ? "\t" : "\n", 1);
+        if (state->weighted)
+            put_weight(state->writer, sbm_weight_of_bits(edge.value));
         SBM_TRY(count_steps(state, 1));
     }
     return sbm_job_status(state->job);
@@ -145,10 +161,13 @@ static sbm_status take_record(listing *state, const sbm_record *record)
     const bool before_cut = shape->directed == (state->fields != NULL);
     const uint32_t *others = before_cut ? list : list + cut;
     const uint32_t count = before_cut ? cut : record->count - cut;
+    const double *weights = state->weights + (others - list);
+    if (state->weighted)
+        sbm_record_weights(shape, record, state->weights);
     if (state->fields)
-        print_targets(state, record->node, others, count);
+        print_targets(state, record->node, others, weights, count);
     else
-        SBM_TRY(sort_sources(state, record->node, others, count));
+        SBM_TRY(sort_sources(state, record->node, others, weights, count));
     return count_steps(state, count);
 }
 
@@ -179,6 +198,7 @@ sbm_status sbm_write_edge_list(sbm_store *store, sbm_writer *writer)
         return SBM_ERROR_MEMORY;
     state->job = job;
     state->shape = &store->shape;
+    state->weighted = sbm_has_weights(store->shape.weights);
     state->writer = writer;
     const sbm_status status = list_edges(state, store);
     sbm_sorter_destroy(state->sorter);

@@ -12,12 +12,14 @@ sbm_status sbm_store_read_info(sbm_job *job, const char *path, sbm_store_info *i
     const sbm_manifest *manifest = &store->manifest;
     char text[SBM_MANIFEST_BYTES];
     *info = (sbm_store_info){
-        .version = SBM_STORE_VERSION,
+        .version = (uint32_t)manifest->version,
         .nodes = store->shape.nodes,
         .edges = store->shape.edges,
         .directed = manifest->directed,
         .left_nodes = store->shape.left_nodes,
         .max_degree = store->shape.max_degree,
+        .weighted = sbm_has_weights(store->shape.weights),
+        .weights_left_out = store->shape.weights == SBM_WEIGHTS_LEFT_OUT,
         .self_loops = manifest->self_loops,
         .duplicates = manifest->duplicates,
         .shards = (uint32_t)manifest->shards,

@@ -11,6 +11,7 @@ sources += files(
     'shard_writer.c',
     'sides.c',
     'store.c',
+    'weight_codec.c',
 )
 kernel_sources += files('unpack.c')
 # The next series has another file format, and refuses the shards of every existing store.

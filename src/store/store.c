@@ -104,6 +104,7 @@ static sbm_status load(sbm_store *store, const char *path)
         .directed = manifest->directed,
         .max_degree = (uint32_t)manifest->max_degree,
         .width = sbm_codec_width((uint32_t)manifest->nodes),
+        .weights = (sbm_weight_kind)manifest->weights,
         .identity = sbm_hash(manifest->index_checksum, manifest->names_checksum),
     };
     SBM_TRY(sbm_store_hold_files(store));

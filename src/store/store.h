@@ -4,6 +4,7 @@
 
 #include "base/job.h"
 #include "base/two_mode.h"
+#include "base/weight.h"
 #include "sbm/store.h"
 
 /* No shard is larger, so this is what a cursor can make resident. */
@@ -25,6 +26,7 @@ typedef struct sbm_shape {
     unsigned width;      /* bits per packed neighbour: see codec.h */
     uint64_t identity;   /* a hash of the ids and the edges */
     uint32_t left_nodes; /* 0 unless it has two modes, and is then undirected */
+    sbm_weight_kind weights;
 } sbm_shape;
 
 static inline sbm_sided sbm_shape_nodes(const sbm_shape *shape)
@@ -57,6 +59,9 @@ typedef struct sbm_record {
     uint32_t first, count; /* the entries of the list that this record holds */
     const uint8_t *packed; /* valid until the cursor moves */
 } sbm_record;
+
+/* A record's weights, in a store that has any. `weights` has room for the record's entries. */
+void sbm_record_weights(const sbm_shape *shape, const sbm_record *record, double *weights);
 
 /* One thread's place in the store. It maps one shard at a time, and verifies each shard the first
  * time that any cursor reaches it. All its memory is charged when it is opened. Closing it fails

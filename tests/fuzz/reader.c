@@ -115,7 +115,8 @@ static uint64_t read_graph(const char *path, const sbm_input_options *options, b
     sbm_error error;
     start_job(&job, &error, portable);
     digest seen = {.job = &job};
-    const sbm_edge_sink sink = {take_start, take_numbers, take_edges, take_nodes, take_list, &seen};
+    const sbm_edge_sink sink = {take_start, take_numbers, take_edges,
+                                take_nodes, take_list,    .user = &seen};
     sbm_input_report report;
     check_end(&job, sbm_input_read(&job, &path, 1, options, &sink, &report));
     return seen.sum + report.lines + XXH3_64bits(error.message, strlen(error.message));

@@ -61,7 +61,8 @@ _Noreturn void cli_wrong_usage(const cli_session *cli, const char *format, ...)
 void cli_say(cli_session *cli, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* The part of a summary that tells how the inputs were read. */
-void cli_say_reading(cli_session *cli, const sbm_input_report *report);
+void cli_say_reading(cli_session *cli, const sbm_input_options *options,
+                     const sbm_input_report *report);
 
 /* Prints the error and returns the exit status. After a closed pipe, ends silently by SIGPIPE. */
 int cli_fail(cli_session *cli, const sbm_error *error);

@@ -80,6 +80,9 @@ cli_option *cli_add_graph_options(cli_option *rows, sbm_input_options *input)
          CLI_SET(&input->direction, SBM_DIRECTION_UNDIRECTED)},
         {"bipartite", 0, NULL, "sources and targets are two id spaces",
          CLI_FLAG(&input->bipartite)},
+        {"weights", 0, "COLUMN",
+         "keep the weights in this column or attribute; or count, the rows of each edge",
+         CLI_TEXT(&input->weights)},
         {"nodes", 0, "FILE", "also add the nodes that this table lists", CLI_TEXT(&input->nodes)},
         {"format", 0, "NAME", FORMATS " (default: from the input)", .parse = parse_format,
          .target = &input->format},
@@ -115,13 +118,16 @@ static void append_count(cli_text *line, uint64_t count, const char *what)
         cli_append(line, "; %s: %s", what, cli_count(count).text);
 }
 
-void cli_say_reading(cli_session *cli, const sbm_input_report *report)
+void cli_say_reading(cli_session *cli, const sbm_input_options *options,
+                     const sbm_input_report *report)
 {
     cli_say(cli, "%s", report->description);
     cli_text line = {""};
     cli_append(&line, "Lines read: %s; skipped as blank, comment or header: %s",
                cli_count(report->lines).text, cli_count(report->skipped).text);
-    append_count(&line, report->missing, "skipped for a missing id");
+    append_count(&line, report->missing,
+                 options->weights ? "skipped for a missing id or weight"
+                                  : "skipped for a missing id");
     append_count(&line, report->zeros, "zero weights skipped");
     append_count(&line, report->respelt, "floats read as integers");
     cli_say(cli, "%s.", line.text);

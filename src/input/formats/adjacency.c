@@ -192,6 +192,7 @@ sbm_status sbm_read_adjacency(sbm_reader *reader)
     sbm_describe(reader, "adjacency lists, with %s header", dialect.header ? "a" : "no");
     if (!dialect.rules.numeric)
         sbm_describe(reader, ", separated by %s", sbm_separator_name(dialect.between.list[0]));
+    SBM_TRY(sbm_take_own_weights(reader, text->line, NULL, NULL));
     SBM_TRY(sbm_check_mention(text, text->line, &reader->table.declared, reader->options));
     SBM_TRY(sbm_batch_declare(&reader->batch, text, text->line, reader->table.declared.direction,
                               false));

@@ -40,8 +40,23 @@ sbm_status sbm_document_edge(sbm_document *document, const sbm_field ends[2],
         return sbm_text_fail(text, "a weight is longer than the limit of %d bytes",
                              SBM_MAX_ID_BYTES);
     document->weighted += weight->length > 0;
+    const sbm_input_options *options = document->reader->options;
+    if (!weight->length && document->one_by_default)
+        record.parts[2] = (sbm_field){.text = "1", .length = 1};
+    if (sbm_reads_weights(options)) /* while the line is known */
+        SBM_TRY(sbm_read_weight(text, text->line, options, &record.parts[2],
+                                &document->reader->batch.commas, &(double){0}));
     document->by_direction[direction]++;
     return sbm_records_add(&document->edges, &record);
+}
+
+uint32_t sbm_document_weight_merit(const sbm_document *document, const sbm_field *name)
+{
+    const sbm_input_options *options = document->reader->options;
+    if (!sbm_reads_weights(options) || sbm_wants_usual_weights(options))
+        return sbm_weight_merit(name);
+    const sbm_field wanted = sbm_weights_name(options);
+    return sbm_fields_match(name, &wanted);
 }
 
 sbm_status sbm_document_check_depth(sbm_document *document, uint32_t depth)
@@ -103,7 +118,7 @@ static sbm_status pass_edges(sbm_document *document, sbm_sorter *labels, bool an
         const sbm_direction direction = record.tag ? record.tag : document->direction;
         batch->mirrored =
             any_directed && batch->outlook.directed && direction != SBM_DIRECTION_DIRECTED;
-        SBM_TRY(sbm_batch_weighted_edge(batch, ends, &record.parts[2]));
+        SBM_TRY(sbm_batch_weighted_edge(batch, &document->reader->text, 1, ends, &record.parts[2]));
     }
     batch->mirrored = false;
     return SBM_OK;
@@ -143,8 +158,15 @@ static sbm_status pass_on(sbm_document *document, sbm_sorter **labels)
         counts[SBM_DIRECTION_DIRECTED] += counts[SBM_DIRECTION_AUTO];
     const uint64_t directed = counts[SBM_DIRECTION_DIRECTED];
     SBM_TRY(choose_names(document, labels));
-    if (document->weighted)
-        sbm_describe(reader, SBM_WEIGHTS_IGNORED);
+    if (sbm_reads_weights(reader->options) && !document->weighted && document->edges.count)
+        return sbm_text_fail_at(
+            &reader->text, 1,
+            "no edge has the attribute '%s'; give --weights one that they "
+            "have, or leave it out",
+            SBM_SHOW(reader->options->weights, strlen(reader->options->weights)));
+    sbm_describe_weights(reader, document->weighted || sbm_reads_weights(reader->options)
+                                     ? "its edges' attributes"
+                                     : NULL);
     sbm_describe(reader, "; declared %s",
                  !directed ? "undirected"
                  : directed < document->edges.count

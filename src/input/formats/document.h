@@ -16,6 +16,7 @@ typedef struct sbm_document {
     uint64_t numbered;       /* if not 0, the nodes are 1 to this, whether listed or not */
     bool two_mode;           /* each edge goes from a left node to a right one */
     uint64_t left_nodes;     /* which are the first of the numbered ones */
+    bool one_by_default;     /* the weight of an edge that states none */
 
     sbm_records nodes; /* id and label, and the side */
     sbm_records edges; /* source, target and weight, and the direction */
@@ -28,6 +29,9 @@ sbm_status sbm_document_node(sbm_document *document, const sbm_field *id, const 
                              int side);
 sbm_status sbm_document_edge(sbm_document *document, const sbm_field ends[2],
                              const sbm_field *weight, sbm_direction direction);
+
+/* 0 unless an attribute of this name may hold the weights that the options want. */
+uint32_t sbm_document_weight_merit(const sbm_document *document, const sbm_field *name);
 
 /* Fails if `depth` elements or lists are open, and that is past the limit. */
 sbm_status sbm_document_check_depth(sbm_document *document, uint32_t depth);

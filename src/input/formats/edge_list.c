@@ -1,5 +1,6 @@
 /* Edge lists, KONECT's among them. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "input/formats/reader.h"
 
@@ -26,9 +27,12 @@ static void describe_layout(sbm_reader *reader)
                  sbm_separator_name(layout->separator), layout->titles ? "a title and " : "",
                  headers[layout->header]);
     sbm_describe(reader, "; ids in %s", reader->text.columns);
-    if (naming->weight != SBM_NO_COLUMN || layout->has_dictionaries)
-        sbm_describe(reader, SBM_WEIGHTS_IGNORED);
-    else if (layout->width > 2)
+    char place[32] = "its dictionaries";
+    if (!layout->has_dictionaries)
+        (void)snprintf(place, sizeof place, "column %" PRIu32, naming->weight + 1);
+    const bool weighted = naming->weight != SBM_NO_COLUMN || layout->has_dictionaries;
+    sbm_describe_weights(reader, weighted ? place : NULL);
+    if (!weighted && layout->width > 2)
         sbm_describe(reader, "; other columns and any weights ignored");
     const sbm_direction in_row = direction_of_row(table);
     const sbm_direction direction = in_row ? in_row : table->declared.direction;
@@ -87,6 +91,7 @@ static sbm_status check_id_groups(sbm_reader *reader, uint64_t line)
 static sbm_status begin_part(sbm_reader *reader, uint64_t line)
 {
     SBM_TRY(check_id_groups(reader, line));
+    reader->report->weights_left_out |= reader->table.layout.may_have_weights;
     return sbm_watch_begin(&reader->watch, &reader->text, &reader->table.layout, line);
 }
 
@@ -114,20 +119,39 @@ static sbm_status declare(sbm_reader *reader, const sbm_row *row, bool first)
                              declared->bipartite || table->layout.naming.two_id_spaces);
 }
 
+/* A bare decimal comma between commas cuts a weight in two. */
+static sbm_status check_whole_weight(sbm_reader *reader, uint64_t line)
+{
+    const sbm_layout *layout = &reader->table.layout;
+    const sbm_split *row = &reader->table.row;
+    const uint32_t width = layout->header ? layout->header_width : layout->count;
+    if (layout->separator != ',' || row->width <= width ||
+        !sbm_field_count(sbm_field_at(row, layout->naming.weight + 1), &(uint64_t){0}))
+        return SBM_OK;
+    return sbm_text_fail_at(&reader->text, line,
+                            "this row has a field too many, so its weight may hold a comma; put "
+                            "the weights in quotes, or write them with a point");
+}
+
 static sbm_status add_row(sbm_reader *reader, const sbm_row *row)
 {
     const sbm_layout *layout = &reader->table.layout;
     const sbm_split *split = &reader->table.row;
     if (sbm_watch_is_open(&reader->watch))
         sbm_watch_row(&reader->watch, row->ids);
+    sbm_batch *batch = &reader->batch;
     if (layout->has_dictionaries) {
-        const sbm_field weight = sbm_dictionary_weight(split);
-        return sbm_batch_weighted_edge(&reader->batch, row->ids, &weight);
+        const bool named = batch->reads_weights && strcmp(reader->options->weights, "3") != 0;
+        const sbm_field weight =
+            sbm_dictionary_value(split, named ? reader->options->weights : "weight");
+        return sbm_batch_weighted_edge(batch, &reader->text, row->line, row->ids, &weight);
     }
-    return layout->naming.weight < split->count
-               ? sbm_batch_weighted_edge(&reader->batch, row->ids,
-                                         &split->fields[layout->naming.weight])
-               : sbm_batch_edge(&reader->batch, row->ids);
+    if (batch->reads_weights)
+        SBM_TRY(check_whole_weight(reader, row->line));
+    else if (layout->naming.weight >= split->count)
+        return sbm_batch_edge(batch, row->ids);
+    return sbm_batch_weighted_edge(batch, &reader->text, row->line, row->ids,
+                                   sbm_field_at(split, layout->naming.weight));
 }
 
 /* The rows that follow one of numbers, and have its width, pass the same checks as it did. */
@@ -143,6 +167,7 @@ static sbm_status add_rows_alike(sbm_reader *reader, uint64_t *taken)
         .columns = {naming->columns[0], naming->columns[1]},
         .weight = weight < width ? weight : SBM_NO_COLUMN,
         .most = {SBM_ID_NUMBER_LIMIT - 1, SBM_ID_NUMBER_LIMIT - 1},
+        .dictionaries = table->layout.has_dictionaries,
     };
     *taken = 0;
     if (sbm_watch_is_open(&reader->watch) || direction_of_row(table) ||

@@ -182,7 +182,8 @@ static sbm_status read_pair(gml *self, sbm_field *token)
     const key name = key_of(token);
     const bool in_item = self->item.kind && self->depth == ITEM_DEPTH;
     const bool in_edge = in_item && self->item.kind == SBM_ITEM_EDGE;
-    const uint32_t weight_merit = in_edge && name == OTHER ? sbm_weight_merit(token) : 0;
+    const uint32_t weight_merit =
+        in_edge && name >= LABEL ? sbm_document_weight_merit(self->document, token) : 0;
     SBM_TRY(next_token(self->text, token));
     if (!token->text)
         return refuse_cut(self->text);

@@ -37,9 +37,12 @@ static sbm_status declare_key(sbm_xml *xml, const sbm_xml_element *element)
         text = sbm_xml_attribute(element, "id");
     const sbm_field name = {.text = text, .length = (uint32_t)strlen(text)};
     /* igraph keeps a node's identity in `name`, and Gephi in `label`. */
-    const uint32_t label_merit = sbm_field_is(&name, "name") ? 2 : sbm_field_is(&name, "label");
+    uint32_t label_merit = sbm_field_is(&name, "name") ? 2 : sbm_field_is(&name, "label");
+    if (strcmp(domain, "edge") == 0)
+        label_merit = 0;
     const key declared = {hash_of(element, "id"), label_merit ? SBM_ITEM_NODE : SBM_ITEM_EDGE,
-                          label_merit ? label_merit : sbm_weight_merit(&name)};
+                          label_merit ? label_merit
+                                      : sbm_document_weight_merit(xml->document, &name)};
     self->weight_merit = 0;
     if (!declared.merit || (*domain && strcmp(domain, "all") != 0 &&
                             strcmp(domain, label_merit ? "node" : "edge") != 0))

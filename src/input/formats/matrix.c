@@ -86,13 +86,13 @@ static sbm_status declare(matrix *self, sbm_id first_row)
     const sbm_grid *grid = &self->grid;
     self->two_mode = reader->options->bipartite ||
                      (grid->row_names && self->names && !names_a_column(self, first_row));
-    sbm_describe(reader, "an %s matrix separated by %s, with %s%s",
+    sbm_describe(reader, "an %s matrix separated by %s, with %s",
                  self->two_mode ? "incidence" : "adjacency",
                  sbm_separator_name(reader->table.layout.separator),
                  self->names       ? grid->row_names ? "names on its rows and columns" : "a header"
                  : grid->row_names ? "names on its rows"
-                                   : "nodes numbered from 1",
-                 SBM_WEIGHTS_IGNORED);
+                                   : "nodes numbered from 1");
+    SBM_TRY(sbm_take_own_weights(reader, self->text->line, "its entries", NULL));
     if (grid->row_names && !self->names && !self->two_mode)
         return sbm_text_fail(self->text, "the matrix names its rows and not its columns; add a "
                                          "header, or use --bipartite if they are different nodes");
@@ -106,7 +106,7 @@ static sbm_status read_entry(matrix *self, const sbm_id ends[2], const sbm_field
     sbm_reader *reader = self->reader;
     const sbm_entry_kind kind = sbm_entry_of(field);
     if (kind == SBM_ENTRY_LINK)
-        return sbm_batch_weighted_edge(&reader->batch, ends, field);
+        return sbm_batch_weighted_edge(&reader->batch, self->text, self->text->line, ends, field);
     if (kind == SBM_ENTRY_WORD)
         return sbm_text_fail(
             self->text,

@@ -7,7 +7,7 @@ typedef struct matrix {
     bool dense;    /* "array": a value on each line, column by column */
     bool mirrored; /* only the lower triangle is stored */
     bool skew;     /* and without the diagonal */
-    bool has_banner, general, valued;
+    bool has_banner, general, valued, complex;
     uint64_t size[3]; /* rows, columns and entries */
 } matrix;
 
@@ -26,8 +26,9 @@ static void read_banner(const sbm_split *words, matrix *shape)
         shape->skew |= sbm_field_is(word, "skew-symmetric");
         shape->mirrored |=
             shape->skew || sbm_field_is(word, "symmetric") || sbm_field_is(word, "hermitian");
-        shape->valued |= sbm_field_is(word, "real") || sbm_field_is(word, "integer") ||
-                         sbm_field_is(word, "complex");
+        shape->complex |= sbm_field_is(word, "complex");
+        shape->valued |=
+            sbm_field_is(word, "real") || sbm_field_is(word, "integer") || shape->complex;
     }
 }
 
@@ -131,11 +132,13 @@ static sbm_status read_entry(sbm_reader *reader, const matrix *shape, const char
         SBM_TRY(read_position(reader, shape, ends));
     const uint32_t first = shape->dense ? 0 : 2;
     const sbm_field *value = sbm_field_at(row, first);
-    while (row->width > first && value + 1 < row->fields + row->width && sbm_field_is_zero(value))
+    while (!reader->batch.reads_weights && row->width > first &&
+           value + 1 < row->fields + row->width && sbm_field_is_zero(value))
         value++;
     sbm_text_pass_line(&reader->text, stop);
     if (!sbm_field_is_zero(value))
-        return sbm_batch_weighted_edge(&reader->batch, ends, value);
+        return sbm_batch_weighted_edge(&reader->batch, &reader->text, reader->text.line - 1, ends,
+                                       value);
     reader->report->zeros++; /* every node is declared, so none needs keeping */
     return SBM_OK;
 }
@@ -180,6 +183,20 @@ static sbm_status read_entries(sbm_reader *reader, const matrix *shape)
     return SBM_OK;
 }
 
+/* Some copies call themselves patterns and have values, so the entries decide whether there are
+ * weights to read. The mirror image of a skew-symmetric entry is its negative. */
+static sbm_status take_values(sbm_reader *reader, const matrix *shape)
+{
+    const uint64_t line = reader->text.line - 1;
+    const bool wanted = sbm_reads_weights(reader->options);
+    if (wanted && (shape->complex || shape->skew))
+        return sbm_text_fail_at(&reader->text, line,
+                                "the values of a %s matrix cannot be weights; save it as real and "
+                                "general, or leave out --weights",
+                                shape->complex ? "complex" : "skew-symmetric");
+    return sbm_take_own_weights(reader, line, wanted || shape->valued ? "its values" : NULL, "3");
+}
+
 static sbm_status read_one_matrix(sbm_reader *reader)
 {
     sbm_batch *batch = &reader->batch;
@@ -193,13 +210,15 @@ static sbm_status read_one_matrix(sbm_reader *reader)
     sbm_direction direction = shape.mirrored ? SBM_DIRECTION_UNDIRECTED : SBM_DIRECTION_AUTO;
     if (shape.general && square && !reader->options->bipartite)
         direction = SBM_DIRECTION_DIRECTED;
-    if (!reader->description[0])
-        sbm_describe(reader, "a %s Matrix Market matrix%s%s",
+    if (!reader->description[0]) {
+        sbm_describe(reader, "a %s Matrix Market matrix",
                      shape.mirrored ? "symmetric"
                      : square       ? "general"
-                                    : "rectangular",
-                     shape.valued ? "; values ignored, except that 0 is no edge" : "",
-                     direction == SBM_DIRECTION_DIRECTED ? "; declared directed" : "");
+                                    : "rectangular");
+        SBM_TRY(take_values(reader, &shape));
+        if (direction == SBM_DIRECTION_DIRECTED)
+            sbm_describe(reader, "; declared directed");
+    }
     SBM_TRY(sbm_batch_declare(batch, &reader->text, reader->text.line - 1, direction, !square));
     batch->mirrored = shape.mirrored && (batch->outlook.directed || batch->outlook.bipartite);
     SBM_TRY(read_entries(reader, &shape));

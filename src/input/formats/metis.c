@@ -2,6 +2,7 @@
  */
 #include <inttypes.h>
 
+#include "base/weight.h"
 #include "input/formats/reader.h"
 #include "input/tokens.h"
 
@@ -12,6 +13,8 @@ typedef struct metis {
     uint64_t leading; /* a node's size and weights, before its neighbours */
     bool weighted;    /* a weight follows each neighbour */
     uint64_t entries, loops;
+    uint64_t
+        balance; /* the hashes of the entries that are taken, less those of their mirror images */
     sbm_separators blanks;
 } metis;
 
@@ -40,6 +43,27 @@ static sbm_status read_header(sbm_reader *reader, const char *stop, metis *graph
     return SBM_OK;
 }
 
+/* Weights add up, so where they are kept an undirected edge is taken from one end only. */
+static sbm_status add_entry(sbm_reader *reader, metis *graph, const sbm_id ends[2],
+                            const sbm_field *weight)
+{
+    sbm_batch *batch = &reader->batch;
+    const uint32_t from = ends[0].value, to = ends[1].value;
+    if (batch->outlook.weighted && !batch->outlook.directed && !batch->outlook.bipartite &&
+        from != to) {
+        double value = 1;
+        if (batch->reads_weights)
+            SBM_TRY(sbm_read_weight(&reader->text, reader->text.line, reader->options, weight,
+                                    &batch->commas, &value));
+        graph->balance += sbm_weighted_pair_hash(from, to, sbm_weight_bits(value));
+        if (from > to)
+            return SBM_OK;
+    }
+    return graph->weighted
+               ? sbm_batch_weighted_edge(batch, &reader->text, reader->text.line, ends, weight)
+               : sbm_batch_edge(batch, ends);
+}
+
 static sbm_status read_neighbours(sbm_reader *reader, metis *graph, uint32_t node)
 {
     sbm_text *text = &reader->text;
@@ -55,7 +79,7 @@ static sbm_status read_neighbours(sbm_reader *reader, metis *graph, uint32_t nod
         if (index < graph->leading)
             continue;
         if (is_weight) {
-            SBM_TRY(sbm_batch_weighted_edge(&reader->batch, ends, &field));
+            SBM_TRY(add_entry(reader, graph, ends, &field));
             continue;
         }
         const uint64_t neighbour = sbm_id_number(field.text, field.length);
@@ -67,7 +91,7 @@ static sbm_status read_neighbours(sbm_reader *reader, metis *graph, uint32_t nod
         graph->loops += neighbour == node;
         ends[1].value = (uint32_t)neighbour;
         if (!graph->weighted)
-            SBM_TRY(sbm_batch_edge(&reader->batch, ends));
+            SBM_TRY(add_entry(reader, graph, ends, &field));
     }
 }
 
@@ -109,13 +133,18 @@ sbm_status sbm_read_metis(sbm_reader *reader)
         return SBM_OK;
     metis graph;
     SBM_TRY(read_header(reader, stop, &graph));
-    sbm_describe(reader, "a METIS graph, which lists each edge twice%s",
-                 graph.weighted  ? SBM_WEIGHTS_IGNORED
-                 : graph.leading ? "; weights ignored"
-                                 : "");
+    sbm_describe(reader, "a METIS graph, which lists each edge twice");
+    SBM_TRY(
+        sbm_take_own_weights(reader, text->line - 1, graph.weighted ? "its lists" : NULL, NULL));
+    if (graph.leading)
+        sbm_describe(reader, "; the nodes' weights ignored");
     SBM_TRY(
         sbm_batch_declare(&reader->batch, text, text->line - 1, SBM_DIRECTION_UNDIRECTED, false));
     SBM_TRY(read_lists(reader, &graph));
+    if (graph.balance)
+        return sbm_text_fail_at(text, text->line - 1,
+                                "some edge is not listed with the same weight at both its ends; "
+                                "mend that, or use --directed");
     SBM_TRY(sbm_skip_comments(text, &reader->report->skipped, &stop));
     if (stop)
         return sbm_text_fail(text, "there are more lines than the %" PRIu64 " nodes; " OTHER_FORMAT,

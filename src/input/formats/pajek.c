@@ -70,6 +70,17 @@ static sbm_status read_vertex_line(pajek *self, sbm_field *token)
                              vertex <= self->document->left_nodes ? SBM_LEFT : SBM_RIGHT);
 }
 
+static bool is_parameter(const sbm_field *token)
+{
+    static const char *const names[] = {"w",  "c",   "p",  "s",  "a",  "ap",   "l",
+                                        "lp", "lr",  "lc", "la", "h1", "lphi", "h2",
+                                        "a1", "fos", "k1", "a2", "k2", "font"};
+    for (size_t i = 0; i < SBM_COUNT(names); i++)
+        if (sbm_field_is(token, names[i]))
+            return true;
+    return !token->quoted && sbm_is_comment_mark(*token->text);
+}
+
 /* [RELATION:] SOURCE TARGET [WEIGHT], or in a list SOURCE TARGET TARGET and so on. */
 static sbm_status read_link_line(pajek *self, sbm_field *token)
 {
@@ -87,8 +98,12 @@ static sbm_status read_link_line(pajek *self, sbm_field *token)
         return SBM_OK;
     SBM_TRY(read_vertex(self, token, &target));
     SBM_TRY(advance(self, token));
-    return add_link(self, source, target,
-                    token->text && sbm_field_is_amount(token) ? token : &none);
+    /* Drawing parameters have short names, and anything else is a weight, if only a bad one. */
+    const bool weighed =
+        token->text &&
+        (sbm_field_is_amount(token) ||
+         (sbm_reads_weights(self->document->reader->options) && !is_parameter(token)));
+    return add_link(self, source, target, weighed ? token : &none);
 }
 
 /* A two-mode matrix has a row for each vertex of the first mode, and a column for each other. */
@@ -216,6 +231,11 @@ static sbm_status parse(sbm_document *document)
     pajek self = {.document = document, .text = text};
     sbm_set_separators(&self.blanks, " \t");
     sbm_describe(document->reader, "a Pajek network");
+    document->one_by_default = true;
+    const sbm_input_options *options = document->reader->options;
+    if (sbm_reads_weights(options) && !sbm_wants_usual_weights(options) &&
+        strcmp(options->weights, "3") != 0)
+        return sbm_text_fail(text, "Pajek's weights have no name; use --weights weight");
     for (;;) {
         bool more = false;
         SBM_TRY(sbm_start_line(text, &more));

@@ -28,11 +28,18 @@ sbm_format_reader sbm_read_table, sbm_read_adjacency, sbm_read_metis, sbm_read_m
 /* For a table that has been started, and found to be a matrix. */
 sbm_format_reader sbm_read_matrix;
 
-#define SBM_WEIGHTS_IGNORED "; weights ignored, except that 0 is no edge"
-
 /* Adds to the description. */
 void sbm_describe(sbm_reader *reader, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Says what becomes of the weights. `place` is where they are, or NULL if there are none. */
+void sbm_describe_weights(sbm_reader *reader, const char *place);
+
+/* The same for a format that has only one place for them, which --weights calls `weight`, or else
+ * `column` if that is not NULL. Fails if it asks for any other, or for weights that are not there.
+ */
+sbm_status sbm_take_own_weights(sbm_reader *reader, uint64_t line, const char *place,
+                                const char *column);
 
 /* Fails if a header declares more than the limits allow. */
 sbm_status sbm_check_declared(sbm_text *text, uint64_t nodes, uint64_t edges);

@@ -151,6 +151,7 @@ sbm_status sbm_choose_columns(sbm_text *text, sbm_layout_search *search, sbm_lay
     yield_to_ids(&naming->direction, naming->columns);
     if (!rows.width || sample->kind != SBM_TABLE_PAIRS)
         return SBM_OK;
+    SBM_TRY(sbm_choose_weight_column(&rows, layout));
     if (!naming->placed && !sample->options->columns)
         SBM_TRY(sbm_check_first_columns(&rows, naming));
     if (!sample->options->literal_ids)

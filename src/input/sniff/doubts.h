@@ -37,6 +37,9 @@ sbm_status sbm_find_row_names(sbm_body *rows);
 /* Fails if the rows look like tuples, lists, or edges after an index or a date. */
 sbm_status sbm_check_first_columns(const sbm_body *rows, const sbm_naming *naming);
 
+/* Sets naming.weight to the column that --weights asks for, once those of the ids are known. */
+sbm_status sbm_choose_weight_column(const sbm_body *rows, sbm_layout *layout);
+
 /* For a table with rows. `may_be_header` is said of the first. */
 sbm_suspicions sbm_find_suspicions(const sbm_body *rows, const sbm_naming *naming,
                                    bool may_be_header);

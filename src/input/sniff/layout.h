@@ -40,6 +40,7 @@ typedef struct sbm_layout {
     sbm_naming naming;               /* with its columns counted as in the rows */
     char listing[SBM_LISTING_BYTES]; /* of all the columns, fit to print */
     bool has_dictionaries;           /* {'weight': 1} */
+    bool may_have_weights;           /* in a column that is not named as theirs */
     bool mostly_missing;             /* an id column is empty in most sampled rows */
     sbm_grid grid; /* if that is sure, the table is a matrix, and only the separator counts here */
     sbm_suspicions suspicions;

@@ -282,6 +282,11 @@ bool sbm_names_a_class(const sbm_field *field)
     return is_among(read_name(field).word, classes);
 }
 
+bool sbm_names_a_time(const sbm_field *field)
+{
+    return is_among(read_name(field).word, times);
+}
+
 uint32_t sbm_weight_merit(const sbm_field *field)
 {
     const name read = read_name(field);

@@ -39,6 +39,8 @@ bool sbm_names_a_class(const sbm_field *field);
 /* 0 unless the name is one for weights. The likeliest, `weight`, has the most. */
 uint32_t sbm_weight_merit(const sbm_field *field);
 
+bool sbm_names_a_time(const sbm_field *field);
+
 /* Such as `id` or `edge`: over a count of the rows, it names no node. */
 bool sbm_may_name_rows(const sbm_field *field);
 

@@ -68,8 +68,9 @@ static void feed(const graph *drawn, sbm_collector *collector, expectation *expe
 }
 
 static bool match(void *user, uint32_t node, unsigned side, const uint32_t *neighbours,
-                  size_t count)
+                  const double *weights, size_t count)
 {
+    assert_null(weights);
     expectation *expected = user;
     for (size_t i = 0; i < count; i++) {
         const uint64_t key = (uint64_t)node << 33 | (uint64_t)side << 32 | neighbours[i];
