@@ -86,6 +86,9 @@ typedef struct sbm_partner {
     double share; /* of the links in this direction; 0 where there are no more partners */
 } sbm_partner;
 
+/* A block of a two-mode graph has only nodes whose ids start with left:, or only with right:. */
+typedef enum sbm_block_side { SBM_SIDE_NONE, SBM_SIDE_LEFT, SBM_SIDE_RIGHT } sbm_block_side;
+
 /* Arrays of two are outward and inward. An undirected graph uses only the first. */
 typedef struct sbm_block_summary {
     uint32_t members;      /* the nodes whose likeliest block this is, or lies in it */
@@ -94,6 +97,7 @@ typedef struct sbm_block_summary {
     double certainty;      /* their mean probability; NaN without any */
     double inside;         /* the share of its edge ends whose edge stays in it; NaN without any */
     sbm_partner partners[2][SBM_PARTNERS]; /* the other blocks that it has most links with */
+    sbm_block_side side;
 } sbm_block_summary;
 
 typedef struct sbm_level_summary {
@@ -101,6 +105,7 @@ typedef struct sbm_level_summary {
     uint32_t largest, median, smallest; /* in members, of the blocks that have any */
     double inside;                      /* the share of the edges that stay in a block */
     double inside_by_chance; /* the same, if the nodes were linked at random with their degrees */
+    uint32_t left_blocks;    /* 0 unless the graph has two modes */
 } sbm_level_summary;
 
 typedef struct sbm_check {
@@ -139,6 +144,7 @@ typedef struct sbm_fit_summary {
     unsigned levels;                /* 1 in a flat fit. The single group on top is no level */
     const sbm_level_summary *level; /* the finest first */
     unsigned overview;              /* the finest level of at most 60 blocks, or else the top one */
+
 } sbm_fit_summary;
 
 /* Valid until the fit is closed. */

@@ -197,6 +197,8 @@ static const char *beyond_theory(const sbm_finished_fit *fit)
     const sbm_trace_row *last = result->trace_rows ? &result->trace[result->trace_rows - 1] : NULL;
     if (fit->estimates.degree_corrected)
         return "; this fit is degree-corrected";
+    if (result->left_nodes)
+        return "; this graph has two sides";
     if (!result->connectivity)
         return "; this fit has too many blocks to check";
     if (result->links)
@@ -237,6 +239,8 @@ sbm_status sbm_run_checks(sbm_finished_fit *fit)
         .pairs = result->pairs,
         .connectivity = result->connectivity,
     };
+    for (uint32_t number = 0; result->connectivity && number < result->blocks; number++)
+        fit->estimates.left[number] = sbm_number_is_left(result->hierarchy, 1, number);
     if (result->connectivity)
         SBM_TRY(sbm_diagnose(fit->job, &fit->estimates, &fit->diagnostics));
     else

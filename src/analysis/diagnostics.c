@@ -60,12 +60,14 @@ static void find_expected_degrees(const sbm_estimates *estimates, double *out, d
         }
 }
 
-static void group_equal(const double *values, uint32_t blocks, sbm_block_groups *groups)
+static void group_equal(const sbm_estimates *estimates, const double *values,
+                        sbm_block_groups *groups)
 {
     groups->repeats = 0;
-    for (uint32_t block = 0; block < blocks; block++) {
+    for (uint32_t block = 0; block < estimates->blocks; block++) {
         uint32_t first = 0;
-        while (sbm_estimate_key(values[first]) != sbm_estimate_key(values[block]))
+        while (sbm_estimate_key(values[first]) != sbm_estimate_key(values[block]) ||
+               estimates->left[first] != estimates->left[block])
             first++;
         groups->first[block] = first;
         groups->repeats += first != block;
@@ -76,13 +78,13 @@ static void group_equal(const double *values, uint32_t blocks, sbm_block_groups 
 static void group_equal_degrees(const sbm_estimates *estimates, sbm_diagnostics *diagnostics)
 {
     sbm_block_groups *groups = &diagnostics->equal_degrees;
-    group_equal(diagnostics->expected_degrees[0], estimates->blocks, groups);
+    group_equal(estimates, diagnostics->expected_degrees[0], groups);
     const uint32_t outward = groups->repeats;
     if (outward == 0 || !estimates->directed)
         return;
-    group_equal(diagnostics->expected_degrees[1], estimates->blocks, groups);
+    group_equal(estimates, diagnostics->expected_degrees[1], groups);
     if (groups->repeats > outward)
-        group_equal(diagnostics->expected_degrees[0], estimates->blocks, groups);
+        group_equal(estimates, diagnostics->expected_degrees[0], groups);
 }
 
 static sbm_block_groups separate_groups(sbm_job *job, uint32_t blocks)

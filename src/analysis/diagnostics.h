@@ -4,6 +4,7 @@
 #define SBM_ANALYSIS_DIAGNOSTICS_H
 
 #include "base/job.h"
+#include "sbm/fit.h"
 
 /* A2 asks for some ζ > 0 as the graph grows, and any one fit has such a ζ. Below this one, we
  * call the fit sparse. */
@@ -16,6 +17,7 @@ typedef struct sbm_estimates {
     const double *proportions;  /* π */
     const double *pairs;        /* N or D */
     const double *connectivity; /* φ or ω, and NaN where there are no pairs */
+    bool left[SBM_MAX_BLOCKS];  /* in two modes; blocks on different sides are never alike */
 } sbm_estimates;
 
 /* An undirected pair inside a block stands twice in the totals, but is one observation. */

@@ -75,6 +75,7 @@ static sbm_status read_fit(workspace *work, const sbm_fit_result *result,
             work->memberships[i / result->slots * k + slots[i].block] =
                 (double)slots[i].weight / SBM_ONE;
     for (uint32_t u = 0; u < k; u++) {
+        work->graph.left[u] = sbm_number_is_left(result->hierarchy, 1, u);
         parameters->proportions[u] = result->proportions[u];
         memcpy(parameters->connectivity[u], result->connectivity + u * k, k * sizeof(double));
     }
@@ -113,16 +114,35 @@ static sbm_status climb(workspace *work, estimate *at, uint32_t steps)
     return SBM_OK;
 }
 
+/* How many of the blocks below `end` a node may join. */
+static uint32_t count_choices(const sbm_tiny_graph *graph, uint32_t node, uint32_t end)
+{
+    uint32_t count = 0;
+    for (uint32_t block = 0; block < end; block++)
+        count += sbm_tiny_may_join(graph, node, block);
+    return count;
+}
+
 /* Start 1 is the fit's memberships, and each later one a random partition. */
+static double start_share(const workspace *work, unsigned start, uint32_t node, uint32_t block)
+{
+    const sbm_tiny_graph *graph = &work->graph;
+    if (!sbm_tiny_may_join(graph, node, block))
+        return 0;
+    const uint32_t choices = count_choices(graph, node, graph->blocks);
+    sbm_random random = sbm_random_stream(start, node);
+    const double tau =
+        start == 1 ? work->memberships[node * graph->blocks + block]
+                   : sbm_random_below(&random, choices) == count_choices(graph, node, block);
+    return (1 - SOFTENING) * tau + SOFTENING / choices;
+}
+
 static void make_start(workspace *work, unsigned start, sbm_tiny_parameters *parameters)
 {
     sbm_labellings *labellings = &work->labellings;
     const uint32_t k = labellings->blocks, cells = labellings->nodes * k;
     for (uint32_t cell = 0; cell < cells; cell++) {
-        sbm_random random = sbm_random_stream(start, cell / k);
-        const double tau =
-            start == 1 ? work->memberships[cell] : sbm_random_below(&random, k) == cell % k;
-        labellings->single[cell] = (1 - SOFTENING) * tau + SOFTENING / k;
+        labellings->single[cell] = start_share(work, start, cell / k, cell % k);
         for (uint32_t earlier = 0; earlier < cell; earlier++)
             labellings->joint[earlier][cell] =
                 labellings->single[earlier] * labellings->single[cell];
@@ -174,13 +194,18 @@ static sbm_status fill(workspace *work, sbm_store *store, const sbm_fit_result *
 {
     const sbm_shape *shape = sbm_store_shape(store);
     const uint32_t n = shape->nodes, k = result->blocks;
-    work->graph = (sbm_tiny_graph){
-        .nodes = n, .blocks = k, .model = result->model->kind, .directed = shape->directed};
+    work->graph = (sbm_tiny_graph){.nodes = n,
+                                   .blocks = k,
+                                   .model = result->model->kind,
+                                   .directed = shape->directed,
+                                   .left_nodes = shape->left_nodes};
     estimate best = {0};
     SBM_TRY(read_graph(store, &work->graph));
     SBM_TRY(read_fit(work, result, &best.parameters));
 
-    enumeration->labellings = (uint32_t)lround(pow(k, n));
+    enumeration->labellings = 1;
+    for (uint32_t node = 0; node < n; node++)
+        enumeration->labellings *= count_choices(&work->graph, node, k);
     enumeration->posterior = (double *)(enumeration + 1);
     enumeration->proportions = enumeration->posterior + n * k;
     enumeration->connectivity = enumeration->proportions + k;

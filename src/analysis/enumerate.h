@@ -10,7 +10,7 @@
 
 /* Logarithms are natural. Blocks are the fit's, and matrices are k×k, source by row. */
 typedef struct sbm_enumeration {
-    uint32_t labellings; /* k^n */
+    uint32_t labellings; /* k^n, or in two modes that of one side times that of the other */
 
     /* At the fit's parameters. A rate that no pair informs is taken as the whole graph's. */
     double log_likelihood;

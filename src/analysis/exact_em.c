@@ -5,6 +5,8 @@
 /* What an ordered pair adds to N or D. */
 static double exposure(const sbm_tiny_graph *graph, uint32_t source, uint32_t target)
 {
+    if (!sbm_may_link(graph->left_nodes, source, target))
+        return 0;
     if (graph->model == SBM_MODEL_BERNOULLI)
         return 1;
     return (double)graph->degrees[source][0] * graph->degrees[target][graph->directed];
@@ -42,7 +44,11 @@ double sbm_exact_expect(const sbm_tiny_graph *graph, const sbm_tiny_parameters *
     labellings->blocks = k;
     for (uint32_t cell = 0; cell < cells; cell++) {
         const uint32_t i = cell / k, u = cell % k;
-        labellings->prior[cell] = parameters->proportions[u];
+        const double share =
+            (double)sbm_own_side((sbm_sided){graph->nodes, graph->left_nodes}, i).count /
+            graph->nodes;
+        labellings->prior[cell] =
+            sbm_tiny_may_join(graph, i, u) ? parameters->proportions[u] / share : 0;
         for (uint32_t other = (i + 1) * k; other < cells; other++) {
             const uint32_t j = other / k, v = other % k;
             double factor = pair_likelihood(graph, i, j, parameters->connectivity[u][v], overall);

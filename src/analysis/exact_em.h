@@ -9,6 +9,8 @@ typedef struct sbm_tiny_graph {
     uint32_t nodes, blocks;
     sbm_model_kind model;
     bool directed;
+    uint32_t left_nodes;
+    bool left[SBM_TINY_BLOCKS]; /* each block's side, in two modes */
     bool linked[SBM_ENUMERATE_MAX_NODES][SBM_ENUMERATE_MAX_NODES]; /* symmetric if undirected */
     uint32_t degrees[SBM_ENUMERATE_MAX_NODES][2];
 } sbm_tiny_graph;
@@ -17,6 +19,11 @@ typedef struct sbm_tiny_parameters {
     double proportions[SBM_TINY_BLOCKS];
     double connectivity[SBM_TINY_BLOCKS][SBM_TINY_BLOCKS]; /* NaN stands for the whole graph's */
 } sbm_tiny_parameters;
+
+static inline bool sbm_tiny_may_join(const sbm_tiny_graph *graph, uint32_t node, uint32_t block)
+{
+    return (node < graph->left_nodes) == graph->left[block];
+}
 
 /* The E-step: returns the log-likelihood, and leaves the posterior's marginals in `labellings`. */
 double sbm_exact_expect(const sbm_tiny_graph *graph, const sbm_tiny_parameters *parameters,

@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "store/builder.h"
 #include "store/codec.h"
+#include "store/sides.h"
 
 /* About as many 0s are sampled as there are hidden edges, within these bounds. Finding one takes
  * 1/F tries, so a tiny F gets fewer: the tries stay within the edges, or CHEAP_TRIES. */
@@ -74,8 +75,10 @@ static sbm_status split_node(splitter *split, uint32_t node)
 {
     const sbm_shape *shape = &split->shape;
     sbm_random random = sbm_random_stream(~split->key, node);
-    split->next_try =
-        (shape->directed ? 0 : node + 1) + sbm_random_below(&random, split->holdout->stride);
+    /* An undirected pair is tried from its first node, which in two modes is the left one. */
+    const sbm_side_range facing = sbm_facing_side(sbm_shape_nodes(shape), node);
+    split->next_try = (shape->directed ? 0 : SBM_MAX(node + 1, facing.first)) +
+                      sbm_random_below(&random, split->holdout->stride);
     sbm_record record;
     do {
         SBM_TRY(sbm_cursor_next(split->cursor, &record));
@@ -87,14 +90,14 @@ static sbm_status split_node(splitter *split, uint32_t node)
         if (outgoing < record.count)
             SBM_TRY(split_list(split, node, 1, split->list + outgoing, record.count - outgoing));
     } while (record.first + record.count < record.degree[0] + record.degree[1]);
-    sample_zeros(split, node, shape->nodes);
+    sample_zeros(split, node, facing.first + facing.count);
     return SBM_OK;
 }
 
 static uint64_t choose_stride(const sbm_shape *shape, double share)
 {
     const double edges = (double)shape->edges;
-    const double pairs = shape->nodes * (shape->nodes - 1.0) / (shape->directed ? 1 : 2);
+    const double pairs = (double)sbm_node_pairs(sbm_shape_nodes(shape), shape->directed);
     const double zeros = fmin(fmax(edges * share, FEWEST_ZEROS), MOST_ZEROS);
     const double tries = fmin(zeros / share, fmax(edges, CHEAP_TRIES));
     return (uint64_t)fmax((pairs - edges) / tries, 1);
@@ -167,10 +170,12 @@ sbm_status sbm_holdout_split(sbm_job *job, sbm_store *whole, const sbm_fit_optio
         sbm_free(job, split);
     }
     if (sbm_job_status(job) == SBM_OK && check_counts(made, shape->edges, share) == SBM_OK &&
-        sbm_store_open(job, made->directory.path, &made->visible) == SBM_OK)
+        sbm_store_open(job, made->directory.path, &made->visible) == SBM_OK) {
+        sbm_store_set_sides(made->visible, shape->left_nodes);
         *holdout = made;
-    else
+    } else {
         sbm_holdout_free(made);
+    }
     return sbm_job_status(job);
 }
 

@@ -98,7 +98,8 @@ static sbm_status profile_level(sbm_profile *profile, unsigned level)
         .median = size_ranked(hierarchy, tier, used / 2),
         .smallest = smallest,
         .inside = ratio(inside, all),
-        .inside_by_chance = ratio(chance, all * all),
+        .inside_by_chance = result->left_nodes ? 0 : ratio(chance, all * all),
+        .left_blocks = sbm_tree_tier(&hierarchy->tree, result->left_blocks, tier).left,
     };
     return sbm_job_status(result->job);
 }
@@ -144,6 +145,8 @@ sbm_block_summary sbm_profile_block(sbm_profile *profile, unsigned level, uint32
         .mean_degree = {ratio(0, totals.members), ratio(0, totals.members)},
         .certainty = ratio((double)totals.certainty / SBM_ONE, totals.members),
     };
+    if (hierarchy->left_blocks)
+        block.side = sbm_number_is_left(hierarchy, tier, number) ? SBM_SIDE_LEFT : SBM_SIDE_RIGHT;
     if (tier < hierarchy->tree.height)
         block.parent =
             sbm_number_of(hierarchy, tier + 1, sbm_tree_parent(&hierarchy->tree, tier, group));

@@ -60,11 +60,11 @@ static sbm_status check_strays(const sbm_class_table *table, const strays *missi
 }
 
 /* Blocks are numbered as the nodes meet them, so the order of the rows does not matter. */
-static sbm_status join(sbm_start *start, sbm_class_table *table, sbm_names *names, uint32_t nodes)
+static sbm_status join(sbm_start *start, sbm_class_table *table, sbm_names *names, sbm_sided nodes)
 {
-    uint16_t numbers[SBM_MAX_BLOCKS] = {0}; /* each class's block, plus 1 */
+    uint16_t numbers[2][SBM_MAX_BLOCKS] = {0}; /* each class's block on each side, plus 1 */
     strays missing = {0}, unknown = {0};
-    for (uint32_t index = 0; index < nodes; index++) {
+    for (uint32_t index = 0; index < nodes.all; index++) {
         if (index % 65536 == 0)
             SBM_TRY(sbm_job_poll(start->job));
         sbm_name name;
@@ -75,7 +75,7 @@ static sbm_status join(sbm_start *start, sbm_class_table *table, sbm_names *name
             add_stray(&missing, node, 0);
             continue;
         }
-        uint16_t *number = &numbers[table->class_index];
+        uint16_t *number = &numbers[index < nodes.left][table->class_index];
         if (*number == 0)
             *number = (uint16_t)++start->block_count;
         sbm_write(&start->blocks, &(uint16_t){*number - 1}, sizeof(uint16_t));
@@ -83,6 +83,10 @@ static sbm_status join(sbm_start *start, sbm_class_table *table, sbm_names *name
     }
     SBM_TRY(pass_unknown(table, NULL, &unknown));
     SBM_TRY(check_strays(table, &missing, &unknown));
+    if (start->block_count > SBM_MAX_BLOCKS)
+        return sbm_fail(start->job, SBM_ERROR_INPUT,
+                        "%s: the two sides have %u blocks together, and --init takes at most %d",
+                        table->name, start->block_count, SBM_MAX_BLOCKS);
     return sbm_writer_flush(&start->blocks);
 }
 
@@ -98,7 +102,7 @@ sbm_status sbm_start_open(sbm_job *job, sbm_store *store, const char *path,
     if (sbm_writer_open_spill(job, &(*start)->blocks) == SBM_OK &&
         sbm_names_open(store, &names) == SBM_OK &&
         sbm_class_table_open(job, path, 0, options, SBM_MAX_BLOCKS, 2, &table) == SBM_OK)
-        (void)join(*start, &table, names, sbm_store_shape(store)->nodes);
+        (void)join(*start, &table, names, sbm_shape_nodes(sbm_store_shape(store)));
     sbm_class_table_close(&table);
     sbm_names_close(names);
     if (sbm_job_status(job) != SBM_OK) {

@@ -51,6 +51,7 @@ static void hash_links(search *s)
 {
     for (uint32_t block = 0; block < s->blocks; block++) {
         block_state *state = &s->state[block];
+        state->unplaced_links = s->estimates->left[block];
         for (uint32_t other = 0; other < s->blocks; other++) {
             const uint64_t key = link_key(s, block, other);
             state->placed_links += term(other, key);
@@ -168,6 +169,8 @@ static bool find_symmetry(search *s, uint32_t a, uint32_t b)
 
 static void compare_blocks(search *s, uint32_t a, uint32_t b, sbm_diagnostics *found)
 {
+    if (s->estimates->left[a] != s->estimates->left[b])
+        return;
     if (found->twins.first[a] != found->twins.first[b] && are_twins(s, a, b))
         join(&found->twins, s->blocks, a, b);
 

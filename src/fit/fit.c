@@ -41,6 +41,7 @@ sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
                                   sbm_fit_options *options)
 {
     const uint32_t nodes = sbm_store_shape(request->store)->nodes;
+    const uint32_t fewest = sbm_fewest_blocks(sbm_store_shape(request->store));
     *options = *request->options;
     SBM_TRY(check_options(job, options));
     if (options->min_blocks > nodes)
@@ -49,7 +50,7 @@ sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
                         options->min_blocks, nodes, nodes);
     if (request->start && options->max_blocks &&
         (request->start_blocks < options->min_blocks ||
-         request->start_blocks > options->max_blocks))
+         request->start_blocks > SBM_MAX(options->max_blocks, fewest)))
         return sbm_fail(job, SBM_ERROR_USAGE,
                         "the table for --init has %u blocks, which is not what -k asks for; leave "
                         "out -k, or change it",
@@ -58,7 +59,7 @@ sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
         options->min_blocks = options->max_blocks = request->start_blocks;
     if (!options->max_blocks)
         options->max_blocks = options->nested ? SBM_FIRST_STAGE_BLOCKS : SBM_DEFAULT_MAX_BLOCKS;
-    const uint32_t fewest = sbm_fewest_blocks(sbm_store_shape(request->store));
+
     options->min_blocks = SBM_MAX(options->min_blocks, fewest);
     options->max_blocks = SBM_MIN(SBM_MAX(options->max_blocks, fewest), nodes);
     return SBM_OK;

@@ -97,7 +97,7 @@ static sbm_status number_tier(sbm_hierarchy *hierarchy, unsigned tier, sbm_sorte
 sbm_status sbm_hierarchy_open(sbm_job *job, const sbm_fit_result *result, const sbm_tree *fitted,
                               sbm_hierarchy *hierarchy)
 {
-    *hierarchy = (sbm_hierarchy){0};
+    *hierarchy = (sbm_hierarchy){.left_blocks = result->left_blocks};
     const sbm_tree *tree = &hierarchy->tree;
     SBM_TRY(sbm_tree_build(job, result->blocks, read_depths, (void *)fitted, &hierarchy->tree));
     /* The numbers are looked up for every node, in no order, so they get the most. */

@@ -21,6 +21,7 @@ enum { SBM_CERTAINTY_BINS = 20 };
 
 typedef struct sbm_hierarchy {
     sbm_tree tree; /* with one place for each block */
+    uint32_t left_blocks;
     sbm_group_table totals, numbers;
     sbm_group_table groups; /* by number */
     /* Nodes by the probability of their likeliest block. Bins are equal, and hold their top end. */
@@ -50,6 +51,14 @@ static inline sbm_block_id sbm_group_numbered(sbm_hierarchy *hierarchy, unsigned
                                               uint32_t number)
 {
     return *(const sbm_block_id *)sbm_group_get(&hierarchy->groups, tier, number);
+}
+
+/* Whether the group with this number is on the left side of a two-mode graph. */
+static inline bool sbm_number_is_left(sbm_hierarchy *hierarchy, unsigned tier, uint32_t number)
+{
+    return hierarchy->left_blocks &&
+           sbm_group_numbered(hierarchy, tier, number) <
+               sbm_tree_tier(&hierarchy->tree, hierarchy->left_blocks, tier).left;
 }
 
 /* The groups that have members. Their numbers come before the others'. */

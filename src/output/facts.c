@@ -187,6 +187,33 @@ static void write_history(sbm_json *json, const sbm_fit_result *result)
     sbm_json_close(json, ']');
 }
 
+static void write_side(sbm_json *json, const sbm_finished_fit *fit, bool left)
+{
+    const sbm_fit_result *result = fit->result;
+    sbm_json_open_row(json, left ? "left" : "right", '{');
+    sbm_json_count(json, "nodes", left ? result->left_nodes : result->nodes - result->left_nodes);
+    sbm_json_count(json, "blocks",
+                   left ? result->left_blocks : result->blocks - result->left_blocks);
+    sbm_json_open(json, "levels", '[');
+    for (unsigned number = 0; number < fit->profile.levels; number++) {
+        const sbm_level_summary *level = &fit->profile.level[number];
+        sbm_json_count(json, NULL, left ? level->left_blocks : level->blocks - level->left_blocks);
+    }
+    sbm_json_close(json, ']');
+    sbm_json_close(json, '}');
+}
+
+static void write_sides(sbm_json *json, const sbm_finished_fit *fit)
+{
+    sbm_json_flag(json, "bipartite", fit->result->left_nodes > 0);
+    if (!fit->result->left_nodes)
+        return;
+    sbm_json_open(json, "sides", '{');
+    write_side(json, fit, true);
+    write_side(json, fit, false);
+    sbm_json_close(json, '}');
+}
+
 void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
 {
     const sbm_shape *shape = sbm_store_shape(fit->store);
@@ -204,6 +231,7 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
     for (unsigned level = 0; level < fit->profile.levels; level++)
         sbm_json_count(json, NULL, fit->profile.level[level].blocks);
     sbm_json_close(json, ']');
+    write_sides(json, fit);
     sbm_json_count(json, "seed", fit->options->seed);
     sbm_json_real(json, "lower_bound", result->lower_bound);
     sbm_json_real(json, "icl", result->icl);

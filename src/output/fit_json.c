@@ -22,6 +22,8 @@ static void write_block_table(sbm_json *json, sbm_finished_fit *fit, unsigned le
         const sbm_block_summary row = sbm_profile_block(&fit->profile, level, number);
         sbm_json_open_row(json, NULL, '{');
         sbm_json_count(json, "members", row.members);
+        if (row.side)
+            sbm_json_text(json, "side", row.side == SBM_SIDE_LEFT ? "left" : "right");
         if (level + 1 < fit->profile.levels)
             sbm_json_count(json, "parent", row.parent);
         sbm_json_rounded(json, "mean_degree", row.mean_degree[0], TABLE_DIGITS);
@@ -85,8 +87,13 @@ static void write_errors(sbm_json *json, const sbm_finished_fit *fit)
     sbm_json_open(json, "standard_errors", '{');
     sbm_json_open_row(json, "proportions", '[');
     for (uint32_t number = 0; number < result->blocks; number++) {
-        const double proportion = sbm_proportion_of(result->hierarchy, number);
-        sbm_json_rounded(json, NULL, sbm_proportion_error(proportion, result->nodes), ERROR_DIGITS);
+        /* The sizes of the sides are given, so a block varies only within its own. */
+        const uint32_t nodes = sbm_number_is_left(result->hierarchy, 1, number)
+                                   ? result->left_nodes
+                                   : result->nodes - result->left_nodes;
+        const double share = (double)nodes / result->nodes;
+        const double proportion = sbm_proportion_of(result->hierarchy, number) / share;
+        sbm_json_rounded(json, NULL, share * sbm_proportion_error(proportion, nodes), ERROR_DIGITS);
     }
     sbm_json_close(json, ']');
     if (result->connectivity)

@@ -50,6 +50,11 @@ static sbm_status check_edges(sbm_store *store, sbm_cursor *cursor, uint32_t *le
     return SBM_OK;
 }
 
+void sbm_store_set_sides(sbm_store *store, uint32_t left_nodes)
+{
+    store->shape.left_nodes = left_nodes;
+}
+
 sbm_status sbm_store_find_sides(sbm_store *store, uint32_t *left_nodes)
 {
     bool prefixed = false;

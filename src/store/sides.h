@@ -9,4 +9,7 @@
  * are such. */
 sbm_status sbm_store_find_sides(sbm_store *store, uint32_t *left_nodes);
 
+/* For a temporary store, which has no ids to tell them by. */
+void sbm_store_set_sides(sbm_store *store, uint32_t left_nodes);
+
 #endif

@@ -17,7 +17,7 @@ from typing import Callable, Iterator, Union
 import numpy as np
 
 from tests.bench import common
-from tests.support import shapes
+from tests.support import shapes, two_mode
 from tests.support.planted import Graph, communities, draw, flow
 from tests.support.programs import read_table
 
@@ -55,6 +55,7 @@ DRAWN: dict[str, dict[str, Source]] = {
         "noise": lambda: draw(np.ones((1, 1)), 3000, 12),
         "power-law-small": lambda: uneven_blocks(5000, 500),
         "clique-ring-small": lambda: shapes.clique_ring(100, 10),
+        "two-mode-small": lambda: two_mode.draw(two_mode.tastes(6, 4), 3000, 400, 20, hubs=True),
     },
     "medium": {
         "faint": lambda: draw(communities(4, 0.58), 40_000, 12),
@@ -64,6 +65,7 @@ DRAWN: dict[str, dict[str, Source]] = {
         "leaves": lambda: shapes.with_leaves(draw(communities(10, 0.2), 2500, 20), 40),
         "grid": lambda: shapes.grid(300),
         "tree": lambda: shapes.random_tree(100_000),
+        "biclusters": lambda: two_mode.draw(communities(200, 0.2), 20_000, 10_000, 10),
     },
     "large": {
         "social": lambda: draw(communities(32, 0.4), 250_000, 40, hubs=True),

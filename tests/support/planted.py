@@ -19,18 +19,23 @@ class Graph:
     edges: Integers
     truth: Integers
     directed: bool = False
+    left: int = 0  # in a two-mode graph, so many nodes come first
 
     @property
     def nodes(self) -> int:
         return len(self.truth)
 
+    def name(self, node: int) -> str:
+        return f"{'left' if node < self.left else 'right'}:{node}" if self.left else str(node)
+
     def write(self, path: Path) -> Path:
         """A node without edges is written as a loop: ingest drops that, and keeps the node."""
         alone = np.setdiff1d(np.arange(self.nodes), self.edges)
-        return write_edges(path, np.vstack([self.edges, np.column_stack([alone, alone])]))
+        pairs = np.vstack([self.edges, np.column_stack([alone, alone])])
+        return write_edges(path, np.vectorize(self.name)(pairs) if self.left else pairs)
 
     def in_order(self, labels: Mapping[str, int]) -> Integers:
-        return np.array([labels[str(node)] for node in range(self.nodes)])
+        return np.array([labels[self.name(node)] for node in range(self.nodes)])
 
     def recovery(self, labels: Mapping[str, int]) -> float:
         return nmi(self.truth, self.in_order(labels))

@@ -31,39 +31,81 @@ static void say_block(cli_session *cli, const sbm_block_summary *block, uint32_t
     for (int place = 0; place < SBM_PARTNERS && block->partners[0][place].share > 0; place++)
         cli_append(&partners, "%s%u (%s)", place ? ", " : "", block->partners[0][place].block,
                    percent(block->partners[0][place].share).text);
-    cli_say(cli, "  %5u  %13s  %11.1f  %6s  %s", number, cli_count(block->members).text,
-            block->mean_degree[0] + block->mean_degree[1], percent(block->inside).text,
+    cli_text inside = {""};
+    if (!block->side)
+        cli_append(&inside, "%6s  ", percent(block->inside).text);
+    cli_say(cli, "  %5u  %13s  %11.1f  %s%s", number, cli_count(block->members).text,
+            block->mean_degree[0] + block->mean_degree[1], inside.text,
             *partners.text ? partners.text : "no other block");
 }
 
 static void say_levels(cli_session *cli, const sbm_fit_summary *fit)
 {
     cli_say(cli, "  %5s  %13s  %13s  %13s  %6s", "Level", "Blocks", "Most nodes", "Median",
-            "Inside");
+            fit->level->left_blocks ? "Left + right" : "Inside");
     for (unsigned number = fit->levels; number-- > 0;) {
         const sbm_level_summary *level = &fit->level[number];
+        cli_text last = {""};
+        if (fit->level->left_blocks)
+            cli_append(&last, "%4u + %u", level->left_blocks, level->blocks - level->left_blocks);
+        else
+            last = percent(level->inside);
         cli_say(cli, "  %5u  %13s  %13s  %13s  %6s", number, cli_count(level->blocks).text,
-                cli_count(level->largest).text, cli_count(level->median).text,
-                percent(level->inside).text);
+                cli_count(level->largest).text, cli_count(level->median).text, last.text);
     }
     cli_say(cli, "The blocks of level %u:", fit->overview);
 }
 
-/* `largest` has the first LISTED_BLOCKS of the overview's level, or all that it has. */
-static void say_blocks(cli_session *cli, const sbm_fit_summary *fit,
-                       const sbm_block_summary *largest)
+/* The first blocks of the overview's level, or of one side of it. */
+typedef struct listing {
+    uint32_t nodes, blocks; /* in all */
+    uint32_t listed, numbers[LISTED_BLOCKS];
+    sbm_block_summary rows[LISTED_BLOCKS];
+} listing;
+
+/* By sbm_block_side. */
+typedef listing listings[3];
+
+static sbm_status list_blocks(sbm_fit *fit, listings lists, sbm_error *error)
 {
-    const uint32_t blocks = fit->level[fit->overview].blocks;
-    cli_say(cli, "  %5s  %13s  %11s  %6s  %s", "Block", "Nodes", "Mean degree", "Inside",
+    const sbm_fit_summary *summary = sbm_fit_summarise(fit);
+    for (uint32_t number = 0; number < summary->level[summary->overview].blocks; number++) {
+        sbm_block_summary block;
+        if (sbm_fit_blocks(fit, summary->overview, number, 1, &block, error) != SBM_OK)
+            return error->status;
+        listing *list = &lists[block.side];
+        list->nodes += block.members;
+        list->blocks++;
+        if (list->listed < LISTED_BLOCKS && block.members) {
+            list->numbers[list->listed] = number;
+            list->rows[list->listed++] = block;
+        }
+    }
+    return SBM_OK;
+}
+
+static void say_blocks(cli_session *cli, const sbm_fit_summary *fit, const listing *list)
+{
+    cli_say(cli, "  %5s  %13s  %11s  %s%s", "Block", "Nodes", "Mean degree",
+            fit->level->left_blocks ? "" : "Inside  ",
             fit->directed ? "Sends most to" : "Links most to");
-    uint32_t listed = 0, rest = fit->nodes;
-    for (; listed < blocks && listed < LISTED_BLOCKS && rest > 0; listed++) {
-        say_block(cli, &largest[listed], listed);
-        rest -= largest[listed].members;
+    uint32_t rest = list->nodes;
+    for (uint32_t i = 0; i < list->listed; i++) {
+        say_block(cli, &list->rows[i], list->numbers[i]);
+        rest -= list->rows[i].members;
     }
     if (rest > 0)
-        cli_say(cli, "  and %s more block%s with %s node%s", cli_count(blocks - listed).text,
-                plural(blocks - listed), cli_count(rest).text, plural(rest));
+        cli_say(cli, "  and %s more block%s with %s node%s",
+                cli_count(list->blocks - list->listed).text, plural(list->blocks - list->listed),
+                cli_count(rest).text, plural(rest));
+}
+
+static void say_side(cli_session *cli, const sbm_fit_summary *fit, const char *name,
+                     const listing *list)
+{
+    cli_say(cli, "The %s side has %s node%s in %s block%s:", name, cli_count(list->nodes).text,
+            plural(list->nodes), cli_count(list->blocks).text, plural(list->blocks));
+    say_blocks(cli, fit, list);
 }
 
 static void say_checks(cli_session *cli, const sbm_fit_summary *fit)
@@ -80,8 +122,8 @@ static void say_checks(cli_session *cli, const sbm_fit_summary *fit)
         cli_say(cli, "%s", fit->scope);
 }
 
-static void say_summary(cli_session *cli, const sbm_fit_summary *fit,
-                        const sbm_block_summary *largest, const char *output)
+static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const listing *lists,
+                        const char *output)
 {
     cli_text levels = {""};
     if (fit->levels > 1)
@@ -93,8 +135,12 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit,
             fit->model == SBM_MODEL_BERNOULLI ? "Bernoulli" : "degree-corrected");
     if (fit->levels > 1)
         say_levels(cli, fit);
-    if (fit->blocks > 1)
-        say_blocks(cli, fit, largest);
+    if (fit->level->left_blocks) {
+        say_side(cli, fit, "left", &lists[SBM_SIDE_LEFT]);
+        say_side(cli, fit, "right", &lists[SBM_SIDE_RIGHT]);
+    } else if (fit->blocks > 1) {
+        say_blocks(cli, fit, &lists[SBM_SIDE_NONE]);
+    }
     if (fit->certainty < 1)
         cli_say(cli,
                 "A node's likeliest block has a mean probability of %s, taking the other nodes' "
@@ -120,12 +166,9 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit,
 
 sbm_status summarise_fit(cli_session *cli, sbm_fit *fit, const char *output, sbm_error *error)
 {
-    const sbm_fit_summary *summary = sbm_fit_summarise(fit);
-    const uint32_t blocks = summary->level[summary->overview].blocks;
-    sbm_block_summary largest[LISTED_BLOCKS];
-    const sbm_status status = sbm_fit_blocks(
-        fit, summary->overview, 0, blocks < LISTED_BLOCKS ? blocks : LISTED_BLOCKS, largest, error);
+    listings lists = {{0}};
+    const sbm_status status = list_blocks(fit, lists, error);
     if (status == SBM_OK)
-        say_summary(cli, summary, largest, output);
+        say_summary(cli, sbm_fit_summarise(fit), lists, output);
     return status;
 }

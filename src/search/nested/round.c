@@ -1,10 +1,9 @@
 #include "search/nested/round.h"
 
+#include "search/nested/dealt.h"
 #include "search/nested/load.h"
 #include "search/nested/top_tier.h"
 #include "search/window/seed.h"
-
-#include "search/nested/dealt.h"
 
 /* The most is what the lowest cap leaves. */
 size_t sbm_task_bytes(const sbm_shape *shape)
@@ -32,7 +31,6 @@ static sbm_status seed_set(void *context, sbm_work_set *set, void *memory)
         sbm_plan_seed(SBM_MIN(volume, SBM_SET_LOAD), (double)volume / shape->nodes);
     if (!sbm_load_subtree(set, true, &tree) || !sbm_seed_subtree(&tree, plan))
         return sbm_job_status(tree.job);
-
     return sbm_answer_with_subtree(set, &tree,
                                    (sbm_answer){.width = sizeof(sbm_placement), .detached = true});
 }

@@ -31,8 +31,8 @@ static const sbm_diagnostics *diagnose(uint32_t blocks, bool directed, const dou
         the.rates[cell] = rates[cell];
         the.pairs[cell] = MEMBERS * (MEMBERS - (cell / blocks == cell % blocks));
     }
-    the.estimates = (sbm_estimates){blocks * MEMBERS, blocks,    directed, false,
-                                    the.shares,       the.pairs, the.rates};
+    the.estimates = (sbm_estimates){blocks * MEMBERS, blocks,    directed,  false,
+                                    the.shares,       the.pairs, the.rates, {false}};
     assert_int_equal(sbm_diagnose(&the.job, &the.estimates, &the.found), SBM_OK);
     return &the.found;
 }
