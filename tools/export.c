@@ -25,19 +25,23 @@ static void say_summary(cli_session *cli, uint32_t level, const sbm_export_summa
 int main(int argc, char **argv)
 {
     sbm_export_options options = {0};
-    bool links = false, graphml = false;
+    bool links = false, graphml = false, thetas = false, omegas = false, has_level = false;
     const cli_option own[] = {
         {.heading = "Output"},
         {"links", 0, NULL, "a table of the linked pairs of blocks: from, to, edges, rate",
          CLI_FLAG(&links)},
         {"graphml", 0, NULL, "the graph of the blocks, for Gephi and igraph", CLI_FLAG(&graphml)},
         {"level", 0, "L", "the level of the blocks; 0 is the finest",
-         CLI_UINT32(&options.level, 0, UINT32_MAX)},
+         CLI_UINT32(&options.level, 0, UINT32_MAX), .given = &has_level},
+        {.heading = "The parameters of odds = theta x theta x omega"},
+        {"thetas", 0, NULL, "a table of each node's theta", CLI_FLAG(&thetas)},
+        {"omegas", 0, NULL, "a table of omega for the pairs of blocks, at all levels",
+         CLI_FLAG(&omegas)},
         {0},
     };
     const cli_program program = {
         .name = "sbm-export",
-        .usage = "--links|--graphml [OPTIONS] DIR",
+        .usage = "--links|--graphml [OPTIONS] DIR\n--thetas|--omegas [OPTIONS] DIR",
         .summary = "Prints the links between the blocks of one level of the fit in DIR.",
         .example = "sbm-export --links fit > links.tsv\n"
                    "sbm-export --graphml --level 2 fit > blocks.graphml",
@@ -49,15 +53,21 @@ int main(int argc, char **argv)
     };
     cli_session cli;
     cli_start(&cli, &program, argc, argv);
-    if (links == graphml)
-        cli_wrong_usage(&cli, "give one of --links and --graphml");
-    options.format = graphml ? SBM_EXPORT_GRAPHML : SBM_EXPORT_LINKS;
+    if (links + graphml + thetas + omegas != 1)
+        cli_wrong_usage(&cli, "give one of --links, --graphml, --thetas and --omegas");
+    if (has_level && (thetas || omegas))
+        cli_wrong_usage(&cli, "the parameters are those of all levels; leave out --level");
+    options.format = graphml  ? SBM_EXPORT_GRAPHML
+                     : thetas ? SBM_EXPORT_THETAS
+                     : omegas ? SBM_EXPORT_OMEGAS
+                              : SBM_EXPORT_LINKS;
 
     sbm_export_summary summary;
     sbm_error error;
     if (sbm_export(cli.operands[0], STDOUT_FILENO, &options, &cli.runtime, &summary, &error) !=
         SBM_OK)
         return cli_fail(&cli, &error);
-    say_summary(&cli, options.level, &summary);
+    if (links || graphml)
+        say_summary(&cli, options.level, &summary);
     return cli_finish(&cli);
 }

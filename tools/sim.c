@@ -22,6 +22,8 @@ int main(int argc, char **argv)
         {"directed", 0, NULL, "draw a directed graph", CLI_FLAG(&model.directed)},
         {.heading = "A graph like a fitted one"},
         {"from", 0, "DIR", "the directory that sbm-fit wrote", CLI_TEXT(&fit)},
+        {"keep-ids", 0, NULL, "keep each node's id, block and expected degree",
+         CLI_FLAG(&options.keep_ids)},
         {.heading = "Output"},
         {"output", 'o', "EDGES", "the edge list to write; - is standard output",
          CLI_TEXT(&options.edges), .required = true},

@@ -7,7 +7,8 @@ sbm-export - print the links between a fit's blocks, as a table or as GraphML
 # SYNOPSIS
 
 *sbm-export* *--links* [_options_] _DIR_++
-*sbm-export* *--graphml* [_options_] _DIR_
+*sbm-export* *--graphml* [_options_] _DIR_++
+*sbm-export* *--thetas*|*--omegas* [_options_] _DIR_
 
 # DESCRIPTION
 
@@ -32,7 +33,7 @@ A link is a pair of blocks, or a block with itself:
 	source's out-degree and the target's in-degree, if the graph is directed.
 	It is 0 without edges.
 
-The rate is the plain estimate, which *sbm-predict*(1) may shrink. It differs
+The rate is the plain estimate, and no probability: see *--omegas*. It differs
 from *connectivity* in _fit.json_ only where memberships are uncertain, since
 that spreads each node over its blocks.
 
@@ -47,7 +48,7 @@ most 1. The summary says so.
 ## Fits without counts
 
 Release 0.1 saved the rates and the memberships, but no counts, and they cannot
-be worked out. For such a fit, and any other of _model.bin_ version 1 that lacks
+be worked out. For such a fit, and any other with a matrix of rates that lacks
 _links.bin_, *edges* is the expected number: each edge is spread over the pairs
 of blocks by its ends' memberships. It may have a fraction, and is the count if
 every membership is certain. *rate* is then *connectivity*. The summary says so.
@@ -65,6 +66,16 @@ To get counts, fit the store again with *--init* _DIR_.
 	number and whose *size* is its members. Each link with edges is an edge, or
 	a loop, with *edges* and *rate*. *weight* repeats *edges*, since Gephi and
 	igraph look for that name.
+
+*--thetas*
+	Print each node's θ in the law of *sbm-predict*(1): *node* and *theta*, or in
+	a directed graph *node*, *theta_out* and *theta_in*.
+
+*--omegas*
+	Print that law's ω: *level*, *from*, *to*, *omega*. Two blocks take their row
+	at level 0, or else that of their ancestors at the lowest level that has one.
+	The single group on top is block 0 of the level after the last. A fit of
+	release 0.1, and a Bernoulli one with a matrix, have neither θ nor ω.
 
 *--level* _L_
 	The level of the blocks. The default is 0, the finest.

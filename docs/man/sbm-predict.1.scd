@@ -21,25 +21,22 @@ and one row for each pair, in the order given. Probabilities have 9 significant
 digits.
 
 A pair's probability is the mean, over both nodes' memberships, of the
-probability for their two blocks. That is φ under the Bernoulli model, and
-1 − exp(−d d' ω) under the degree-corrected one, with the source's out-degree
-and the target's in-degree if the graph is directed. It does not look at whether
-the pair is an edge. A node with itself gets 0.
+probability for their two blocks _u_ and _v_:
 
-A flat fit, and a nested one of a few large blocks, keep the matrix of rates in
-_fit.json_. Over all pairs, such a Bernoulli fit's probabilities add up to the
-number of edges. A degree-corrected fit's add up to somewhat less, since its
-Poisson means do.
+	odds = θ[i] θ[j] ω[u][v], and probability = odds / (1 + odds)
 
-Any other nested fit keeps its hierarchy. Most pairs of its blocks have no edge
-or one, so each pair's rate is shrunk to that of their parents, from the top
-down:
+It does not look at whether the pair is an edge. A node with itself gets 0. The
+parameters are fitted so that each node's probabilities add up to its degree,
+out and in if the graph is directed; under the Bernoulli model, to its block's
+mean. *sbm-export*(1) prints them, with *--thetas* and *--omegas*.
 
-	rate = (E + 2) / (D + 2 / the parents' rate)
+Where the fit keeps a matrix, as every flat one does, each pair of blocks also
+expects its own edges, and a Bernoulli probability is simply *connectivity* in
+_fit.json_. In a hierarchy most pairs of blocks have no edge or one, so each ω
+is shrunk to that of the parents, and no pair of blocks is ruled out.
 
-E counts the edges between the two blocks' members, and D their pairs, each
-weighted by its two degrees under degree correction. The whole graph has E / D.
-So a pair of blocks without an edge still gets a probability above 0.
+A degree-corrected fit of release 0.1 keeps its 1 − exp(−d d' *connectivity*),
+which is too low among hubs.
 
 # OPTIONS
 
@@ -55,9 +52,9 @@ So a pair of blocks without an edge still gets a probability above 0.
 	Settle how the table is read: see *sbm-input*(5).
 
 *--memory* _SIZE_
-	The cap on resident memory. For a matrix of rates, it must hold 8 bytes for
-	each pair of blocks; a hierarchy of any size needs no more than the least
-	cap. Ids are looked up in batches as large as the rest allows, and the
+	The cap on resident memory. The least cap does for any fit, and a matrix of
+	rates is fastest with 16 bytes for each pair of blocks.
+	Ids are looked up in batches as large as the rest allows, and the
 	fit's nodes are read once for each batch.
 
 *--temp* _DIR_
@@ -85,4 +82,4 @@ sbm-predict fit pairs.csv > probabilities.tsv
 
 # SEE ALSO
 
-*sbm*(7), *sbm-fit*(1), *sbm-input*(5), *sbm-sim*(1)
+*sbm*(7), *sbm-export*(1), *sbm-fit*(1), *sbm-input*(5), *sbm-sim*(1)

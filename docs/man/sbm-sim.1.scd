@@ -13,8 +13,8 @@ sbm-sim - draw a graph with known blocks
 # DESCRIPTION
 
 Writes a graph without loops or repeated edges, one tab-separated edge per line.
-Its nodes are 0 to _N_ − 1, shuffled, so an id says nothing about a block or a
-degree. The first line is a comment that gives the direction, which
+Without *--keep-ids*, its nodes are 0 to _N_ − 1, shuffled, so an id says nothing
+about a block or a degree. The first line is a comment that gives the direction, which
 *sbm-ingest*(1) follows.
 
 The edges are written as they are drawn. Time is linear in the nodes and the
@@ -53,12 +53,15 @@ edges, and in the size of the fit. The same options and seed give the same file.
 	its memberships. Blocks keep their numbers, which are those of level 0;
 	nodes get new ids.
 
+*--keep-ids*
+	Each node keeps its id, its likeliest block and its expected degree, so it
+	can be compared with its simulated self. Ids are quoted as in
+	_memberships.tsv_, and the rows of *--truth* come by block.
+
 A pair is linked with the probability that *sbm-predict*(1) gives for its two
-blocks. Under the degree-corrected model that is 1 − exp(−mean), with the nodes'
-own degrees. If the fit keeps a matrix of rates, a target's degree above 31 is
-rounded to the mean of those within about 6% of it. Where means come near 1, as
-among the hubs of a dense block, the drawn graph has fewer edges than the fitted
-one.
+blocks, so the drawn graph has about the edges and degrees of the fitted one. If
+the fit keeps a matrix of rates, a target's θ is rounded to the mean of those
+within about 6% of it.
 
 # OTHER OPTIONS
 
@@ -75,6 +78,8 @@ one.
 *--memory* _SIZE_
 	The cap on resident memory. A fit's matrix of rates needs 16 bytes for each
 	pair of blocks; a hierarchy of any size needs no more than the least cap.
+	*--keep-ids* is slow unless the cap also holds 32 bytes for each node, and
+	four times the text of the ids.
 
 *--temp* _DIR_
 	For what does not fit under the cap. The default is *TMPDIR*, or /var/tmp.

@@ -7,8 +7,11 @@
 #include "runtime.h"
 
 typedef enum sbm_export_format {
-    SBM_EXPORT_LINKS,  /* the table `from`, `to`, `edges`, `rate` */
-    SBM_EXPORT_GRAPHML /* the same links, and each block's size */
+    SBM_EXPORT_LINKS,   /* the table `from`, `to`, `edges`, `rate` */
+    SBM_EXPORT_GRAPHML, /* the same links, and each block's size */
+    /* The parameters of odds = θ_i θ_j ω. These take no level, and leave the summary at zeros. */
+    SBM_EXPORT_THETAS, /* the table `node`, `theta`, or `node`, `theta_out`, `theta_in` */
+    SBM_EXPORT_OMEGAS  /* the table `level`, `from`, `to`, `omega` */
 } sbm_export_format;
 
 /* All zeros are the defaults. */

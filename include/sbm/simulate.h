@@ -1,7 +1,7 @@
 /* Drawing graphs with known blocks.
  *
  * Both calls write a simple graph on the nodes 0 to n − 1, whose numbers say nothing about their
- * blocks or degrees. Time is linear in the nodes and edges, and memory follows the blocks alone. */
+ * blocks or degrees, unless the ids are kept. Time is linear in the nodes and edges. */
 #ifndef SBM_SIMULATE_H
 #define SBM_SIMULATE_H
 
@@ -21,6 +21,8 @@ typedef struct sbm_simulate_options {
     const char *truth; /* likewise for the `node block` table, or NULL */
     uint64_t seed;
     bool force;
+    bool keep_ids; /* of a fit: each node keeps its id, its likeliest block and its expected degree
+                    */
 } sbm_simulate_options;
 
 typedef struct sbm_simulate_summary {
@@ -35,7 +37,7 @@ SBM_API sbm_status sbm_simulate_planted(const sbm_planted_model *model,
                                         sbm_error *error);
 
 /* Each node of the fit in `directory` gives one new node, with a block drawn from its memberships
- * and, under the degree-corrected model, with its degrees. */
+ * and, with its θ. The edges have the probabilities that sbm_predict gives for those blocks. */
 SBM_API sbm_status sbm_simulate_fitted(const char *directory, const sbm_simulate_options *options,
                                        const sbm_runtime *runtime, sbm_simulate_summary *summary,
                                        sbm_error *error);

@@ -12,7 +12,7 @@ enum { BIN_BITS = 10, BINS = (64 << BIN_BITS) + 1, CHUNK = 1 << 14, LOOK_AHEAD =
 #define LOSS_UNIT 0x1p-57
 
 typedef struct scorer {
-    sbm_saved_reader saved; /* a hierarchy's rates come from its saved form */
+    sbm_saved_reader saved; /* the law comes from the saved form, as for sbm-predict */
     sbm_pair_queue queue;
     double least; /* probabilities are kept this far from 0 and 1, so that the loss is finite */
     sbm_node_range sources, targets;
@@ -53,7 +53,7 @@ static sbm_status score_chunk(scorer *score, size_t count)
     for (size_t i = 0; i < kept; i++) {
         const sbm_fitted_node later =
             sbm_node_range_get(&score->targets, pairs[SBM_MIN(i + LOOK_AHEAD, kept - 1)].target);
-        __builtin_prefetch(later.degrees);
+        __builtin_prefetch(later.pulls);
         __builtin_prefetch(later.shares);
         if (!sbm_node_range_holds(&score->sources, pairs[i].source))
             SBM_TRY(sbm_node_range_load(&score->sources, pairs[i].source));
@@ -68,17 +68,8 @@ static sbm_status score_chunk(scorer *score, size_t count)
 static sbm_status open_rates(scorer *score, const sbm_fit_result *result)
 {
     score->queue = (sbm_pair_queue){.job = result->job, .answer = tally, .user = score};
-    if (!result->links) {
-        const sbm_edge_law law = {result->model->degree_corrected, result->directed};
-        sbm_pair_queue_use_matrix(&score->queue, law, result->blocks, result->connectivity);
-        return SBM_OK;
-    }
-    sbm_writer writer;
-    if (sbm_writer_open_spill(result->job, &writer) == SBM_OK &&
-        sbm_save_model(&writer, result, 0) == SBM_OK && sbm_writer_flush(&writer) == SBM_OK)
-        (void)sbm_saved_open_file(&writer.file, &score->saved);
-    SBM_TRY(sbm_writer_close(&writer));
-    return sbm_pair_queue_use_hierarchy(&score->queue, &score->saved, sbm_fit_room(result) / 2);
+    SBM_TRY(sbm_reopen_model(result, &score->saved));
+    return sbm_pair_queue_open(&score->queue, &score->saved, sbm_fit_room(result) / 2);
 }
 
 /* Sources come in order. Targets do not, so the pairs are read once for each stripe of them. */

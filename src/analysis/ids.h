@@ -30,4 +30,10 @@ static inline sbm_shown_id sbm_show_id(sbm_sort_record record)
     return shown;
 }
 
+/* Writes an id as a field of a table, and returns its end. */
+static inline char *sbm_put_id(char *field, sbm_id id)
+{
+    return id.text ? sbm_table_field(field, id.text, id.value) : sbm_table_number(field, id.value);
+}
+
 #endif

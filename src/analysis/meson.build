@@ -15,7 +15,6 @@ sources += files(
     'predict.c',
     'profile.c',
     'scratch.c',
-    'shrunk_rates.c',
     'start.c',
     'symmetry.c',
     'whole_counts.c',

@@ -6,14 +6,6 @@ enum { MOST_WAITING = 1 << 23 };
 /* Beyond this, more memory makes a sort no faster. */
 #define MOST_SORT_BYTES (64 * SBM_MIB)
 
-void sbm_pair_queue_use_matrix(sbm_pair_queue *queue, sbm_edge_law law, uint32_t blocks,
-                               const double *connectivity)
-{
-    queue->law = law;
-    queue->blocks = blocks;
-    queue->connectivity = connectivity;
-}
-
 static void close_sorters(sbm_pair_queue *queue)
 {
     sbm_sorter_destroy(queue->by_blocks);
@@ -29,18 +21,19 @@ static sbm_status renew_sorters(sbm_pair_queue *queue)
     return sbm_job_status(queue->job);
 }
 
-sbm_status sbm_pair_queue_use_hierarchy(sbm_pair_queue *queue, sbm_saved_reader *saved,
-                                        size_t memory)
+sbm_status sbm_pair_queue_open(sbm_pair_queue *queue, sbm_saved_reader *saved, size_t memory)
 {
-    queue->law = (sbm_edge_law){saved->header.degree_corrected, saved->header.directed};
+    queue->law = sbm_pair_law_of(saved);
+    if (!queue->law.nested)
+        return sbm_pair_law_load(&queue->law, memory);
     queue->sort_memory = SBM_MIN(memory / 6, MOST_SORT_BYTES);
-    SBM_TRY(sbm_shrunk_rates_open(saved, memory / 3 * 2, &queue->rates));
+    SBM_TRY(sbm_pair_law_load(&queue->law, memory / 3 * 2));
     return renew_sorters(queue);
 }
 
 void sbm_pair_queue_close(sbm_pair_queue *queue)
 {
-    sbm_shrunk_rates_close(&queue->rates);
+    sbm_pair_law_close(&queue->law);
     close_sorters(queue);
 }
 
@@ -84,7 +77,19 @@ static size_t fold_terms(term *terms, size_t count)
     return kept;
 }
 
-/* What a waiting term carries beside its blocks and its pair's pulls. */
+static double value_of(sbm_pair_queue *queue, term next, double pull)
+{
+    return next.weight * sbm_edge_probability(queue->law.form, pull,
+                                              sbm_block_rate(&queue->law, next.from, next.to));
+}
+
+/* A real, as a sorter carries it. */
+typedef union carried {
+    double real;
+    uint64_t bits;
+} carried;
+
+/* What a waiting term carries beside its blocks and its pair's pull. */
 typedef struct term_owner {
     uint32_t pair, weight;
 } term_owner;
@@ -92,14 +97,15 @@ typedef struct term_owner {
 /* A pair's label sorts after its terms. */
 #define LABEL_RANK UINT32_MAX
 
-static sbm_status put_off(sbm_pair_queue *queue, const term *terms, size_t count, uint64_t pulls,
+static sbm_status put_off(sbm_pair_queue *queue, const term *terms, size_t count, double pull,
                           sbm_pair_label label)
 {
     for (const term *next = terms; next < terms + count; next++) {
         const term_owner owner = {queue->waiting, next->weight};
         SBM_TRY(sbm_sorter_add(queue->by_blocks,
-                               &(sbm_sort_record){(uint64_t)next->from << 32 | next->to, pulls,
-                                                  (const char *)&owner, sizeof owner}));
+                               &(sbm_sort_record){(uint64_t)next->from << 32 | next->to,
+                                                  (carried){pull}.bits, (const char *)&owner,
+                                                  sizeof owner}));
     }
     SBM_TRY(sbm_sorter_add(queue->by_pair,
                            &(sbm_sort_record){(uint64_t)queue->waiting << 32 | LABEL_RANK, 0,
@@ -112,20 +118,17 @@ sbm_status sbm_pair_queue_ask(sbm_pair_queue *queue, sbm_fitted_node source, sbm
 {
     term terms[SBM_MAX_SLOTS * SBM_MAX_SLOTS];
     size_t count = 0;
-    uint64_t pulls = 0;
+    double pull = 0;
     if (source.shares) {
         count = list_terms(source, target, terms);
-        pulls = (uint64_t)sbm_source_pull(queue->law, source.degrees) *
-                sbm_target_pull(queue->law, target.degrees);
+        pull = sbm_pair_pull(&queue->law, source, target);
     }
-    if (!queue->connectivity)
-        return put_off(queue, terms, queue->law.directed ? count : fold_terms(terms, count), pulls,
+    if (queue->law.nested)
+        return put_off(queue, terms, queue->law.directed ? count : fold_terms(terms, count), pull,
                        label);
     double sum = 0;
-    for (const term *next = terms; next < terms + count; next++) {
-        const double rate = queue->connectivity[(size_t)next->from * queue->blocks + next->to];
-        sum += next->weight * sbm_edge_probability(queue->law, (double)pulls, rate > 0 ? rate : 0);
-    }
+    for (const term *next = terms; next < terms + count; next++)
+        sum += value_of(queue, *next, pull);
     give_answer(queue, label, sum);
     return SBM_OK;
 }
@@ -137,13 +140,11 @@ static sbm_status value_terms(sbm_pair_queue *queue)
     for (uint32_t rank = 0; sbm_sorter_next(queue->by_blocks, &record); rank++) {
         term_owner owner;
         memcpy(&owner, record.bytes, sizeof owner);
-        SBM_TRY(sbm_shrunk_rates_seek(&queue->rates, (sbm_block_id)(record.key >> 32)));
-        const double rate = sbm_shrunk_rate(&queue->rates, (sbm_block_id)record.key);
-        const double value =
-            owner.weight * sbm_edge_probability(queue->law, (double)record.value, rate);
-        sbm_sort_record valued = {(uint64_t)owner.pair << 32 | rank, 0, "", 0};
-        memcpy(&valued.value, &value, sizeof value);
-        SBM_TRY(sbm_sorter_add(queue->by_pair, &valued));
+        const term next = {(sbm_block_id)(record.key >> 32), (sbm_block_id)record.key,
+                           owner.weight};
+        const carried value = {value_of(queue, next, (carried){.bits = record.value}.real)};
+        SBM_TRY(sbm_sorter_add(queue->by_pair, &(sbm_sort_record){(uint64_t)owner.pair << 32 | rank,
+                                                                  value.bits, "", 0}));
     }
     return sbm_job_status(queue->job);
 }
@@ -155,9 +156,7 @@ sbm_status sbm_pair_queue_flush(sbm_pair_queue *queue)
     SBM_TRY(value_terms(queue));
     double sum = 0;
     for (sbm_sort_record record; sbm_sorter_next(queue->by_pair, &record);) {
-        double value = 0;
-        memcpy(&value, &record.value, sizeof value);
-        sum += value;
+        sum += (carried){.bits = record.value}.real;
         if ((uint32_t)record.key == LABEL_RANK) {
             give_answer(queue, (sbm_pair_label){record.bytes, record.length}, sum);
             sum = 0;

@@ -6,10 +6,8 @@
 #ifndef SBM_ANALYSIS_PAIR_QUEUE_H
 #define SBM_ANALYSIS_PAIR_QUEUE_H
 
-#include "analysis/edge_law.h"
-#include "analysis/shrunk_rates.h"
 #include "base/sort.h"
-#include "fit/node_range.h"
+#include "fit/law/pair_law.h"
 
 /* A label is any bytes, up to SBM_SORT_MAX_RECORD, that come back with a pair's answer. */
 typedef struct sbm_pair_label {
@@ -19,29 +17,21 @@ typedef struct sbm_pair_label {
 
 typedef void sbm_pair_answer(void *user, sbm_pair_label label, double probability);
 
-/* Set the first three fields, zero the rest, and give it its rates. */
+/* Set the first three fields, zero the rest, and open it. */
 typedef struct sbm_pair_queue {
     sbm_job *job;
     sbm_pair_answer *answer;
     void *user;
 
-    sbm_edge_law law;
-    uint32_t blocks;
-    const double *connectivity; /* NULL under a hierarchy */
-
-    sbm_shrunk_rates rates;
+    sbm_pair_law law;
     uint32_t waiting;
     sbm_sorter *by_blocks; /* the terms of the waiting pairs' sums */
     sbm_sorter *by_pair;   /* their labels, and then the terms' values */
     size_t sort_memory;
 } sbm_pair_queue;
 
-/* φ or ω, source by row, and NaN where no pair informs it. It stays the caller's. */
-void sbm_pair_queue_use_matrix(sbm_pair_queue *queue, sbm_edge_law law, uint32_t blocks,
-                               const double *connectivity);
-/* Takes about `memory` at most. */
-sbm_status sbm_pair_queue_use_hierarchy(sbm_pair_queue *queue, sbm_saved_reader *saved,
-                                        size_t memory);
+/* Takes about `memory` at most. Close it even after a failure. */
+sbm_status sbm_pair_queue_open(sbm_pair_queue *queue, sbm_saved_reader *saved, size_t memory);
 void sbm_pair_queue_close(sbm_pair_queue *queue);
 
 /* A pair whose source has no `shares` keeps its turn, and gets 0. */

@@ -21,6 +21,7 @@ enum { MOST_PAIRS = 1 << 22, UNKNOWN_NAMED = 5, DIGITS = 9, LOOK_AHEAD = 8 };
 typedef struct asked_node {
     uint64_t line; /* where it first came up */
     uint32_t degrees[2];
+    float pulls[2];
     sbm_share shares[]; /* the first weighs 0 if the fit lacks the node */
 } asked_node;
 
@@ -29,7 +30,6 @@ typedef struct predictor {
     const sbm_predict_options *options;
     sbm_predict_summary *summary;
     sbm_saved_reader saved;
-    double *connectivity; /* or NULL */
     sbm_pair_queue queue;
     sbm_rows *rows;
     sbm_row row; /* the next to join a batch */
@@ -46,24 +46,6 @@ typedef struct predictor {
 static asked_node *node_at(const predictor *predict, uint32_t index)
 {
     return (asked_node *)(predict->nodes + index * predict->node_bytes);
-}
-
-static sbm_status read_model(predictor *predict)
-{
-    const sbm_saved_header *header = &predict->saved.header;
-    if (sbm_saved_is_nested(&predict->saved))
-        return sbm_pair_queue_use_hierarchy(&predict->queue, &predict->saved,
-                                            sbm_budget_left(predict->job) / 2);
-    const size_t k = header->blocks;
-    predict->connectivity = sbm_alloc(predict->job, k * k, sizeof(double), "the k×k rates");
-    if (!predict->connectivity)
-        return SBM_ERROR_MEMORY;
-    for (size_t block = 0; block < k; block++)
-        SBM_TRY(sbm_saved_read_row(&predict->saved, predict->connectivity + block * k));
-    sbm_pair_queue_use_matrix(&predict->queue,
-                              (sbm_edge_law){header->degree_corrected, header->directed},
-                              header->blocks, predict->connectivity);
-    return SBM_OK;
 }
 
 /* An eighth of the memory goes to the pairs, a quarter to the ids' text, and half to the nodes. */
@@ -144,6 +126,7 @@ static sbm_status find_nodes(predictor *predict)
         asked_node *node = node_at(predict, index);
         unknown -= node->shares[0].weight == 0;
         memcpy(node->degrees, saved.degrees, sizeof node->degrees);
+        memcpy(node->pulls, saved.pulls, sizeof node->pulls);
         for (unsigned slot = 0; slot < saved.share_count; slot++)
             node->shares[slot] = saved.shares[slot];
     }
@@ -152,7 +135,7 @@ static sbm_status find_nodes(predictor *predict)
 
 static char *put_id(char *text, sbm_id id)
 {
-    text = id.text ? sbm_table_field(text, id.text, id.value) : sbm_table_number(text, id.value);
+    text = sbm_put_id(text, id);
     *text++ = '\t';
     return text;
 }
@@ -182,8 +165,9 @@ static sbm_status ask_pair(predictor *predict, const uint32_t pair[2])
     }
     /* The models have no loops. */
     const sbm_share *shares = known && source != target ? source->shares : NULL;
-    return sbm_pair_queue_ask(&predict->queue, (sbm_fitted_node){source->degrees, shares},
-                              (sbm_fitted_node){target->degrees, target->shares},
+    return sbm_pair_queue_ask(&predict->queue,
+                              (sbm_fitted_node){source->degrees, source->pulls, shares},
+                              (sbm_fitted_node){target->degrees, target->pulls, target->shares},
                               (sbm_pair_label){predict->label, (uint32_t)(end - predict->label)});
 }
 
@@ -205,7 +189,7 @@ static sbm_status answer(predictor *predict, const char *directory, const char *
 {
     sbm_job *job = predict->job;
     SBM_TRY(sbm_saved_open(job, directory, &predict->saved));
-    SBM_TRY(read_model(predict));
+    SBM_TRY(sbm_pair_queue_open(&predict->queue, &predict->saved, sbm_budget_left(job) / 2));
     SBM_TRY(sbm_writer_open_descriptor(job, descriptor, "standard output", &predict->output));
     SBM_TRY(sbm_rows_open(job, pairs, SBM_TABLE_PAIRS, &predict->options->input, &predict->rows));
     SBM_TRY(sbm_rows_next(predict->rows, &predict->row));
@@ -234,7 +218,6 @@ sbm_status sbm_predict_pairs(sbm_job *job, const char *directory, const char *pa
     sbm_rows_close(predict.rows);
     sbm_pair_queue_close(&predict.queue);
     sbm_saved_close(&predict.saved);
-    sbm_free(job, predict.connectivity);
     sbm_free(job, predict.ids.entries);
     sbm_free(job, predict.label);
     sbm_free(job, predict.nodes);

@@ -1,5 +1,6 @@
 #include "sbm/export.h"
 
+#include "analysis/export/parameters.h"
 #include "output/export.h"
 
 sbm_status sbm_export(const char *directory, int descriptor, const sbm_export_options *options,
@@ -8,6 +9,8 @@ sbm_status sbm_export(const char *directory, int descriptor, const sbm_export_op
     sbm_job job;
     *summary = (sbm_export_summary){0};
     SBM_TRY(sbm_job_start(&job, runtime, error));
+    if (options->format == SBM_EXPORT_THETAS || options->format == SBM_EXPORT_OMEGAS)
+        return sbm_export_parameters(&job, directory, descriptor, options->format);
     if (options->format != SBM_EXPORT_LINKS && options->format != SBM_EXPORT_GRAPHML)
         return sbm_fail(&job, SBM_ERROR_USAGE, "%d is no sbm_export_format", (int)options->format);
 

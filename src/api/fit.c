@@ -10,6 +10,7 @@
 #include "base/budget.h"
 #include "base/random.h"
 #include "base/staging.h"
+#include "fit/law/fitted_law.h"
 #include "fit/saved/format.h"
 #include "output/writers.h"
 #include "pass/exchange.h"
@@ -163,6 +164,8 @@ static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
      * met by finishing. Enumeration is the exception: it is long, and its fit is quick. */
     if (finished->output_path && !fit->options.enumerate)
         job->runtime.should_stop = NULL;
+    if (fit->staging || fit->holdout)
+        SBM_TRY(sbm_refit_law(finished->result));
     if (fit->holdout)
         SBM_TRY(sbm_holdout_score(fit->holdout, finished->result, &finished->holdout));
     if (fit->options.enumerate)

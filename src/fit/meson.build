@@ -15,5 +15,6 @@ sources += files(
     'steps.c',
 )
 subdir('flat')
+subdir('law')
 subdir('nested')
 subdir('saved')

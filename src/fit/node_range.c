@@ -1,6 +1,7 @@
 #include "fit/node_range.h"
 
 #include "base/budget.h"
+#include "fit/law/fitted_law.h"
 
 sbm_status sbm_node_range_create(const sbm_fit_result *result, sbm_numbering numbering,
                                  size_t capacity, sbm_node_range *range)
@@ -13,6 +14,7 @@ sbm_status sbm_node_range_create(const sbm_fit_result *result, sbm_numbering num
     if (!range->degrees)
         return SBM_ERROR_MEMORY;
     range->shares = (sbm_share *)(range->degrees + range->capacity);
+    range->pulls = (float *)(range->shares + (size_t)range->capacity * result->slots);
     return SBM_OK;
 }
 
@@ -26,6 +28,9 @@ sbm_status sbm_node_range_load(sbm_node_range *range, uint32_t first)
 {
     range->first = first;
     range->count = SBM_MIN(range->capacity, range->result->nodes - first);
+    const sbm_column *pulls = &sbm_law_of(range->result)->pulls;
+    if (pulls->graph)
+        SBM_TRY(sbm_column_read(pulls, first, range->count, range->pulls));
     return sbm_fit_read(range->result, range->numbering, first, range->count, range->shares,
                         range->degrees);
 }

@@ -216,6 +216,7 @@ void sbm_fit_release_result(sbm_fit_state *state)
     sbm_links_close(state->result.links);
     sbm_links_close(state->result.member_links);
     sbm_hierarchy_close(&state->hierarchy);
+    sbm_law_close(state->job, &state->law);
     sbm_column_close(&state->labels);
     sbm_column_close(&state->slots);
     sbm_soft_figures_close(&state->nested.figures);

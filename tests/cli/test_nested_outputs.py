@@ -4,6 +4,7 @@ import io
 import numpy as np
 import pytest
 
+from tests.support.law import Law
 from tests.support.planted import draw
 from tests.support.shapes import clique_ring
 
@@ -56,29 +57,6 @@ def weights(graph, fit):
     return np.array([out, into] if graph.directed else [out + into] * 2, float)
 
 
-def saved_rates(graph, fit):
-    if not keeps_hierarchy(fit):
-        return np.array(fit["connectivity"])
-    out, into = weights(graph, fit)
-    labels, rates = graph.in_order(fit.labels()), None
-    for groups in ancestors(fit).T[::-1]:
-        own, count = groups[labels], groups.max() + 1
-        edges = np.zeros((count, count))
-        np.add.at(edges, tuple(own[graph.edges].T), 1)
-        pairs = np.outer(np.bincount(own, out), np.bincount(own, into))
-        pairs -= np.diag(np.bincount(own, out * into))
-        if not graph.directed:
-            edges += edges.T - np.diag(np.diag(edges))
-            pairs -= np.diag(np.diag(pairs)) / 2
-        edges, pairs = (table[np.ix_(groups, groups)] for table in (edges, pairs))
-        rates = edges / pairs if rates is None else (edges + 2) / (pairs + 2 / rates)
-    return rates
-
-
-def chance(fit, mean):
-    return mean if fit["model"] == "bernoulli" else -np.expm1(-mean)
-
-
 def test_the_levels_nest_and_count_from_the_largest(case):
     graph, fit = case
     levels, table = fit["levels"], ancestors(fit)
@@ -127,13 +105,8 @@ def test_predictions_follow_from_the_files(sbm, case):
     random = np.random.default_rng(1)
     pairs = np.vstack([random.choice(graph.edges, 100), random.choice(600, (150, 2), False)])
     text = sbm.run_capped(32, "predict", fit.path, sbm.write_edges(pairs)).stdout
-    rates = saved_rates(graph, fit)
-    tau, (out, into) = memberships(graph, fit), weights(graph, fit)
-    expected = []
-    for source, target in pairs:
-        rows, columns = np.flatnonzero(tau[source]), np.flatnonzero(tau[target])
-        mean = out[source] * into[target] * rates[np.ix_(rows, columns)]
-        expected.append(tau[source, rows] @ chance(fit, mean) @ tau[target, columns])
+    law = Law(fit, graph.nodes)
+    expected = [law.probability(*pair) for pair in pairs]
     assert np.loadtxt(io.StringIO(text), skiprows=1)[:, 2] == pytest.approx(expected, 1e-7, 0)
 
 
@@ -143,13 +116,17 @@ def test_a_draw_keeps_the_blocks_numbers_and_the_levels(sbm, case):
     edges, truth = (np.loadtxt(sbm.folder / name, int) for name in ("edges", "truth"))
     assert sbm.run("sim", "--from", fit.path, "-o", "-").raw == (sbm.folder / "edges").read_bytes()
 
-    # Nodes of one block and the same weights are alike, so the pairs are summed by such kinds.
-    tau = memberships(graph, fit)
-    node, block = np.nonzero(tau)
-    kinds, kind = np.unique([block, *weights(graph, fit)[:, node]], axis=1, return_inverse=True)
-    sizes, blocks = np.bincount(kind.ravel(), tau[node, block]), kinds[0].astype(int)
-    means = np.outer(kinds[1], kinds[2]) * saved_rates(graph, fit)[np.ix_(blocks, blocks)]
-    expected = (np.outer(sizes, sizes) - np.diag(sizes)) * chance(fit, means) / (2 - graph.directed)
+    # Nodes of one block and about the same θ are alike, so the pairs are summed by such kinds.
+    law = Law(fit, graph.nodes)
+    node, block = np.nonzero(law.tau)
+    steps = np.round(8 * np.log2(law.theta[:, node] + 1e-9))
+    kinds, kind = np.unique([block, *steps], axis=1, return_inverse=True)
+    sizes, blocks = np.bincount(kind.ravel(), law.tau[node, block]), kinds[0].astype(int)
+    thetas = [np.bincount(kind.ravel(), law.tau[node, block] * t[node]) / sizes for t in law.theta]
+    chances = law.chance(np.outer(*thetas) * law.rates[np.ix_(blocks, blocks)])
+    own = np.bincount(kind.ravel(), law.tau[node, block] ** 2)
+    expected = (np.outer(sizes, sizes) - np.diag(own)) * chances / (2 - graph.directed)
+    assert expected.sum() == pytest.approx(len(graph.edges), rel=0.01)
     for groups in ancestors(fit).T:
         inside = expected[groups[blocks, None] == groups[blocks]].sum()
         drawn = np.sum(groups[truth[edges[:, 0], 1]] == groups[truth[edges[:, 1], 1]])

@@ -28,15 +28,15 @@ def star():
 
 # Each has a graph, the fit's options, the version of model.bin, and whether there is a level 1.
 CASES = {
-    "one block": (faint, ["-k", 1], 1, False),
-    "uncertain": (faint, ["-k", 3, "--model", "bernoulli"], 1, False),
-    "nearly sure": (lambda: draw(communities(3, 0.8), 600, 16), ["-k", 3], 1, False),
-    "too many blocks": (lambda: clique_ring(3, 5), ["-k", 9], 1, False),
-    "no edge inside": (star, ["-k", 2, "--model", "bernoulli"], 1, False),
+    "one block": (faint, ["-k", 1], 3, False),
+    "uncertain": (faint, ["-k", 3, "--model", "bernoulli"], 3, False),
+    "nearly sure": (lambda: draw(communities(3, 0.8), 600, 16), ["-k", 3], 3, False),
+    "too many blocks": (lambda: clique_ring(3, 5), ["-k", 9], 3, False),
+    "no edge inside": (star, ["-k", 2, "--model", "bernoulli"], 3, False),
     "directed": (
-        lambda: faint(hubs=True, directed=True), ["-k", 4, "--model", "degree-corrected"], 1, False
+        lambda: faint(hubs=True, directed=True), ["-k", 4, "--model", "degree-corrected"], 3, False
     ),
-    "few large blocks": (lambda: draw(FAMILIES, 16_000, 20), [], 1, True),
+    "few large blocks": (lambda: draw(FAMILIES, 16_000, 20), [], 3, True),
     "small directed blocks": (
         lambda: draw(FAMILIES, 320, 24, hubs=True, directed=True), [], 2, True
     ),
@@ -150,7 +150,7 @@ def test_graphml_has_the_sizes_and_the_same_links(sbm, case):
         check_graphml(sbm, fit.path, level, graph.directed, members(graph, fit, level), blocks)
 
 
-@pytest.mark.parametrize("case", [name for name in CASES if CASES[name][2] == 1], indirect=True)
+@pytest.mark.parametrize("case", [name for name in CASES if CASES[name][2] == 3], indirect=True)
 def test_without_counts_the_edges_are_those_expected(sbm, case):
     graph, fit = case
     copy = shutil.copytree(fit.path, sbm.folder / "copy")
@@ -210,4 +210,4 @@ def test_a_fault_fails_or_changes_nothing(sbm, unsanitized, kind):
 
 @pytest.mark.parametrize("formats", [[], ["--links", "--graphml"]])
 def test_exactly_one_format_is_needed(sbm, formats):
-    assert "one of --links and --graphml" in sbm.run("export", *formats, OLD, status=2).stderr
+    assert "one of --links, --graphml" in sbm.run("export", *formats, OLD, status=2).stderr

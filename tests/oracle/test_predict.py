@@ -1,4 +1,4 @@
-"""sbm-predict, against probabilities worked out from posterior.tsv and fit.json."""
+"""sbm-predict, against probabilities worked out pair by pair."""
 import csv
 import io
 import itertools
@@ -7,9 +7,10 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.oracle.naive import BERNOULLI
-from tests.oracle.test_mathematics import oracle_for, posterior
+from tests.oracle.naive import BERNOULLI, DEGREE_CORRECTED
+from tests.oracle.test_mathematics import oracle_for
 from tests.support import planted
+from tests.support.law import Law, exported
 
 TRIANGLES = [("a", "b"), ("b", "c"), ("a", "c"), ("x", 7), (7, "007"), ("x", "007")]
 VERSION_1 = """
@@ -19,7 +20,7 @@ VERSION_1 = """
 00400900000001000000010000000000004001000080610100000001000000010000400100008062010000000100
 0000010000400100008063020000000100000001000040d548d8bd337895d6
 """
-VERSION_3_HEADER = "73626d2d6669740a 04000000 03000000 85a78dc2e6b6890c"
+VERSION_4_HEADER = "73626d2d6669740a 04000000 04000000 681f903a1a61f788"
 
 
 def predict(sbm, fit, pairs, *options):
@@ -37,24 +38,64 @@ def triangles(module_sbm):
     return fit
 
 
-def test_every_pair_of_a_soft_fit(sbm, ingest, model, directed):
-    graph = planted.draw(planted.flow(3, 0.4), 90, 14, hubs=True, directed=directed)
+@pytest.mark.parametrize("degree", [5, 14, 40])
+def test_every_pair_of_a_soft_fit(sbm, ingest, model, directed, degree):
+    """The law is at its maximum: the expected degrees and links are the observed ones."""
+    rates = planted.flow(3, 0.4 + degree / 100)
+    graph = planted.draw(rates, 90, degree, hubs=True, directed=directed)
     start = sbm.write_edges(enumerate(graph.truth))
     fit = sbm.fit(ingest(graph), "--init", start, "--model", model, "--posterior")
-    tau = posterior(fit)
-    assert np.sum(tau.max(axis=1) < 0.9) > 5
-    oracle = oracle_for(graph, fit)
-    mean = oracle.exposure[:, :, None, None] * np.nan_to_num(oracle.connectivity(tau))
-    chance = mean if model == BERNOULLI else -np.expm1(-mean)
-    expected = np.einsum("iu,jv,ijuv->ij", tau, tau, chance).ravel()
+    law, oracle = Law(fit, graph.nodes), oracle_for(graph, fit)
+    assert np.sum(law.tau.max(axis=1) < 0.9) > 3
+    terms = law.terms()
 
     pairs = list(itertools.product(range(graph.nodes), repeat=2))
     rows = predict(sbm, fit, pairs)
     assert [(int(source), int(target)) for source, target, _ in rows] == pairs
-    found = np.array([float(row[2]) for row in rows])
-    assert found == pytest.approx(expected, rel=1e-7)
-    if model == BERNOULLI:
-        assert found.sum() * oracle.share_of_ordered_pairs == pytest.approx(len(graph.edges))
+    found = np.array([float(row[2]) for row in rows]).reshape(graph.nodes, -1)
+    assert found == pytest.approx(terms.sum(axis=(2, 3)), rel=1e-7)
+    # Under belief propagation the two ends of an edge are not independent.
+    links = law.tau.T @ oracle.adjacency @ law.tau
+    if fit["belief_passes"] == 0:
+        assert terms.sum(axis=(0, 1)) == pytest.approx(links, 1e-7 if model == BERNOULLI else 2e-3)
+    assert found.sum() == pytest.approx(links.sum(), 1e-7 if model == BERNOULLI else 1e-3)
+    if model != BERNOULLI:
+        assert found.sum(axis=1) == pytest.approx(oracle.out_degree, rel=2e-3)
+        assert found.sum(axis=0) == pytest.approx(oracle.in_degree, rel=2e-3)
+
+
+def test_one_block_has_the_probabilities_of_a_plain_iteration(sbm, ingest, directed):
+    graph = planted.draw(np.ones((1, 1)), 120, 24, hubs=True, directed=directed)
+    fit = sbm.fit(ingest(graph), "-k", 1, "--model", DEGREE_CORRECTED)
+    oracle = oracle_for(graph, fit)
+    odds = oracle.exposure / oracle.out_degree.sum()
+    for _ in range(3000):
+        chances = odds / (1 + odds)
+        out = oracle.out_degree / np.maximum(chances.sum(axis=1), 1e-9)
+        into = oracle.in_degree / np.maximum(chances.sum(axis=0), 1e-9)
+        odds *= np.sqrt(np.outer(out, into))
+    rows = predict(sbm, fit, itertools.product(range(graph.nodes), repeat=2))
+    assert chances.max() > 0.6
+    assert [float(row[2]) for row in rows] == pytest.approx(chances.ravel(), rel=2e-3)
+
+
+@pytest.mark.parametrize("options", [["-k", 1], ["-k", 2], []])
+@pytest.mark.parametrize(
+    "edges",
+    [list(itertools.combinations(range(12), 2)), [(0, leaf) for leaf in range(1, 12)], [(0, 1)]],
+    ids=["clique", "star", "pair"],
+)
+def test_a_maximum_at_infinity_is_approached(sbm, edges, options):
+    fit = sbm.fit(sbm.ingest(edges), "--model", DEGREE_CORRECTED, *options)
+    pairs = list(itertools.combinations(range(fit["nodes"]), 2))
+    found = [float(row[2]) for row in predict(sbm, fit, pairs)]
+    assert found == pytest.approx([float(pair in edges) for pair in pairs], abs=0.02)
+
+
+def test_only_a_law_of_odds_has_parameters(sbm, triangles):
+    outcome = sbm.run("export", "--thetas", triangles.path, status=1)
+    assert not outcome.raw and "`connectivity`" in outcome.stderr
+    assert "--level" in sbm.run("export", "--omegas", "--level", 1, triangles.path, status=2).stderr
 
 
 def test_a_fit_outlives_its_store_and_ids_are_text(sbm, triangles):
@@ -103,8 +144,8 @@ def test_format_version_1_stays_readable_and_a_later_one_is_refused(sbm):
     (sbm.folder / "model.bin").write_bytes(bytes.fromhex(VERSION_1))
     rows = sbm.run("predict", ".", stdin="a b\nc 7\n7 c\n").stdout.split()
     assert list(map(float, rows[5::3])) == pytest.approx(-np.expm1([-3 / 8, -2 * 2 / 16, 0]))
-    (sbm.folder / "model.bin").write_bytes(bytes.fromhex(VERSION_3_HEADER))
-    assert "format version 3" in sbm.run("predict", ".", status=1).stderr
+    (sbm.folder / "model.bin").write_bytes(bytes.fromhex(VERSION_4_HEADER))
+    assert "format version 4" in sbm.run("predict", ".", status=1).stderr
 
 
 def test_a_path_that_is_no_fit(sbm):
@@ -121,6 +162,7 @@ def test_many_batches_give_the_same_answers(sbm):
     text = sbm.run_capped(32, "predict", fit.path, edges).stdout
     assert text == sbm.run("predict", fit.path, edges).stdout
     source, target, found = np.loadtxt(io.StringIO(text), skiprows=1).T
-    degrees = np.bincount(np.append(source, target).astype(int))
-    mean = degrees[source.astype(int)] * degrees[target.astype(int)] * fit["connectivity"][0][0]
-    assert np.allclose(found, -np.expm1(-mean), rtol=1e-7, atol=0)
+    ids, theta = exported(fit, "--thetas").T
+    odds = theta[np.searchsorted(ids, source)] * theta[np.searchsorted(ids, target)]
+    odds *= exported(fit, "--omegas")[0, 3]
+    assert np.allclose(found, odds / (1 + odds), rtol=1e-7, atol=0)

@@ -1,5 +1,8 @@
 """sbm-sim --from draws a graph whose fit gives the parameters back."""
+import csv
+import io
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -33,6 +36,39 @@ def test_a_refit_recovers_the_parameters(sbm, ingest, model, directed):
     for side in ([0], [1]) if directed else ([0, 1],):
         tails = [np.quantile(np.bincount(e[:, side].ravel()), 0.99) for e in (graph.edges, drawn)]
         assert tails[1] == pytest.approx(tails[0], rel=0.1)
+
+
+@pytest.mark.parametrize("options, version", [(["-k", 4], 3), ([], 2)])
+def test_kept_ids_keep_their_blocks_and_degrees(sbm, directed, options, version):
+    rates = 1 + 30 * np.kron(np.eye(10), np.ones((5, 5))) + 400 * np.eye(50)
+    graph = planted.draw(rates, 600, 14, hubs=True, directed=directed)
+    names = [[str(node), f"n{node}", f'"{node}" and\t{node}'][node % 3] for node in range(600)]
+    with (sbm.folder / "edges.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("source", "target"), *np.array(names)[graph.edges]])
+    store = sbm.ingest(sbm.folder / "edges.csv", "--directed" if directed else "--undirected")
+    fit = sbm.fit(store, "--model", "degree-corrected", *options)
+    assert fit.read("model.bin")[12] == version
+
+    def rows(path):
+        return list(csv.reader(io.StringIO(path.read_text()), delimiter="\t"))[1:]
+
+    draws, drawn = 12, Counter()
+    for seed in range(draws):
+        edges, truth = redraw(sbm, fit, "--keep-ids", "--seed", seed)
+        drawn.update((name, end * directed) for row in rows(edges) for end, name in enumerate(row))
+    assert dict(rows(truth)) == {row["node"]: row["block"] for row in fit.table("memberships.tsv")}
+    assert sbm.fit(sbm.ingest(edges), "-k", 1)["edges"] == len(rows(edges))
+    real = Counter((names[node], end * directed) for e in graph.edges for end, node in enumerate(e))
+    assert set(drawn) <= set(real)
+    # A degree is a sum of independent trials, so its variance is below its mean.
+    scores = [(drawn[key] - draws * degree) ** 2 / (draws * degree) for key, degree in real.items()]
+    assert np.mean(scores) < 1.1
+    assert sum(drawn.values()) == pytest.approx(2 * draws * len(graph.edges), rel=0.01)
+
+
+def test_a_planted_graph_has_no_ids_to_keep(sbm):
+    options = ["--nodes", 9, "--blocks", 1, "--degree", 2, "--keep-ids", "-o", "edges"]
+    assert "--from" in sbm.run("sim", *options, status=2).stderr
 
 
 def test_out_and_in_degrees_stay_apart(sbm):

@@ -1,7 +1,7 @@
 /* The saved rows of one tier, read once, in the tree's order. */
 #include "analysis/export/sources.h"
-#include "analysis/shrunk_rates.h"
 #include "base/budget.h"
+#include "fit/cells.h"
 
 typedef struct group {
     sbm_group_weights weights;
@@ -49,14 +49,16 @@ sbm_status sbm_counted_links_open(sbm_block_graph *graph, const char *directory)
 static sbm_block_link link_of(const sbm_saved_reader *saved, const group *from, const group *to,
                               uint64_t edges)
 {
-    const double pairs =
-        sbm_visible_pairs(saved, &from->weights, &to->weights, from->number == to->number);
+    const bool same = from->number == to->number;
+    const double pairs = saved->shrinkage.visible *
+                         sbm_weighted_pairs(&from->weights, &to->weights, same) /
+                         (same && !saved->header.directed ? 2 : 1);
     const bool turned = !saved->header.directed && from->number > to->number;
     return (sbm_block_link){
         .from = turned ? to->number : from->number,
         .to = turned ? from->number : to->number,
         .edges = (double)edges,
-        .rate = sbm_bounded_rate(saved, (double)edges, pairs),
+        .rate = pairs > 0 ? SBM_MIN((double)edges / pairs, saved->shrinkage.most_rate) : 0,
     };
 }
 

@@ -90,6 +90,7 @@ sbm_status sbm_expected_links_open(sbm_block_graph *graph, const char *directory
                            &graph->members));
     SBM_TRY(sbm_paged_open(job, k * k, sizeof(cell), room / 2, "the k×k tables", &graph->cells));
     SBM_TRY(read_rates(graph));
+    sbm_saved_rewind(&graph->saved);
     for (uint32_t left = graph->saved.header.nodes; left > 0; left--) {
         sbm_saved_node node;
         SBM_TRY(sbm_saved_read_node(&graph->saved, &node));

@@ -2,4 +2,5 @@ sources += files(
     'block_graph.c',
     'counted.c',
     'expected.c',
+    'parameters.c',
 )

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "analysis/ids.h"
 #include "base/budget.h"
 #include "base/table.h"
 
@@ -23,18 +24,34 @@ static sbm_status open_file(sbm_drawing *drawing, const char *path, const sbm_ou
     return sbm_writer_open(job, sbm_staging_path(file->staging), &file->writer);
 }
 
+static void write_kept_id(sbm_drawing *drawing, sbm_writer *writer, uint32_t position, char after)
+{
+    const sbm_id id = sbm_kept_id(&drawing->kept, position);
+    char *text = sbm_writer_reserve(writer, id.text ? SBM_FIELD_BYTES(id.value) + 1 : LINE_ROOM);
+    text = sbm_put_id(text, id);
+    *text++ = after;
+    sbm_writer_advance(writer, text);
+}
+
 static sbm_status write_truth(sbm_drawing *drawing, sbm_block_finder *block_at, void *user)
 {
     sbm_writer *writer = &drawing->truth_file.writer;
+    const bool kept = drawing->options->keep_ids;
     sbm_write_text(writer, "# The block of each node, " SIGNATURE "\n");
     for (uint32_t id = 0; id < drawing->drawn.nodes; id++) {
         if (id % POLL_EVERY == 0) {
             SBM_TRY(sbm_job_poll(drawing->job));
             sbm_progress(drawing->job, "writing the blocks", id, drawing->drawn.nodes);
         }
-        char *text = sbm_table_number(sbm_writer_reserve(writer, LINE_ROOM), id);
-        *text++ = '\t';
-        text = sbm_table_number(text, block_at(user, sbm_shuffle_backward(&drawing->ids, id)));
+        const uint32_t position = kept ? id : sbm_shuffle_backward(&drawing->ids, id);
+        if (kept)
+            write_kept_id(drawing, writer, position, '\t');
+        char *text = sbm_writer_reserve(writer, LINE_ROOM);
+        if (!kept) {
+            text = sbm_table_number(text, id);
+            *text++ = '\t';
+        }
+        text = sbm_table_number(text, block_at(user, position));
         *text++ = '\n';
         sbm_writer_advance(writer, text);
     }
@@ -67,6 +84,14 @@ sbm_status sbm_drawing_begin(sbm_drawing *drawing, sbm_simulate_summary graph,
 
 void sbm_drawing_write(sbm_drawing *drawing, uint32_t source, uint32_t *targets, size_t count)
 {
+    drawing->drawn.edges += count;
+    if (drawing->options->keep_ids) {
+        for (size_t i = 0; i < count; i++) {
+            write_kept_id(drawing, &drawing->edge_file.writer, source, '\t');
+            write_kept_id(drawing, &drawing->edge_file.writer, targets[i], '\n');
+        }
+        return;
+    }
     char prefix[LINE_ROOM] = "";
     char *prefix_end = sbm_table_number(prefix, sbm_shuffle_forward(&drawing->ids, source));
     *prefix_end++ = '\t';
@@ -80,7 +105,6 @@ void sbm_drawing_write(sbm_drawing *drawing, uint32_t source, uint32_t *targets,
         *text++ = '\n';
     }
     sbm_writer_advance(&drawing->edge_file.writer, text);
-    drawing->drawn.edges += count;
 }
 
 sbm_status sbm_drawing_next_source(sbm_drawing *drawing, uint32_t position, sbm_random *random)
@@ -132,5 +156,6 @@ sbm_status sbm_drawing_finish(sbm_drawing *drawing, sbm_simulate_summary *summar
         sbm_staging_release(stagings[i]);
     }
     sbm_free(drawing->job, drawing->ids.steps);
+    sbm_kept_ids_close(&drawing->kept);
     return sbm_job_status(drawing->job);
 }

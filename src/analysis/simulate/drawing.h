@@ -1,7 +1,8 @@
-/* A drawn graph on its way out: shuffled ids, the edge list and the table of true blocks. */
+/* A drawn graph on its way out: its ids, the edge list and the table of true blocks. */
 #ifndef SBM_ANALYSIS_SIMULATE_DRAWING_H
 #define SBM_ANALYSIS_SIMULATE_DRAWING_H
 
+#include "analysis/simulate/kept_ids.h"
 #include "analysis/simulate/population.h"
 #include "analysis/simulate/shuffle.h"
 #include "base/staging.h"
@@ -19,7 +20,8 @@ typedef struct sbm_drawn_file {
 typedef struct sbm_drawing {
     sbm_job *job;
     const sbm_simulate_options *options;
-    sbm_shuffle ids; /* from positions */
+    sbm_shuffle ids;   /* from positions */
+    sbm_kept_ids kept; /* in their place under `keep_ids`: the model fills it before it begins */
     sbm_drawn_file edge_file, truth_file;
     uint32_t sources;
     sbm_simulate_summary drawn;

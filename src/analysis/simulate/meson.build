@@ -1,6 +1,7 @@
 sources += files(
     'dense.c',
     'drawing.c',
+    'kept_ids.c',
     'nested.c',
     'new_node.c',
     'planted.c',

@@ -8,7 +8,7 @@
 
 sbm_status sbm_draw_planted(sbm_drawing *drawing, const sbm_planted_model *model);
 
-/* From a saved fit of version 1, and of version 2. */
+/* From a saved fit with a matrix of rates, and with a hierarchy. */
 sbm_status sbm_draw_dense(sbm_drawing *drawing, sbm_saved_reader *saved);
 sbm_status sbm_draw_nested(sbm_drawing *drawing, sbm_saved_reader *saved);
 

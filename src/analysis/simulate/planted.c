@@ -1,8 +1,8 @@
 /* The planted partition model, as a population to draw from. */
 #include <math.h>
 
-#include "analysis/edge_law.h"
 #include "analysis/simulate/models.h"
+#include "fit/law/edge_law.h"
 #include "sbm/fit.h"
 
 #define PARETO_SHAPE 1.8
@@ -137,6 +137,9 @@ static sbm_status plant(sbm_drawing *drawing, sbm_population *population,
 static sbm_status draw(sbm_drawing *drawing, sbm_population *population,
                        const sbm_planted_model *model)
 {
+    if (drawing->options->keep_ids)
+        return sbm_fail(drawing->job, SBM_ERROR_USAGE,
+                        "--keep-ids keeps a fit's ids, so it needs --from");
     SBM_TRY(check_model(drawing->job, model));
     SBM_TRY(plant(drawing, population, model));
     SBM_TRY(sbm_drawing_begin_population(drawing, population));

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/budget.h"
+#include "fit/law/edge_law.h"
 
 /* With many more parts than cohorts, a point's part nearly always tells its cohort. */
 enum { GUIDE_PARTS_PER_COHORT = 8, MAX_GUIDE_PARTS = 1 << 19 };
@@ -125,6 +126,7 @@ size_t sbm_walk_next(const sbm_population *population, sbm_walk *walk,
     if (hits == 0)
         return 0;
 
+    double odds[SBM_WALK_BATCH]; /* first as rates */
     const sbm_span *span = row;
     for (size_t i = 0; i < hits; i++) {
         span = row;
@@ -132,6 +134,7 @@ size_t sbm_walk_next(const sbm_population *population, sbm_walk *walk,
             span += span[left / 2].reach <= places[i] ? left / 2 : 0;
         const double point = span_start(population, span) + (places[i] - span->reach) / span->rate;
         places[i] = SBM_MIN(point, last_point);
+        odds[i] = span->rate;
     }
 
     const sbm_cohort *cohort = population->cohorts;
@@ -143,6 +146,7 @@ size_t sbm_walk_next(const sbm_population *population, sbm_walk *walk,
             cohort++;
         const uint32_t offset = (uint32_t)((places[i] - cohort->start) / cohort->pull);
         targets[i] = SBM_MIN(cohort->first + offset, cohort[1].first - 1);
+        odds[i] *= walk->pull * cohort->pull;
     }
 
     /* The process has no memory, so it may skip the rest of the last node that it hit. Where most
@@ -153,7 +157,8 @@ size_t sbm_walk_next(const sbm_population *population, sbm_walk *walk,
     uint32_t found = 0, next = walk->next;
     for (size_t i = 0; i < hits; i++) {
         const uint32_t target = targets[found] = targets[i];
-        found += target >= next && target != source;
+        found += target >= next && target != source &&
+                 (!population->odds || sbm_keep_hit(odds[i], sbm_random_unit(&walk->random)));
         next = SBM_MAX(next, target + 1);
     }
     walk->next = next;

@@ -29,6 +29,7 @@ typedef struct sbm_population {
     uint32_t classes; /* cohorts per block */
     uint32_t spans;   /* per source block */
     bool directed;
+    bool odds; /* the products are odds, so the hits are thinned: see sbm_keep_hit */
 
     sbm_cohort *cohorts; /* block by block, and one more that marks the end */
     sbm_span *rows;      /* each source block's spans, and one more that marks the end */

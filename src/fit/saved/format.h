@@ -4,15 +4,20 @@
  *     frames    each a 32-bit size, that many bytes, and their XXH3 seeded with the size's offset
  *
  * The first frame is the header, whose first word is the version in every release. The model
- * follows, and the remaining frames hold whole nodes, in the store's order. A node is a word for
- * its id (the number, or SBM_ID_NUMBER_LIMIT plus the length of the text that follows), its degree
- * (out and in if directed), and its memberships of non-zero weight: a block, and 16 bits of weight.
+ * follows, then the tagged sections, and the remaining frames hold whole nodes, in the store's
+ * order. A node is a word for its id (the number, or SBM_ID_NUMBER_LIMIT plus the length of the
+ * text that follows), its degree (out and in if directed), under SBM_LAW_ODDS its θ as a float
+ * (likewise), and its memberships of non-zero weight: a block, and 16 bits of weight.
  *
- * Version 1 has a frame for each row of the connectivity, as doubles. A block takes 16 bits, and is
- * the number that users see.
+ * A section is a run of frames, of which only the last is empty. A tagged one starts with a frame
+ * that holds its sbm_saved_section, and an empty frame follows the last of them.
+ *
+ * Version 3 has a frame for each row of the connectivity, as doubles. A block takes 16 bits, and is
+ * the number that users see. Release 0.1 wrote version 1, which is that without the tagged sections
+ * or the frame that ends them.
  *
  * Version 2 has a hierarchy. A block takes 32 bits, and groups are in the tree's numbering. The
- * model is a run of sections, each of which ends with an empty frame:
+ * model is a run of sections:
  *
  *     shrinkage   an sbm_saved_shrinkage
  *     depths      a byte for each block: the depth of its first place (blocks/tree.h)
@@ -25,8 +30,8 @@
  * from 0. Each edge counts once: an undirected row starts at the diagonal. A varint has 7 bits in
  * each byte, the lowest first, and the top bit says that more follow.
  *
- * Version 1 has no counts of edges, so SBM_SAVED_LINKS_NAME stands beside it, except from release
- * 0.1. That is the same fit in version 2, without the nodes. */
+ * Version 3 has no counts of edges, so SBM_SAVED_LINKS_NAME stands beside it. That is the same fit
+ * in version 2, without the nodes or any tagged section. */
 #ifndef SBM_FIT_SAVED_FORMAT_H
 #define SBM_FIT_SAVED_FORMAT_H
 
@@ -41,7 +46,13 @@
 /* This one gives the levels above it. */
 #define SBM_HIERARCHY_NAME "hierarchy.tsv"
 
-enum { SBM_SAVED_DENSE = 1, SBM_SAVED_NESTED = 2, SBM_SAVED_MAGIC_BYTES = 8 };
+enum { SBM_SAVED_FIRST = 1, SBM_SAVED_NESTED = 2, SBM_SAVED_DENSE = 3, SBM_SAVED_MAGIC_BYTES = 8 };
+
+/* A reader refuses a tag that it does not know, since the section may change the law. */
+typedef enum sbm_saved_section {
+    SBM_SECTION_ODDS, /* the law is SBM_LAW_ODDS; in version 3, has ω as the model has its rows */
+    SBM_SAVED_SECTIONS
+} sbm_saved_section;
 
 /* A reader holds a frame of links for each tier, so those are smaller. */
 enum { SBM_SAVED_FRAME_BYTES = 128 * 1024, SBM_SAVED_LINK_FRAME_BYTES = 32 * 1024 };
@@ -56,7 +67,7 @@ typedef struct sbm_saved_header {
 
 typedef struct sbm_saved_shrinkage {
     double visible;     /* the share of the pairs that the links were counted in */
-    double prior_edges; /* a: see analysis/shrunk_rates.h */
+    double prior_edges; /* a: see fit/law/shrunk_rates.h */
     double most_rate;
 } sbm_saved_shrinkage;
 
@@ -66,7 +77,7 @@ typedef struct sbm_saved_piece {
 
 static inline unsigned sbm_saved_block_bytes(const sbm_saved_header *header)
 {
-    return header->version == SBM_SAVED_DENSE ? sizeof(uint16_t) : sizeof(uint32_t);
+    return header->version == SBM_SAVED_NESTED ? sizeof(uint32_t) : sizeof(uint16_t);
 }
 
 #endif

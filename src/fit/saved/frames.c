@@ -14,6 +14,12 @@ void sbm_frame_end(sbm_frame_writer *frames)
     frames->at = frames->frame;
 }
 
+void sbm_section_begin(sbm_frame_writer *frames, sbm_saved_section tag)
+{
+    sbm_frame_put(frames, &(uint32_t){tag}, sizeof(uint32_t));
+    sbm_frame_end(frames);
+}
+
 void sbm_section_end(sbm_frame_writer *frames)
 {
     if (frames->at > frames->frame)
@@ -44,8 +50,7 @@ void sbm_record_frame_damage(const sbm_frame_reader *frames)
                        frames->file->name);
 }
 
-/* Moves `next` past a frame, and gives its size. */
-static sbm_status pass_frame(sbm_frame_reader *frames, uint32_t *size)
+sbm_status sbm_frame_skip(sbm_frame_reader *frames, uint32_t *size)
 {
     SBM_TRY(sbm_job_poll(frames->file->job));
     if (frames->next + sizeof *size > frames->file_bytes)
@@ -62,7 +67,7 @@ sbm_status sbm_frame_next(sbm_frame_reader *frames)
     const uint64_t offset = frames->next;
     uint32_t size = 0;
     uint64_t checksum = 0;
-    SBM_TRY(pass_frame(frames, &size));
+    SBM_TRY(sbm_frame_skip(frames, &size));
     SBM_TRY(
         sbm_file_read(frames->file, offset + sizeof size, frames->frame, size + sizeof checksum));
     memcpy(&checksum, frames->frame + size, sizeof checksum);
@@ -78,7 +83,7 @@ sbm_status sbm_section_skip(sbm_frame_reader *frames)
     uint64_t last = 0;
     for (uint32_t size = 1; size > 0;) {
         last = frames->next;
-        SBM_TRY(pass_frame(frames, &size));
+        SBM_TRY(sbm_frame_skip(frames, &size));
     }
     frames->next = last;
     return sbm_frame_next(frames);

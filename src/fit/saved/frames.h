@@ -15,6 +15,7 @@ typedef struct sbm_frame_writer {
 
 /* Writes the frame so far, even if it is empty. */
 void sbm_frame_end(sbm_frame_writer *frames);
+void sbm_section_begin(sbm_frame_writer *frames, sbm_saved_section tag);
 void sbm_section_end(sbm_frame_writer *frames);
 
 /* Starts a new frame unless `bytes` more fit within `limit`. */
@@ -63,6 +64,9 @@ static inline sbm_status sbm_frame_refill(sbm_frame_reader *frames)
 {
     return frames->at == frames->end ? sbm_frame_next(frames) : SBM_OK;
 }
+
+/* Moves past a frame without reading it, and gives its size. */
+sbm_status sbm_frame_skip(sbm_frame_reader *frames, uint32_t *size);
 
 /* Moves past the empty frame that ends a section, and reads no other. */
 sbm_status sbm_section_skip(sbm_frame_reader *frames);

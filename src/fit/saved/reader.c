@@ -18,17 +18,16 @@ static sbm_status read_header(sbm_saved_reader *reader)
 
     sbm_saved_header *header = &reader->header;
     if (sbm_frame_take(frames, &header->version, sizeof header->version) &&
-        header->version > SBM_SAVED_NESTED)
+        header->version > SBM_SAVED_DENSE)
         return sbm_fail(reader->file.job, SBM_ERROR_INPUT,
                         "%s has format version %u, and this release reads up to %d; upgrade sbm",
-                        reader->file.name, header->version, SBM_SAVED_NESTED);
+                        reader->file.name, header->version, SBM_SAVED_DENSE);
     frames->at = frames->frame;
     const bool sound =
-        sbm_frame_take(frames, header, sizeof *header) && header->version >= SBM_SAVED_DENSE &&
+        sbm_frame_take(frames, header, sizeof *header) && header->version >= SBM_SAVED_FIRST &&
         header->directed <= 1 && header->nodes >= 1 && header->blocks >= 1 &&
-        (sbm_saved_is_nested(reader)
-             ? header->blocks <= SBM_MIN(header->nodes, frames->file_bytes)
-             : header->blocks <= SBM_MAX_BLOCKS && header->nodes <= frames->file_bytes) &&
+        (sbm_saved_is_nested(reader) ? header->blocks <= SBM_MIN(header->nodes, frames->file_bytes)
+                                     : header->blocks <= SBM_MAX_BLOCKS) &&
         header->slots >= 1 && header->slots <= SBM_MAX_SLOTS;
     return sound ? SBM_OK : sbm_frame_damaged(frames);
 }
@@ -65,15 +64,46 @@ static sbm_status read_hierarchy(sbm_saved_reader *reader)
         reader->links_at[tier] = frames->next;
         SBM_TRY(sbm_section_skip(frames));
     }
-    reader->nodes_at = frames->next;
     return SBM_OK;
+}
+
+static sbm_status skip_rows(sbm_saved_reader *reader)
+{
+    for (uint32_t row = 0, size = 0; row < reader->header.blocks; row++)
+        SBM_TRY(sbm_frame_skip(&reader->frames, &size));
+    return SBM_OK;
+}
+
+static sbm_status find_sections(sbm_saved_reader *reader)
+{
+    sbm_frame_reader *frames = &reader->frames;
+    for (uint32_t tag = 0;;) {
+        SBM_TRY(sbm_frame_next(frames));
+        if (!sbm_frame_take(frames, &tag, sizeof tag))
+            return SBM_OK;
+        if (tag >= SBM_SAVED_SECTIONS)
+            return sbm_fail(reader->file.job, SBM_ERROR_INPUT,
+                            "%s has a part that this release does not know; upgrade sbm",
+                            reader->file.name);
+        reader->sections_at[tag] = frames->next;
+        SBM_TRY(sbm_section_skip(frames));
+    }
 }
 
 static sbm_status read_model(sbm_saved_reader *reader)
 {
     SBM_TRY(sbm_frame_reader_open(&reader->file, SBM_SAVED_FRAME_BYTES, &reader->frames));
     SBM_TRY(read_header(reader));
-    return sbm_saved_is_nested(reader) ? read_hierarchy(reader) : SBM_OK;
+    reader->model_at = reader->frames.next;
+    SBM_TRY(sbm_saved_is_nested(reader) ? read_hierarchy(reader) : skip_rows(reader));
+    if (reader->header.version > SBM_SAVED_FIRST)
+        SBM_TRY(find_sections(reader));
+    reader->nodes_at = reader->frames.next;
+    reader->law = reader->sections_at[SBM_SECTION_ODDS] ? SBM_LAW_ODDS
+                  : reader->header.degree_corrected     ? SBM_LAW_POISSON
+                                                        : SBM_LAW_PROBABILITY;
+    sbm_frame_seek(&reader->frames, reader->model_at);
+    return SBM_OK;
 }
 
 sbm_status sbm_saved_open(sbm_job *job, const char *directory, sbm_saved_reader *reader)
@@ -89,7 +119,9 @@ sbm_status sbm_saved_open(sbm_job *job, const char *directory, sbm_saved_reader 
                         "; name the directory that sbm-fit -o wrote",
                         directory);
     SBM_TRY(sbm_file_open(job, path, O_RDONLY, &reader->file));
-    return read_model(reader);
+    SBM_TRY(read_model(reader));
+    return reader->header.nodes <= reader->frames.file_bytes ? SBM_OK
+                                                             : sbm_frame_damaged(&reader->frames);
 }
 
 sbm_status sbm_saved_open_file(const sbm_file *file, sbm_saved_reader *reader)
@@ -106,6 +138,19 @@ void sbm_saved_close(sbm_saved_reader *reader)
     (void)sbm_file_close(&reader->file);
 }
 
+bool sbm_saved_seek_section(sbm_saved_reader *reader, sbm_saved_section tag)
+{
+    if (reader->sections_at[tag])
+        sbm_frame_seek(&reader->frames, reader->sections_at[tag]);
+    return reader->sections_at[tag] != 0;
+}
+
+void sbm_saved_rewind_rates(sbm_saved_reader *reader)
+{
+    if (!sbm_saved_seek_section(reader, SBM_SECTION_ODDS))
+        sbm_frame_seek(&reader->frames, reader->model_at);
+}
+
 sbm_status sbm_saved_read_row(sbm_saved_reader *reader, double *row)
 {
     SBM_TRY(sbm_frame_next(&reader->frames));
@@ -113,7 +158,6 @@ sbm_status sbm_saved_read_row(sbm_saved_reader *reader, double *row)
         return sbm_frame_damaged(&reader->frames);
     for (uint32_t block = 0; block < reader->header.blocks; block++)
         row[block] = isfinite(row[block]) ? fmax(row[block], 0) : 0;
-    reader->nodes_at = reader->frames.next;
     return SBM_OK;
 }
 
@@ -168,6 +212,10 @@ static bool take_node(sbm_saved_reader *reader, sbm_saved_node *node)
     for (unsigned side = 0; side <= header->directed; side++)
         if (!sbm_frame_take(frames, &node->degrees[side], sizeof node->degrees[side]) ||
             node->degrees[side] > header->max_degree)
+            return false;
+    for (unsigned side = 0; reader->law == SBM_LAW_ODDS && side <= header->directed; side++)
+        if (!sbm_frame_take(frames, &node->pulls[side], sizeof node->pulls[side]) ||
+            !isfinite(node->pulls[side]) || signbit(node->pulls[side]))
             return false;
     unsigned weight = 0;
     for (node->share_count = 0; weight < SBM_ONE && node->share_count < header->slots;) {

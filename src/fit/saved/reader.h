@@ -3,12 +3,14 @@
 #define SBM_FIT_SAVED_READER_H
 
 #include "fit/fit.h"
+#include "fit/law/edge_law.h"
 #include "fit/saved/frames.h"
 #include "input/input.h"
 
 typedef struct sbm_saved_node {
     sbm_id id; /* its text is valid until the next node is read */
     uint32_t degrees[2];
+    float pulls[2]; /* only under SBM_LAW_ODDS */
     unsigned share_count;
     sbm_share shares[SBM_MAX_SLOTS];
 } sbm_saved_node;
@@ -18,7 +20,8 @@ typedef struct sbm_saved_reader {
     sbm_saved_header header;
     sbm_file file;
     sbm_frame_reader frames;
-    uint64_t nodes_at;
+    sbm_edge_law law;
+    uint64_t model_at, sections_at[SBM_SAVED_SECTIONS], nodes_at;
 
     /* Only in version 2. */
     sbm_saved_shrinkage shrinkage;
@@ -37,8 +40,12 @@ static inline bool sbm_saved_is_nested(const sbm_saved_reader *reader)
     return reader->header.version == SBM_SAVED_NESTED;
 }
 
-/* Version 1: first read each of the k rows of the connectivity. A rate that no pair informs is 0.
- */
+/* Makes a tagged section's first frame the next of reader->frames. False if there is none such. */
+bool sbm_saved_seek_section(sbm_saved_reader *reader, sbm_saved_section tag);
+
+/* Without a hierarchy: go through the k rows of the law's rates, or straight after opening, those
+ * of the connectivity. A rate that no pair informs is 0. */
+void sbm_saved_rewind_rates(sbm_saved_reader *reader);
 sbm_status sbm_saved_read_row(sbm_saved_reader *reader, double *row);
 
 /* Version 2: go through the groups, tier by tier from 1 to the root, as often as needed. Of the

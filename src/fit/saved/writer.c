@@ -1,13 +1,14 @@
 #include "fit/saved/writer.h"
 
 #include "base/budget.h"
+#include "fit/law/fitted_law.h"
 #include "fit/node_range.h"
 #include "fit/saved/frames.h"
 #include "input/input.h"
 
-/* A parent's rate weighs as much as this many edges. On hidden pairs of real graphs, 2 did as well
- * as 1 or better. */
-#define PRIOR_EDGES 2
+/* A parent's rate weighs as much as this many edges. On hidden pairs of real graphs, 1 does a
+ * little better than 2 or 3. */
+#define PRIOR_EDGES 1
 
 enum { PIECE_CELLS = 512, GROUP_VARINTS = 5 };
 
@@ -48,6 +49,30 @@ static void put_connectivity(saver *save)
         sbm_frame_put(&save->frames, save->result->connectivity + block * k, k * sizeof(double));
         sbm_frame_end(&save->frames);
     }
+}
+
+static void put_odds(saver *save)
+{
+    const float *odds = sbm_law_of(save->result)->odds;
+    const size_t k = save->result->blocks;
+    sbm_section_begin(&save->frames, SBM_SECTION_ODDS);
+    for (size_t from = 0; odds && from < k; from++) {
+        for (size_t to = 0; to < k; to++)
+            sbm_frame_put(&save->frames, &(double){odds[from * k + to]}, sizeof(double));
+        sbm_frame_end(&save->frames);
+    }
+    sbm_section_end(&save->frames);
+}
+
+static bool has_pulls(const sbm_fit_result *result)
+{
+    return sbm_law_of(result)->pulls.graph != NULL;
+}
+
+static void put_tagged_sections(saver *save)
+{
+    if (has_pulls(save->result))
+        put_odds(save);
 }
 
 static void put_group(saver *save, unsigned tier, sbm_block_id group)
@@ -164,6 +189,9 @@ static sbm_status save_model(sbm_writer *writer, const sbm_fit_result *result, s
         (void)put_hierarchy(save, links);
     else
         put_connectivity(save);
+    if (links == result->links)
+        put_tagged_sections(save);
+    sbm_frame_end(&save->frames);
     sbm_free(result->job, save);
     return sbm_job_status(result->job);
 }
@@ -171,6 +199,17 @@ static sbm_status save_model(sbm_writer *writer, const sbm_fit_result *result, s
 sbm_status sbm_save_model(sbm_writer *writer, const sbm_fit_result *result, uint32_t max_degree)
 {
     return save_model(writer, result, result->links, max_degree);
+}
+
+sbm_status sbm_reopen_model(const sbm_fit_result *result, sbm_saved_reader *reader)
+{
+    *reader = (sbm_saved_reader){0};
+    sbm_writer writer;
+    if (sbm_writer_open_spill(result->job, &writer) == SBM_OK &&
+        sbm_save_model(&writer, result, 0) == SBM_OK && sbm_writer_flush(&writer) == SBM_OK)
+        (void)sbm_saved_open_file(&writer.file, reader);
+    (void)sbm_writer_close(&writer);
+    return sbm_job_status(result->job);
 }
 
 sbm_status sbm_save_member_links(sbm_writer *writer, const sbm_fit_result *result,
@@ -184,7 +223,7 @@ static void put_node(sbm_frame_writer *frames, const sbm_saved_header *header, s
 {
     const size_t block_bytes = sbm_saved_block_bytes(header);
     sbm_frame_make_room(frames,
-                        3 * sizeof(uint32_t) + name.length +
+                        5 * sizeof(uint32_t) + name.length +
                             header->slots * (block_bytes + sizeof(uint16_t)),
                         SBM_SAVED_FRAME_BYTES);
     const uint64_t key = sbm_name_key(name.text, name.length);
@@ -195,6 +234,8 @@ static void put_node(sbm_frame_writer *frames, const sbm_saved_header *header, s
         sbm_frame_put(frames, name.text, name.length);
     for (unsigned side = 0; side <= header->directed; side++)
         sbm_frame_put(frames, &node.degrees[side], sizeof node.degrees[side]);
+    for (unsigned side = 0; node.pulls && side <= header->directed; side++)
+        sbm_frame_put(frames, &node.pulls[side], sizeof node.pulls[side]);
     for (uint32_t weight = 0; weight < SBM_ONE; weight += node.shares++->weight) {
         sbm_frame_put(frames, &node.shares->block, block_bytes);
         sbm_frame_put(frames, &node.shares->weight, sizeof(uint16_t));
@@ -204,6 +245,7 @@ static void put_node(sbm_frame_writer *frames, const sbm_saved_header *header, s
 static sbm_status put_nodes(saver *save, sbm_node_range *range, sbm_names *names)
 {
     const sbm_saved_header header = header_of(save->result, save->result->links, 0);
+    const bool pulled = has_pulls(save->result);
     sbm_names_rewind(names);
     for (uint32_t node = 0; node < header.nodes; node++) {
         if (!sbm_node_range_holds(range, node))
@@ -213,7 +255,9 @@ static sbm_status put_nodes(saver *save, sbm_node_range *range, sbm_names *names
         if (name.length > SBM_MAX_ID_BYTES)
             return sbm_fail(save->result->job, SBM_ERROR_DAMAGED,
                             "the store has an id of over %d bytes", SBM_MAX_ID_BYTES);
-        put_node(&save->frames, &header, name, sbm_node_range_get(range, node));
+        sbm_fitted_node fitted = sbm_node_range_get(range, node);
+        fitted.pulls = pulled ? fitted.pulls : NULL;
+        put_node(&save->frames, &header, name, fitted);
     }
     sbm_frame_end(&save->frames);
     return SBM_OK;

@@ -1,10 +1,10 @@
 /* The file in a fit's directory that sbm-predict and sbm-sim --from read: the model, and each
- * node's id, memberships and degrees. With it a fit needs its store no more. */
+ * node's id, memberships, degrees and θ. With it a fit needs its store no more. */
 #ifndef SBM_FIT_SAVED_WRITER_H
 #define SBM_FIT_SAVED_WRITER_H
 
 #include "fit/fit.h"
-#include "fit/saved/format.h"
+#include "fit/saved/reader.h"
 #include "store/names.h"
 
 /* How the saved fit numbers the blocks of its nodes. */
@@ -16,7 +16,10 @@ static inline sbm_numbering sbm_saved_numbering(const sbm_fit_result *result)
 /* Writes all but the nodes, from the start of a file. */
 sbm_status sbm_save_model(sbm_writer *writer, const sbm_fit_result *result, uint32_t max_degree);
 
-/* Follows it. */
+/* Saves that much in a spill file, and opens it. Close the reader even after a failure. */
+sbm_status sbm_reopen_model(const sbm_fit_result *result, sbm_saved_reader *reader);
+
+/* Follows sbm_save_model. */
 sbm_status sbm_save_nodes(sbm_writer *writer, const sbm_fit_result *result, sbm_names *names);
 
 /* Writes the whole of SBM_SAVED_LINKS_NAME, for a result with `member_links`. */

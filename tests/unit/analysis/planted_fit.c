@@ -70,6 +70,7 @@ void open_planted_fit(scratch *place, size_t room, planted_fit *fit)
     plant(fit);
     leave_room(fit, room);
     assert_ok(sbm_fit_conclude_nested(state));
+    assert_ok(sbm_refit_law(&state->result));
 
     fit->finished = (sbm_finished_fit){.job = &fit->job,
                                        .options = &fit->options,

@@ -1,4 +1,4 @@
-/* Predictions and draws from a saved hierarchy, against rates that are shrunk pair by pair. */
+/* Predictions and draws from a saved hierarchy, against sums over every pair of nodes. */
 #include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
@@ -16,42 +16,89 @@ typedef struct setting {
     hierarchy plain;
     planted_fit fit;
     bool directed, corrected;
-    double rates[NODES][NODES]; /* between the blocks of each two nodes */
-    uint32_t member[NODES];     /* of each block */
+    /* Between the blocks of each two nodes: the rate of their lowest linked cell, and their own. */
+    double linked[NODES][NODES], rates[NODES][NODES];
+    float thetas[2 * NODES];
+    uint32_t member[NODES]; /* of each block */
 } setting;
 
 static setting the;
 
-static double pulls(uint32_t source, uint32_t target)
+static double weight(uint32_t node, unsigned side)
 {
-    return the.corrected
-               ? (double)the.fit.degrees[source][0] * the.fit.degrees[target][the.directed]
-               : 1;
+    return the.corrected ? the.fit.degrees[node][side & the.directed] : 1;
 }
 
-/* Replaces the rates of the tier above by this one's, from a look at every pair of nodes. */
-static void shrink_tier(unsigned tier)
+static double spread_of(unsigned tier, uint32_t group)
 {
-    static double edges[NODES][NODES], pairs[NODES][NODES];
-    memset(edges, 0, sizeof edges);
-    memset(pairs, 0, sizeof pairs);
-    const double hidden = the.fit.options.holdout;
+    double nodes = 0, out = 0, in = 0, products = 0;
+    for (uint32_t i = 0; i < NODES; i++)
+        if (group_of(&the.fit, tier, i) == group) {
+            nodes++;
+            out += weight(i, 0);
+            in += weight(i, 1);
+            products += weight(i, 0) * weight(i, 1);
+        }
+    return fmax(nodes * products / (out * in), 1);
+}
+
+static double children_of(unsigned tier, uint32_t group)
+{
+    bool seen[NODES] = {false};
+    double count = 0;
+    for (uint32_t i = 0; tier > 1 && i < NODES; i++)
+        if (group_of(&the.fit, tier, i) == group && !seen[group_of(&the.fit, tier - 1, i)]) {
+            seen[group_of(&the.fit, tier - 1, i)] = true;
+            count++;
+        }
+    return count;
+}
+
+typedef struct cell_sums {
+    double edges, plain, weighted;
+} cell_sums;
+
+static void sum_cells(unsigned tier, cell_sums sums[NODES][NODES])
+{
+    const double visible = 1 - the.fit.options.holdout;
+    memset(sums, 0, NODES * sizeof *sums);
     for (uint32_t i = 0; i < NODES; i++)
         for (uint32_t j = 0; j < NODES; j++) {
             const uint32_t r = group_of(&the.fit, tier, i), s = group_of(&the.fit, tier, j);
             if (i == j || (!the.directed && r == s && i > j))
                 continue;
-            edges[r][s] += has_arc(&the.drawn, (arc){i, 0, j});
-            pairs[r][s] += (1 - hidden) * pulls(i, j);
+            sums[r][s].edges += has_arc(&the.drawn, (arc){i, 0, j});
+            sums[r][s].plain += visible;
+            sums[r][s].weighted += visible * weight(i, 0) * weight(j, 1);
         }
-    for (uint32_t i = 0; i < NODES; i++)
-        for (uint32_t j = 0; j < NODES; j++) {
-            const uint32_t r = group_of(&the.fit, tier, i), s = group_of(&the.fit, tier, j);
-            const double rate = tier == the.plain.height
-                                    ? edges[r][s] / pairs[r][s]
-                                    : (edges[r][s] + 2) / (pairs[r][s] + 2 / the.rates[i][j]);
-            the.rates[i][j] = the.corrected ? rate : fmin(rate, 1 - hidden / 4);
-        }
+}
+
+/* Replaces the rates of the tier above by this one's, wherever its cell has an edge. */
+static void shrink_tier(unsigned tier)
+{
+    static cell_sums sums[NODES][NODES];
+    double spreads[NODES], children[NODES];
+    sum_cells(tier, sums);
+    for (uint32_t group = 0; group < NODES; group++) {
+        spreads[group] = spread_of(tier, group);
+        children[group] = children_of(tier, group);
+    }
+    for (uint32_t pair = 0; pair < NODES * NODES; pair++) {
+        const uint32_t i = pair / NODES, j = pair % NODES;
+        const uint32_t r = group_of(&the.fit, tier, i), s = group_of(&the.fit, tier, j);
+        const cell_sums cell = sums[r][s];
+        if (cell.edges == 0)
+            continue;
+        const double zeros = fmax(cell.plain - cell.edges, 1e-4);
+        const double open = cell.weighted * zeros / (zeros + spreads[r] * spreads[s] * cell.edges);
+        const double rate = tier == the.plain.height
+                                ? cell.edges / open
+                                : (cell.edges + 1) / (open + 1 / the.linked[i][j]);
+        const double below = r == s && !the.directed ? children[r] * (children[r] + 1) / 2
+                                                     : children[r] * children[s];
+        the.linked[i][j] = rate;
+        the.rates[i][j] = tier == 1 ? rate : 1 / (cell.weighted / below + 1 / rate);
+    }
 }
 
 /* The variant's bits choose the direction, the model, and a sparse or a dense graph. */
@@ -66,6 +113,7 @@ static void set_up(scratch *place, int variant, sbm_fit_options options, unsigne
     the.fit = (planted_fit){&the.drawn, &the.plain, .options = options};
     open_planted_fit(place, SIZE_MAX, &the.fit);
     write_planted_fit(place, &the.fit);
+    assert_ok(sbm_column_read(&the.fit.state.law.pulls, 0, NODES, the.thetas));
     for (unsigned tier = the.plain.height; tier > 0; tier--)
         shrink_tier(tier);
     for (uint32_t node = 0; node < NODES; node++)
@@ -88,8 +136,9 @@ static double naive_probability(uint32_t source, uint32_t target)
     for (int u = 0; u < SBM_NESTED_SLOTS; u++)
         for (int v = 0; v < SBM_NESTED_SLOTS; v++) {
             const double rate = the.rates[the.member[from[u].block]][the.member[to[v].block]];
-            sum += (the.corrected ? 1 - exp(-pulls(source, target) * rate) : rate) *
-                   from[u].weight / SBM_ONE * to[v].weight / SBM_ONE;
+            const double odds = rate * the.thetas[source << the.directed] *
+                                the.thetas[(target << the.directed) + the.directed];
+            sum += odds / (1 + odds) * from[u].weight / SBM_ONE * to[v].weight / SBM_ONE;
         }
     return source == target ? 0 : sum;
 }
@@ -139,10 +188,37 @@ static void every_pair_has_its_shrunk_probability(void **state)
         for (double row[3]; read_row(answers, row, 3); pair++) {
             const double expected = naive_probability(pair % NODES, pair / NODES);
             assert_true(row[0] == pair % NODES && (uint32_t)row[1] == pair / NODES);
-            assert_near(row[2], expected, 1e-8 * expected + 1e-15);
+            assert_near(row[2], expected, 1e-5 * expected + 1e-15);
         }
         assert_int_equal(pair, NODES * NODES);
         assert_int_equal(fclose(answers), 0);
+        tear_down();
+    }
+}
+
+/* Under the Bernoulli model it is each block's degrees that add up. The planted shares are in
+ * blocks at random, so the rate between two of a node's blocks is not what the refit takes it for.
+ */
+static void expected_degrees_are_the_observed_ones(void **state)
+{
+    for (int variant = 0; variant < VARIANTS; variant++) {
+        const sbm_fit_options options = {.holdout = variant % 3 ? 0 : 0.3, .hard = variant % 5 < 3};
+        set_up(*state, variant, options, 4);
+        double excess[NODES][2] = {{0}}, ends = 0, total = 0, amiss = 0;
+        for (uint32_t i = 0; i < NODES; i++)
+            for (unsigned side = 0; side <= the.directed; side++) {
+                double *own = &excess[the.corrected ? i : group_of(&the.fit, 1, i)][side];
+                for (uint32_t j = 0; j < NODES; j++)
+                    *own += (1 - options.holdout) * naive_probability(side ? j : i, side ? i : j);
+                *own -= the.fit.degrees[i][side];
+                ends += the.fit.degrees[i][side];
+            }
+        for (uint32_t i = 0; i < NODES; i++) {
+            total += excess[i][0] + excess[i][1];
+            amiss += fabs(excess[i][0]) + fabs(excess[i][1]);
+        }
+        assert_near(total / ends, 0, options.hard ? 0.01 : 0.02);
+        assert_near(amiss / ends, 0, options.hard ? 0.01 : 0.03);
         tear_down();
     }
 }
@@ -169,7 +245,7 @@ static void hidden_pairs_are_scored_by_the_same_law(void **state)
     assert_ok(sbm_holdout_score(&holdout, &the.fit.state.result, &scores[0]));
     job->runtime.memory = job->charged + 7 * SBM_MIB;
     assert_ok(sbm_holdout_score(&holdout, &the.fit.state.result, &scores[1]));
-    assert_near(scores[0].log_loss, loss / (3 * NODES * (NODES - 1)), 1e-10);
+    assert_near(scores[0].log_loss, loss / (3 * NODES * (NODES - 1)), 1e-6);
     assert_true(scores[0].log_loss == scores[1].log_loss && scores[0].auc == scores[1].auc);
     assert_ok(sbm_writer_close(&holdout.pairs));
     tear_down();
@@ -226,7 +302,7 @@ static void add_expectations(cell_tables *cell)
 }
 
 /* A count is a sum of independent trials, so the squared scores of all cells add up to about their
- * number. The cells without a fitted edge, which are drawn by thinning, are also summed alone. */
+ * number. The cells without a fitted edge, which are drawn in runs, are also summed alone. */
 static void check_counts(const cell_tables *cell)
 {
     double squares = 0, cells = 0, excess[2] = {0}, variances[2] = {0};
@@ -288,6 +364,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(every_pair_has_its_shrunk_probability),
+        scratch_test(expected_degrees_are_the_observed_ones),
         scratch_test(hidden_pairs_are_scored_by_the_same_law),
         scratch_test(draws_follow_the_probabilities),
         scratch_test(damage_anywhere_is_noticed),

@@ -1,0 +1,9 @@
+sources += files(
+    'ladder.c',
+    'pair_law.c',
+    'pulls.c',
+    'refit.c',
+    'refit_hierarchy.c',
+    'refit_matrix.c',
+    'shrunk_rates.c',
+)

@@ -1,0 +1,164 @@
+/* The law of a fit with a hierarchy of links. Its rates follow from the counts (shrunk_rates.h), so
+ * only θ is fitted.
+ *
+ * Each linked cell adds its pairs at its own rest rate, and takes them away at its parent's. So one
+ * reading of the links sums over all n² pairs. Where the groups do not fit in memory, the links are
+ * read once for each stripe of columns. Every curve still takes its terms in one order. */
+#include "base/budget.h"
+#include "fit/law/refit.h"
+#include "fit/law/shrunk_rates.h"
+#include "fit/saved/writer.h"
+
+enum { OCTAVES_BELOW = 4, OCTAVES_ABOVE = 4, MOST_ROUNDS = 9 };
+
+#define FAINT_ODDS 0.15F
+/* Of the edge ends. A last half step follows, which leaves next to nothing amiss in the total. */
+#define SETTLED 0.01
+
+typedef struct summer {
+    sbm_refit *refit;
+    sbm_saved_reader saved;
+    sbm_shrunk_rates rates;
+    sbm_rated_rows rated;
+    sbm_rungs *source; /* a copy of the row's group */
+} summer;
+
+static sbm_status open_summer(summer *sum)
+{
+    sbm_refit *refit = sum->refit;
+    const sbm_fit_result *result = refit->result;
+    const sbm_tree *tree = &result->hierarchy->tree;
+    sbm_ladder_build(-OCTAVES_BELOW, sbm_top_octave(refit) + OCTAVES_ABOVE, false, FAINT_ODDS,
+                     &refit->ladder);
+    sum->source = sbm_alloc(result->job, 1, sbm_rungs_bytes(&refit->ladder), "a row of links");
+    if (!sum->source)
+        return SBM_ERROR_MEMORY;
+    SBM_TRY(sbm_reopen_model(result, &sum->saved));
+
+    /* The groups' sizes and their rungs get the same share of what they could use. */
+    const size_t width = refit->sides * sbm_rungs_bytes(&refit->ladder);
+    const size_t rates_width = SBM_RATES_GROUP_BYTES * 8 / 5, room = sbm_fit_room(result) / 8 * 5;
+    const double held = (double)room / (double)(width + rates_width);
+    double groups = 0;
+    for (unsigned tier = 1; tier <= tree->height; tier++)
+        groups += tree->count[tier];
+    SBM_TRY(sbm_shrunk_rates_open(&sum->saved, (size_t)held * rates_width, &sum->rates));
+    sum->rated.rates = &sum->rates;
+    SBM_TRY(sbm_rated_rows_open(&sum->rated, room / 8));
+    for (unsigned tier = 1; tier <= tree->height; tier++)
+        SBM_TRY(sbm_paged_open(result->job, tree->count[tier], width,
+                               (size_t)(held * tree->count[tier] / groups) * width,
+                               "the table of blocks", &refit->tiers[tier]));
+    return SBM_OK;
+}
+
+static void tally_groups(sbm_refit *refit, const sbm_tree *tree)
+{
+    for (unsigned tier = 2; tier <= tree->height; tier++)
+        for (sbm_block_id group = 0, child = 0; group < tree->count[tier]; group++) {
+            void *record = sbm_paged_edit(&refit->tiers[tier], group);
+            memset(record, 0, refit->tiers[tier].width);
+            for (; child < tree->count[tier - 1] && sbm_tree_parent(tree, tier - 1, child) == group;
+                 child++)
+                for (unsigned side = 0; side < refit->sides; side++)
+                    sbm_rungs_add_group(sbm_side_of(refit, record, side),
+                                        sbm_rungs_of(refit, tier - 1, child, side));
+            for (unsigned side = 0; side < refit->sides; side++)
+                sbm_rungs_close_tally(&refit->ladder, sbm_side_of(refit, record, side));
+        }
+}
+
+/* Adds the row's cells from the column `first` on. */
+static void link_row(summer *sum, unsigned tier, sbm_block_id first)
+{
+    sbm_refit *refit = sum->refit;
+    struct sbm_rated_row *row = &sum->rated.rows[tier];
+    const unsigned in = refit->sides - 1;
+    const size_t bytes = sbm_rungs_bytes(&refit->ladder);
+    sbm_rungs *from = memcpy(sum->source, sbm_rungs_of(refit, tier, row->from, 0), bytes);
+    for (uint32_t index = 0; index < row->count; index++) {
+        const sbm_rated_cell cell = sbm_rated_cell_at(row, index);
+        if (cell.to >= first)
+            sbm_rungs_link(&refit->ladder, from, sbm_rungs_of(refit, tier, cell.to, in), cell.rest,
+                           cell.outer, in || cell.to != row->from);
+    }
+    memcpy(sbm_rungs_of(refit, tier, row->from, 0), from, bytes);
+}
+
+/* The end of the stripe of blocks from `first` on whose ancestors are all resident together. */
+static sbm_block_id stripe_end(const sbm_refit *refit, const sbm_tree *tree, sbm_block_id first)
+{
+    sbm_block_id end = tree->count[1], group = first;
+    for (unsigned tier = 1; tier < tree->height; group = sbm_tree_parent(tree, tier++, group))
+        if (refit->tiers[tier].stripe < tree->count[tier] - group)
+            end = SBM_MIN(
+                end, sbm_tree_first_place(tree, tier, group + (uint32_t)refit->tiers[tier].stripe));
+    return end;
+}
+
+/* A group belongs to the stripe of its first block. */
+static sbm_status link_stripe(summer *sum, sbm_block_id first, sbm_block_id end)
+{
+    const sbm_tree *tree = &sum->saved.tree;
+    const unsigned depth = sbm_tree_depth(tree, first);
+    sbm_rated_rows_confine(&sum->rated, first, end);
+    for (sbm_block_id block = 0; block < (sum->saved.header.directed ? tree->count[1] : end);
+         block++) {
+        unsigned tier = 0;
+        SBM_TRY(sbm_rated_rows_seek(&sum->rated, block, &tier));
+        for (; tier > 0; tier--)
+            if (sum->rated.rows[tier].count)
+                link_row(sum, tier, sum->rated.rows[tier].first + (tier > depth));
+        if (block >= first && block < end)
+            sbm_rungs_of(sum->refit, 1, block, 0)->own_rate =
+                (float)sbm_shrunk_rate(&sum->rates, block);
+    }
+    return SBM_OK;
+}
+
+static sbm_status draw_curves(summer *sum)
+{
+    sbm_refit *refit = sum->refit;
+    const sbm_tree *tree = &sum->saved.tree;
+    tally_groups(refit, tree);
+    for (sbm_block_id first = 0, end = 0; first < tree->count[1]; first = end) {
+        end = stripe_end(refit, tree, first);
+        SBM_TRY(link_stripe(sum, first, end));
+    }
+    for (unsigned tier = tree->height - 1; tier > 0; tier--)
+        for (sbm_block_id group = 0; group < tree->count[tier]; group++)
+            for (unsigned side = 0; side < refit->sides; side++)
+                sbm_rungs_inherit(
+                    &refit->ladder, sbm_rungs_of(refit, tier, group, side),
+                    sbm_rungs_of(refit, tier + 1, sbm_tree_parent(tree, tier, group), side));
+    return sbm_job_status(tree->job);
+}
+
+/* Both ends of an edge move at once. So a half step mends what neighbours have amiss together, and
+ * a whole one what a node has alone. The rounds take them in turn, and end with a half. */
+static sbm_status make_rounds(summer *sum)
+{
+    SBM_TRY(open_summer(sum));
+    for (unsigned round = 0; round < MOST_ROUNDS; round++) {
+        const bool half = round % 2 == 0;
+        double amiss = 0;
+        sbm_progress(sum->refit->result->job, "fitting the probabilities", round, 0);
+        SBM_TRY(sbm_tally_pulls(sum->refit));
+        SBM_TRY(draw_curves(sum));
+        SBM_TRY(sbm_step_pulls(sum->refit, half, &amiss));
+        if (half && amiss < SETTLED)
+            break;
+    }
+    return SBM_OK;
+}
+
+sbm_status sbm_refit_hierarchy(sbm_refit *refit)
+{
+    summer sum = {.refit = refit};
+    const sbm_status status = make_rounds(&sum);
+    sbm_rated_rows_close(&sum.rated);
+    sbm_shrunk_rates_close(&sum.rates);
+    sbm_saved_close(&sum.saved);
+    sbm_free(refit->result->job, sum.source);
+    return status;
+}
