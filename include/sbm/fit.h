@@ -144,7 +144,6 @@ typedef struct sbm_fit_summary {
     unsigned levels;                /* 1 in a flat fit. The single group on top is no level */
     const sbm_level_summary *level; /* the finest first */
     unsigned overview;              /* the finest level of at most 60 blocks, or else the top one */
-
 } sbm_fit_summary;
 
 /* Valid until the fit is closed. */

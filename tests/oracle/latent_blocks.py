@@ -37,7 +37,14 @@ class TwoModeOracle(Oracle):
         return np.asarray(np.where(self.is_left[:, None], left, right))
 
     def complete_likelihood(self, tau: Reals) -> float:
-        pairs = np.einsum("iu,jv,ijuv->", tau, tau, self.pair_terms(tau)) / 2
+        left, right = self.halves(tau)
+        rates = np.nan_to_num(self.connectivity(tau))
+        exposure = self.exposure[self.is_left][:, ~self.is_left]
+        pairs = (self.matrix * (safe_log(exposure) + left @ safe_log(rates) @ right.T)).sum()
+        if self.model == BERNOULLI:
+            pairs += ((1 - self.matrix) * (left @ safe_log(1 - rates) @ right.T)).sum()
+        else:
+            pairs -= (exposure * (left @ rates @ right.T)).sum()
         return float(pairs + (tau * safe_log(self.shares(tau))).sum())
 
     def icl(self, tau: Reals) -> float:

@@ -121,7 +121,7 @@ def test_levels_above_flat_blocks(sbm, ingest, model):
 
 
 def test_the_figures_of_a_nested_search(sbm, ingest, model):
-    graph = two_mode.draw(communities(14, 0.1), 140, 84, 6)
+    graph = many_small_blocks()
     fit = sbm.fit(ingest(graph), "--model", model, "--posterior")
     assert len(fit["trace"]) == 1
     check_figures(graph, fit, posterior(fit))

@@ -1,10 +1,12 @@
 #include "fit/nested/levels.h"
 
+#include <string.h>
+
 #include "base/budget.h"
 #include "model/length.h"
 
 /* The search starts from one group, and a round can at most double each tier. */
-enum { ROUNDS = 16, FEWEST_BLOCKS = 3 };
+enum { ROUNDS = 16, FEWEST_BLOCKS = 3, TWO_MODE_LEVELS = 2 };
 
 static void flatten(sbm_levels *levels)
 {
@@ -19,6 +21,10 @@ static sbm_status search_levels(const sbm_partition *totals, const sbm_fit_optio
 {
     const unsigned rounds = ROUNDS * options->effort;
     sbm_pruning pruning;
+    /* No cut of one side pays while the other is a single group. So two modes start from levels in
+     * which every block is alone, and merge. */
+    if (top->left)
+        memset(top->depths, TWO_MODE_LEVELS, top->groups);
     SBM_TRY(sbm_improve_top(totals->counting, options->seed, (sbm_rounds){0, rounds, rounds}, top));
     SBM_TRY(sbm_prune_top(totals->counting, sbm_length(totals), options->hard, top, &pruning));
     levels->saving = pruning.saving;
