@@ -1,6 +1,7 @@
 /* sbm-compare: how far two partitions agree, for people or as JSON. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/cli.h"
@@ -14,6 +15,17 @@ enum { MOST_GRID_COLUMNS = 20, MOST_NAME_BYTES = 40 };
 enum { SHORT_LINES = 30 };
 
 static const char *const SIDES[] = {"A", "B"};
+
+static cli_session cli;
+
+static sbm_cell cell_at(sbm_comparison *comparison, size_t index)
+{
+    sbm_cell cell;
+    sbm_error error;
+    if (sbm_comparison_cells(comparison, index, 1, &cell, &error) != SBM_OK)
+        exit(cli_fail(&cli, &error));
+    return cell;
+}
 
 static cli_text shown(const sbm_comparison *comparison, int side, uint32_t index)
 {
@@ -41,7 +53,7 @@ static int name_width(const sbm_comparison *comparison, int side)
     return width;
 }
 
-static void print_grid(const sbm_comparison *comparison)
+static void print_grid(sbm_comparison *comparison)
 {
     const sbm_compared_side *columns = &comparison->sides[1];
     const int margin = name_width(comparison, 0);
@@ -53,54 +65,57 @@ static void print_grid(const sbm_comparison *comparison)
             wider(snprintf(NULL, 0, "%" PRIu64, columns->classes[column].nodes), name.text);
         printf("%s %*s", column ? " " : "", widths[column], name.text);
     }
-    const sbm_cell *cell = comparison->cells, *end = cell + comparison->cell_count;
+    size_t next = 0;
     for (uint32_t row = 0; row < comparison->sides[0].class_count; row++) {
         printf("\n%-*s", margin, shown(comparison, 0, row).text);
         for (uint32_t column = 0; column < columns->class_count; column++) {
-            const bool filled = cell < end && cell->classes[0] == row && cell->classes[1] == column;
+            const sbm_cell cell = cell_at(comparison, next - (next == comparison->cell_count));
+            const bool filled = cell.classes[0] == row && cell.classes[1] == column;
             const bool last = column + 1 == columns->class_count;
             const char *padding = last ? "" : " ";
-            printf(" %*" PRIu64 "%s", widths[column], filled ? cell->nodes : 0,
-                   filled && is_matched(comparison, cell) ? "*" : padding);
-            cell += filled;
+            printf(" %*" PRIu64 "%s", widths[column], filled ? cell.nodes : 0,
+                   filled && is_matched(comparison, &cell) ? "*" : padding);
+            next += filled;
         }
     }
     putchar('\n');
 }
 
-static void print_cells(const sbm_comparison *comparison, const sbm_cell *cells, size_t count)
+/* The `chosen` cells, or if that is NULL, the table's own. */
+static void print_cells(sbm_comparison *comparison, const sbm_cell *chosen, size_t count)
 {
     int widths[] = {1, 1};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        const sbm_cell cell = chosen ? chosen[i] : cell_at(comparison, i);
         for (int side = 0; side < 2; side++)
-            widths[side] =
-                wider(widths[side], shown(comparison, side, cells[i].classes[side]).text);
+            widths[side] = wider(widths[side], shown(comparison, side, cell.classes[side]).text);
+    }
     printf("%-*s  %-*s  nodes\n", widths[0], SIDES[0], widths[1], SIDES[1]);
     for (size_t i = 0; i < count; i++) {
-        const sbm_cell *cell = &cells[i];
-        printf("%-*s  %-*s  %" PRIu64 "%s\n", widths[0],
-               shown(comparison, 0, cell->classes[0]).text, widths[1],
-               shown(comparison, 1, cell->classes[1]).text, cell->nodes,
-               is_matched(comparison, cell) ? "*" : "");
+        const sbm_cell cell = chosen ? chosen[i] : cell_at(comparison, i);
+        printf("%-*s  %-*s  %" PRIu64 "%s\n", widths[0], shown(comparison, 0, cell.classes[0]).text,
+               widths[1], shown(comparison, 1, cell.classes[1]).text, cell.nodes,
+               is_matched(comparison, &cell) ? "*" : "");
     }
 }
 
 /* For a table of more than SHORT_LINES cells. */
-static void print_largest_cells(const sbm_comparison *comparison)
+static void print_largest_cells(sbm_comparison *comparison)
 {
     sbm_cell largest[SHORT_LINES + 1] = {0};
     for (size_t i = 0; i < comparison->cell_count; i++) {
+        const sbm_cell cell = cell_at(comparison, i);
         size_t place = SHORT_LINES;
-        for (; place > 0 && largest[place - 1].nodes < comparison->cells[i].nodes; place--)
+        for (; place > 0 && largest[place - 1].nodes < cell.nodes; place--)
             largest[place] = largest[place - 1];
-        largest[place] = comparison->cells[i];
+        largest[place] = cell;
     }
     print_cells(comparison, largest, SHORT_LINES);
     printf("These are the %d largest of %zu cells; --full prints them all.\n", SHORT_LINES,
            comparison->cell_count);
 }
 
-static void print_text(const sbm_comparison *comparison, bool full)
+static void print_text(sbm_comparison *comparison, bool full)
 {
     printf("ami        %.6f\n", comparison->ami);
     printf("nmi        %.6f\nari        %.6f\naccuracy   %.6f\nnodes      %" PRIu64 "\n",
@@ -115,7 +130,7 @@ static void print_text(const sbm_comparison *comparison, bool full)
         (full || comparison->sides[0].class_count <= SHORT_LINES))
         print_grid(comparison);
     else if (full || comparison->cell_count <= SHORT_LINES)
-        print_cells(comparison, comparison->cells, comparison->cell_count);
+        print_cells(comparison, NULL, comparison->cell_count);
     else
         print_largest_cells(comparison);
 }
@@ -135,7 +150,7 @@ static void print_json_name(const char *name)
 }
 
 /* Printed piece by piece, since a tree of a large cross-table would break the cap. */
-static void print_json(const sbm_comparison *comparison)
+static void print_json(sbm_comparison *comparison)
 {
     const sbm_compared_side *sides = comparison->sides;
     printf("{\n  \"ami\": %.15g,\n", comparison->ami);
@@ -146,14 +161,14 @@ static void print_json(const sbm_comparison *comparison)
            comparison->nodes, sides[0].unshared, sides[1].unshared, sides[0].class_count,
            sides[1].class_count);
     for (size_t i = 0; i < comparison->cell_count; i++) {
-        const sbm_cell *cell = &comparison->cells[i];
+        const sbm_cell cell = cell_at(comparison, i);
         printf("%s\n    {", i ? "," : "");
         for (int side = 0; side < 2; side++) {
             printf("%s\"%c\": ", side ? ", " : "", 'a' + side);
-            print_json_name(sides[side].classes[cell->classes[side]].name);
+            print_json_name(sides[side].classes[cell.classes[side]].name);
         }
-        printf(", \"nodes\": %" PRIu64 ", \"matched\": %s}", cell->nodes,
-               is_matched(comparison, cell) ? "true" : "false");
+        printf(", \"nodes\": %" PRIu64 ", \"matched\": %s}", cell.nodes,
+               is_matched(comparison, &cell) ? "true" : "false");
     }
     printf("\n  ]\n}\n");
 }
@@ -186,7 +201,6 @@ int main(int argc, char **argv)
         .min_operands = 2,
         .max_operands = 2,
     };
-    cli_session cli;
     cli_start(&cli, &program, argc, argv);
 
     sbm_comparison *comparison = NULL;

@@ -73,8 +73,8 @@ largest cells.
 	to both tables, but never to a fit's directory.
 
 *--memory* _SIZE_
-	The cap on resident memory. Tables of any length are sorted within it. The
-	names of the classes and the cells that are not 0 must fit.
+	The cap on resident memory. The tables and the cross-table may be of any
+	length, but the classes must fit: 32M holds about 120,000 on each side.
 
 *--temp* _DIR_
 	Where the sort spills. The default is *TMPDIR*, or else /var/tmp.

@@ -44,10 +44,15 @@ SBM_API sbm_status sbm_compare(const char *first, const char *second,
                                sbm_comparison **comparison, sbm_error *error);
 
 /* The same, with the blocks of `level` for each path that is a fit's directory. Level 0 is the
- * finest. Any other needs at least one fit, and every fit must have it. */
+ * finest. Any other needs at least one fit, and every fit must have it. Where the cap cannot
+ * hold the cross-table, sbm_compare fails, but this leaves it on disk, and `cells` NULL. */
 SBM_API sbm_status sbm_compare_at_level(const char *first, const char *second, uint32_t level,
                                         const sbm_input_options *input, const sbm_runtime *runtime,
                                         sbm_comparison **comparison, sbm_error *error);
+
+/* Copies `count` cells from `first` on, wherever they are. For one thread at a time. */
+SBM_API sbm_status sbm_comparison_cells(sbm_comparison *comparison, size_t first, size_t count,
+                                        sbm_cell *cells, sbm_error *error);
 
 /* Takes NULL. */
 SBM_API void sbm_comparison_free(sbm_comparison *comparison);

@@ -11,7 +11,7 @@
 #include "input/rows.h"
 #include "sbm/fit.h"
 
-enum { TEXT_PER_CLASS = 32 };
+enum { TEXT_PER_CLASS = 8 };
 
 static sbm_status open_rows(sbm_class_table *table, const char *path,
                             const sbm_input_options *options, sbm_rows **rows)
@@ -43,7 +43,11 @@ static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, sbm_ancestor
 {
     sbm_job *job = table->job;
     const size_t memory = sbm_budget_left(job) / share;
-    const size_t class_bytes = SBM_MIN(memory / 4, SBM_MAX_CLASSES * (size_t)64);
+    /* The sort can do with little, and the classes cannot. */
+    const size_t spare = memory - SBM_MIN(memory / 2, SBM_SORT_MIN_MEMORY);
+    const size_t class_bytes =
+        SBM_MIN(SBM_MAX(memory / 4, SBM_MIN(spare, most_classes * (size_t)64)),
+                SBM_MAX_CLASSES * (size_t)64);
     const size_t classes = SBM_MIN(class_bytes / (SBM_ENTRY_BYTES + TEXT_PER_CLASS), most_classes);
     SBM_TRY(sbm_dictionary_create(job, classes, class_bytes - classes * SBM_ENTRY_BYTES,
                                   "the names of the classes", &table->classes));

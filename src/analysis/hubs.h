@@ -3,15 +3,12 @@
 #define SBM_ANALYSIS_HUBS_H
 
 #include "analysis/finished_fit.h"
-
-typedef struct sbm_hub {
-    uint32_t node, degree;
-    sbm_share likeliest; /* in the tree's numbering */
-} sbm_hub;
+#include "analysis/whole_counts.h"
 
 /* Gives at most `most` nodes, in order: all if that is enough, or else equally many from each block
  * of the finest tier that allows a few each. So those within any block of that tier or below are
  * its best-connected. Free them with sbm_free. */
-sbm_status sbm_find_hubs(const sbm_finished_fit *fit, uint32_t most, sbm_hub **hubs, size_t *count);
+sbm_status sbm_find_hubs(const sbm_finished_fit *fit, uint32_t most, sbm_member **hubs,
+                         size_t *count);
 
 #endif

@@ -5,7 +5,6 @@
 #include "analysis/holdout_pairs.h"
 #include "base/budget.h"
 #include "base/sort.h"
-#include "fit/node_range.h"
 #include "fit/result.h"
 
 /* Beyond this, more memory makes the sort no faster. */
@@ -162,12 +161,37 @@ sbm_status sbm_count_whole_links(sbm_holdout *holdout, const sbm_fit_result *res
     return sbm_job_status(job);
 }
 
-sbm_status sbm_next_degrees(sbm_cursor *cursor, uint32_t degrees[2])
+sbm_status sbm_member_reader_open(const sbm_profile *profile, sbm_store *store,
+                                  sbm_member_reader *reader)
 {
+    *reader = (sbm_member_reader){0};
+    SBM_TRY(
+        sbm_node_range_create(profile->result, SBM_BY_TREE, SBM_STREAMED_NODES, &reader->range));
+    if (!profile->whole)
+        return SBM_OK;
+    SBM_TRY(sbm_cursor_open(store, &reader->whole));
+    return sbm_cursor_seek(reader->whole, 0);
+}
+
+void sbm_member_reader_close(sbm_member_reader *reader)
+{
+    sbm_cursor_close(reader->whole);
+    sbm_node_range_free(&reader->range);
+}
+
+sbm_status sbm_member_next(sbm_member_reader *reader, sbm_member *member)
+{
+    const uint32_t node = reader->next++;
+    if (!sbm_node_range_holds(&reader->range, node))
+        SBM_TRY(sbm_node_range_load(&reader->range, node));
+    const sbm_fitted_node fitted = sbm_node_range_get(&reader->range, node);
+    *member = (sbm_member){node, fitted.degrees[0] + fitted.degrees[1], *fitted.shares};
+    if (!reader->whole)
+        return SBM_OK;
     sbm_record record;
-    do
-        SBM_TRY(sbm_cursor_next(cursor, &record));
-    while (record.first + record.count < record.degree[0] + record.degree[1]);
-    memcpy(degrees, record.degree, sizeof record.degree);
+    do {
+        SBM_TRY(sbm_cursor_next(reader->whole, &record));
+        member->degree = record.degree[0] + record.degree[1];
+    } while (record.first + record.count < member->degree);
     return SBM_OK;
 }

@@ -2,7 +2,8 @@
 #ifndef SBM_ANALYSIS_WHOLE_COUNTS_H
 #define SBM_ANALYSIS_WHOLE_COUNTS_H
 
-#include "analysis/holdout.h"
+#include "analysis/profile.h"
+#include "fit/node_range.h"
 
 /* The edges that the fit saw, between the members of its blocks. */
 static inline sbm_link_rows *sbm_visible_links(const sbm_fit_result *result)
@@ -14,7 +15,22 @@ static inline sbm_link_rows *sbm_visible_links(const sbm_fit_result *result)
 sbm_status sbm_count_whole_links(sbm_holdout *holdout, const sbm_fit_result *result,
                                  sbm_link_rows **links);
 
-/* The next node's degrees, from a cursor that stands at its first record. */
-sbm_status sbm_next_degrees(sbm_cursor *cursor, uint32_t degrees[2]);
+typedef struct sbm_member {
+    uint32_t node, degree; /* out and in together, with the hidden edges */
+    sbm_share likeliest;   /* in the tree's numbering */
+} sbm_member;
+
+/* Gives the nodes in order. */
+typedef struct sbm_member_reader {
+    sbm_node_range range;
+    sbm_cursor *whole; /* NULL if the fit saw every edge */
+    uint32_t next;
+} sbm_member_reader;
+
+/* `store` is the whole graph. Close the reader even after a failure. */
+sbm_status sbm_member_reader_open(const sbm_profile *profile, sbm_store *store,
+                                  sbm_member_reader *reader);
+void sbm_member_reader_close(sbm_member_reader *reader);
+sbm_status sbm_member_next(sbm_member_reader *reader, sbm_member *member);
 
 #endif

@@ -168,12 +168,16 @@ def test_classes_that_differ_only_in_case_are_pointed_out(sbm):
 
 
 @pytest.mark.slow
-def test_a_cross_table_past_the_cap_names_a_size_that_does(sbm):
-    nodes = np.arange(360_000)
-    tables = [sbm.write_edges(np.column_stack([nodes, side])) for side in np.divmod(nodes, 600)]
-    message = sbm.run_capped(32, "compare", *tables, status=1).stderr
-    enough = int(re.search(r"--memory (\d+)M", message).group(1))
-    assert "accuracy   0.001667" in sbm.run_capped(enough, "compare", *tables).stdout
+def test_the_lowest_cap_holds_many_classes_and_any_cross_table(sbm):
+    """Each class keeps three of its eight nodes, and gives one to each of the next five."""
+    classes, nodes = 110_000, np.arange(880_000)
+    first, place = np.divmod(nodes, 8)
+    second = (first + np.maximum(place - 2, 0)) % classes
+    tables = [sbm.write_edges(np.column_stack([nodes, side])) for side in (first, second)]
+    text = sbm.run_capped(32, "compare", *tables).stdout
+    joint = np.log(len(nodes)) - 3 / 8 * np.log(3)
+    assert f"nmi        {2 - joint / np.log(classes):.6f}" in text and "accuracy   0.375000" in text
+    assert f"of {6 * classes} cells" in text and text == sbm.run("compare", *tables).stdout
 
 
 def test_a_fit_against_a_table_with_other_columns(sbm):

@@ -16,23 +16,42 @@
  * geometrically, so what is left out is below a double's precision. */
 #define TAIL 1e-20
 
-typedef struct size_count {
-    uint64_t size, classes;
-} size_count;
-
-/* The distinct sizes of one side's classes, rising. */
-typedef struct size_list {
-    size_count *entries;
-    size_t count;
-} size_list;
-
 static double x_log_x(double x)
 {
     return x > 1 ? x * log(x) : 0;
 }
 
-static void count_size(size_list *sizes, uint64_t size)
+sbm_status sbm_overlap_sizes_open(sbm_job *job, uint64_t nodes, sbm_overlap_sizes *sizes)
 {
+    /* d distinct sizes take at least d (d + 1) / 2 nodes. */
+    const size_t most = (size_t)sqrt(2 * (double)nodes) + 1;
+    sbm_size_count *entries = sbm_alloc(job, 3 * most, sizeof *entries, "the classes' sizes");
+    *sizes = (sbm_overlap_sizes){0};
+    if (!entries)
+        return SBM_ERROR_MEMORY;
+    *sizes = (sbm_overlap_sizes){{{entries, 0}, {entries + most, 0}}, {entries + 2 * most, 0}};
+    return SBM_OK;
+}
+
+void sbm_overlap_sizes_close(sbm_job *job, sbm_overlap_sizes *sizes)
+{
+    sbm_free(job, sizes->sides[0].entries);
+}
+
+void sbm_overlap_sizes_clear(sbm_overlap_sizes *sizes)
+{
+    sizes->sides[0].count = sizes->sides[1].count = sizes->cells.count = 0;
+}
+
+void sbm_count_size(sbm_size_list *sizes, uint64_t size)
+{
+    if (size == 0)
+        return;
+    /* Most sizes are small, and all the small ones occur. */
+    if (size <= sizes->count && sizes->entries[size - 1].size == size) {
+        sizes->entries[size - 1].classes++;
+        return;
+    }
     size_t at = 0;
     for (size_t end = sizes->count; at < end;) {
         const size_t middle = (at + end) / 2;
@@ -41,10 +60,10 @@ static void count_size(size_list *sizes, uint64_t size)
         else
             end = middle;
     }
-    size_count *entry = sizes->entries + at;
+    sbm_size_count *entry = sizes->entries + at;
     if (at == sizes->count || entry->size != size) {
         memmove(entry + 1, entry, (sizes->count++ - at) * sizeof *entry);
-        *entry = (size_count){size, 0};
+        *entry = (sbm_size_count){size, 0};
     }
     entry->classes++;
 }
@@ -74,14 +93,13 @@ static double expected_cell(double a, double b, double n)
     return sum / total;
 }
 
-static double expected_cells(sbm_job *job, const size_list sizes[2], uint64_t nodes)
+static double expected_cells(sbm_job *job, const sbm_size_list sizes[2], uint64_t nodes)
 {
     double sum = 0;
     for (size_t i = 0; i < sizes[0].count && sbm_job_poll(job) == SBM_OK; i++) {
-        sbm_progress(job, "adjusting for chance", i, sizes[0].count);
-        const size_count *a = &sizes[0].entries[i];
+        const sbm_size_count *a = &sizes[0].entries[i];
         double row = 0;
-        for (const size_count *b = sizes[1].entries; b < sizes[1].entries + sizes[1].count; b++)
+        for (const sbm_size_count *b = sizes[1].entries; b < sizes[1].entries + sizes[1].count; b++)
             row +=
                 (double)b->classes * expected_cell((double)a->size, (double)b->size, (double)nodes);
         sum += (double)a->classes * row;
@@ -89,31 +107,31 @@ static double expected_cells(sbm_job *job, const size_list sizes[2], uint64_t no
     return sum;
 }
 
-sbm_status sbm_adjusted_information(sbm_job *job, const sbm_comparison *comparison, double *ami)
-{
-    /* Equal partitions may give 0/0, and a single class says nothing. */
-    const sbm_compared_side *sides = comparison->sides;
-    const uint32_t fewest = SBM_MIN(sides[0].class_count, sides[1].class_count);
-    *ami = comparison->cell_count == fewest;
-    if (comparison->cell_count == fewest || fewest == 1)
-        return SBM_OK;
+typedef struct size_sums {
+    uint64_t classes, nodes;
+    double x_log_x;
+} size_sums;
 
-    /* d distinct sizes take at least d (d + 1) / 2 nodes. */
-    const size_t most_sizes = (size_t)sqrt(2 * (double)comparison->nodes) + 1;
-    size_count *entries = sbm_alloc(job, 2 * most_sizes, sizeof *entries, "the classes' sizes");
-    if (!entries)
-        return SBM_ERROR_MEMORY;
-    size_list sizes[2] = {{entries, 0}, {entries + most_sizes, 0}};
-    double margins = 0, cells = 0;
-    for (int side = 0; side < 2; side++)
-        for (uint32_t i = 0; i < sides[side].class_count; i++) {
-            count_size(&sizes[side], sides[side].classes[i].nodes);
-            margins += x_log_x((double)sides[side].classes[i].nodes);
-        }
-    for (size_t i = 0; i < comparison->cell_count; i++)
-        cells += x_log_x((double)comparison->cells[i].nodes);
-    const double expected = expected_cells(job, sizes, comparison->nodes);
-    *ami = (cells - expected) / (margins / 2 - expected);
-    sbm_free(job, entries);
-    return sbm_job_status(job);
+static size_sums sum_sizes(const sbm_size_list *sizes)
+{
+    size_sums sums = {0};
+    for (const sbm_size_count *entry = sizes->entries; entry < sizes->entries + sizes->count;
+         entry++) {
+        sums.classes += entry->classes;
+        sums.nodes += entry->classes * entry->size;
+        sums.x_log_x += (double)entry->classes * x_log_x((double)entry->size);
+    }
+    return sums;
+}
+
+double sbm_adjusted_information(sbm_job *job, const sbm_overlap_sizes *sizes)
+{
+    const size_sums a = sum_sizes(&sizes->sides[0]), b = sum_sizes(&sizes->sides[1]);
+    const size_sums cells = sum_sizes(&sizes->cells);
+    /* Equal partitions may give 0/0, and a single class says nothing. */
+    const uint64_t fewest = SBM_MIN(a.classes, b.classes);
+    if (cells.classes == fewest || fewest == 1)
+        return cells.classes == fewest;
+    const double expected = expected_cells(job, sizes->sides, cells.nodes);
+    return (cells.x_log_x - expected) / ((a.x_log_x + b.x_log_x) / 2 - expected);
 }

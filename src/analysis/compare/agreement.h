@@ -1,10 +1,9 @@
-/* The measures of agreement that follow from a cross-table. */
+/* The figures of a comparison, from its cross-table and its matching. */
 #ifndef SBM_ANALYSIS_COMPARE_AGREEMENT_H
 #define SBM_ANALYSIS_COMPARE_AGREEMENT_H
 
-#include "sbm/compare.h"
+#include "analysis/compare/cross_table.h"
 
-/* Sets `nmi`, `ari` and `accuracy` from the cells, and the classes' sizes and partners. */
-void sbm_measure_agreement(sbm_comparison *comparison);
+sbm_status sbm_measure_agreement(sbm_comparer *compare);
 
 #endif

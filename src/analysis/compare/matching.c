@@ -17,19 +17,15 @@ typedef struct column_state {
     int64_t price, distance;
     uint32_t search; /* the root, plus 1, for which `distance` and `via` hold */
     uint32_t via;    /* the row that it was reached from */
+    uint32_t place;  /* in the heap, while it is there */
 } column_state;
 
-typedef struct queued {
-    int64_t distance;
-    uint32_t column;
-} queued;
-
 typedef struct matcher {
-    const sbm_cell *cells;
+    sbm_paged *cells;
     sbm_class *row_classes, *column_classes;
     row_state *rows;
     column_state *columns;
-    queued *heap;
+    uint32_t *heap; /* of the columns that are reached but not settled */
     size_t heap_size;
     uint32_t *settled;
 
@@ -38,27 +34,39 @@ typedef struct matcher {
     uint32_t end_column, end_row;
 } matcher;
 
-static void push(matcher *match, queued entry)
+static int64_t distance_at(const matcher *match, size_t place)
 {
-    size_t at = match->heap_size++;
-    for (; at > 0 && match->heap[(at - 1) / 2].distance > entry.distance; at = (at - 1) / 2)
-        match->heap[at] = match->heap[(at - 1) / 2];
-    match->heap[at] = entry;
+    return match->columns[match->heap[place]].distance;
 }
 
-static queued pop(matcher *match)
+static void put(matcher *match, size_t place, uint32_t column)
 {
-    queued *heap = match->heap;
-    const queued top = heap[0], last = heap[--match->heap_size];
+    match->heap[place] = column;
+    match->columns[column].place = (uint32_t)place;
+}
+
+/* From its place in the heap, or from a new one at the end. */
+static void raise_column(matcher *match, size_t at, uint32_t column)
+{
+    const int64_t distance = match->columns[column].distance;
+    for (; at > 0 && distance_at(match, (at - 1) / 2) > distance; at = (at - 1) / 2)
+        put(match, at, match->heap[(at - 1) / 2]);
+    put(match, at, column);
+}
+
+static uint32_t pop(matcher *match)
+{
+    const uint32_t top = match->heap[0], last = match->heap[--match->heap_size];
     size_t at = 0;
     for (size_t child = 1; child < match->heap_size; child = 2 * at + 1) {
-        child += child + 1 < match->heap_size && heap[child + 1].distance < heap[child].distance;
-        if (heap[child].distance >= last.distance)
+        child += child + 1 < match->heap_size &&
+                 distance_at(match, child + 1) < distance_at(match, child);
+        if (distance_at(match, child) >= match->columns[last].distance)
             break;
-        heap[at] = heap[child];
+        put(match, at, match->heap[child]);
         at = child;
     }
-    heap[at] = last;
+    put(match, at, last);
     return top;
 }
 
@@ -71,17 +79,21 @@ static void explore(matcher *match, uint32_t root, uint32_t row, int64_t distanc
         match->end_column = NONE;
     }
     for (size_t i = match->rows[row].first_cell; i < match->rows[row + 1].first_cell; i++) {
-        const uint32_t index = match->cells[i].classes[1];
+        const sbm_cell *cell = sbm_paged_get(match->cells, i);
+        if (cell->nodes == 0) /* it could not be read */
+            return;
+        const uint32_t index = cell->classes[1];
         column_state *column = &match->columns[index];
-        const int64_t reach = base + column->price - (int64_t)match->cells[i].nodes;
-        if (reach >= match->shortest || (column->search == root + 1 && reach >= column->distance))
+        const int64_t reach = base + column->price - (int64_t)cell->nodes;
+        const bool reached = column->search == root + 1;
+        if (reach >= match->shortest || (reached && reach >= column->distance))
             continue;
-        *column = (column_state){column->price, reach, root + 1, row};
+        *column = (column_state){column->price, reach, root + 1, row, column->place};
         if (match->column_classes[index].partner == NONE) {
             match->shortest = reach;
             match->end_column = index;
         } else {
-            push(match, (queued){reach, index});
+            raise_column(match, reached ? column->place : match->heap_size++, index);
         }
     }
 }
@@ -93,12 +105,9 @@ static void add_row(matcher *match, uint32_t root)
     match->heap_size = 0;
     match->shortest = INT64_MAX;
     explore(match, root, root, 0);
-    while (match->heap_size && match->heap[0].distance < match->shortest) {
-        const queued next = pop(match);
-        if (next.distance != match->columns[next.column].distance)
-            continue;
-        match->settled[settled++] = next.column;
-        explore(match, root, match->column_classes[next.column].partner, next.distance);
+    while (match->heap_size && distance_at(match, 0) < match->shortest) {
+        const uint32_t next = match->settled[settled++] = pop(match);
+        explore(match, root, match->column_classes[next].partner, match->columns[next].distance);
     }
 
     match->rows[root].price = -match->shortest;
@@ -122,7 +131,7 @@ static void add_row(matcher *match, uint32_t root)
     }
 }
 
-sbm_status sbm_match_classes(sbm_job *job, const sbm_cell *cells, size_t cell_count,
+sbm_status sbm_match_classes(sbm_job *job, sbm_paged *cells, size_t cell_count,
                              sbm_class *const classes[2], const uint32_t counts[2])
 {
     const char *what = "the matching of the classes";
@@ -132,12 +141,13 @@ sbm_status sbm_match_classes(sbm_job *job, const sbm_cell *cells, size_t cell_co
         .column_classes = classes[1],
         .rows = sbm_alloc(job, counts[0] + 1, sizeof(row_state), what),
         .columns = sbm_alloc(job, counts[1], sizeof(column_state), what),
-        .heap = sbm_alloc(job, cell_count, sizeof(queued), what),
+        .heap = sbm_alloc(job, counts[1], sizeof(uint32_t), what),
         .settled = sbm_alloc(job, counts[1], sizeof(uint32_t), what),
     };
     if (match.rows && match.columns && match.heap && match.settled) {
         for (size_t i = 0; i < cell_count; i++)
-            match.rows[cells[i].classes[0] + 1].first_cell = i + 1;
+            match.rows[((const sbm_cell *)sbm_paged_get(cells, i))->classes[0] + 1].first_cell =
+                i + 1;
         for (int side = 0; side < 2; side++)
             for (uint32_t i = 0; i < counts[side]; i++)
                 classes[side][i].partner = NONE;

@@ -16,7 +16,7 @@ static uint32_t most_nodes(const sbm_finished_fit *fit)
 
 /* A node is its finest listed block, as position × levels + level, plus 1, or 0 if it has none;
  * its degree; and the probability of its likeliest block. */
-static void put_node(const sbm_figures *figures, const sbm_hub *hub)
+static void put_node(const sbm_figures *figures, const sbm_member *hub)
 {
     const sbm_listing *listing = &figures->listing;
     const unsigned levels = figures->fit->profile.levels;
@@ -33,7 +33,7 @@ static void put_node(const sbm_figures *figures, const sbm_hub *hub)
     sbm_pack_probability(figures->json, (double)hub->likeliest.weight / SBM_ONE);
 }
 
-static void write_ids(const sbm_figures *figures, const sbm_hub *hubs, size_t count)
+static void write_ids(const sbm_figures *figures, const sbm_member *hubs, size_t count)
 {
     sbm_names *names = figures->fit->names;
     sbm_json_open_row(figures->json, "ids", '[');
@@ -53,7 +53,7 @@ static void write_ids(const sbm_figures *figures, const sbm_hub *hubs, size_t co
 void sbm_write_node_figures(sbm_figures *figures)
 {
     sbm_json *json = figures->json;
-    sbm_hub *hubs = NULL;
+    sbm_member *hubs = NULL;
     size_t count = 0;
     (void)sbm_find_hubs(figures->fit, most_nodes(figures->fit), &hubs, &count);
     sbm_json_open(json, "named", '{');
