@@ -4,6 +4,7 @@
 
 #include "base/budget.h"
 #include "store/shard_writer.h"
+#include "store/sides.h"
 #include "store/weight_codec.h"
 
 static const char *const FILES[] = {SBM_MANIFEST_FILE, SBM_INDEX_FILE, SBM_NAMES_FILE,
@@ -174,6 +175,28 @@ static sbm_status measure(const sbm_builder *builder, const char *name, uint64_t
     return sbm_job_status(builder->job);
 }
 
+static sbm_status write_manifest(const sbm_builder *builder)
+{
+    char path[PATH_MAX], text[SBM_MANIFEST_BYTES];
+    sbm_writer writer;
+    SBM_TRY(sbm_path_join(builder->job, path, builder->shards.directory, SBM_MANIFEST_FILE));
+    SBM_TRY(sbm_writer_open(builder->job, path, &writer));
+    sbm_write(&writer, text, sbm_manifest_format(&builder->manifest, text));
+    return sbm_writer_close(&writer);
+}
+
+/* The finished store tells, so ids that came with their prefixes give the same store. */
+static sbm_status record_sides(sbm_builder *builder)
+{
+    sbm_store *store = NULL;
+    uint32_t left_nodes = 0;
+    SBM_TRY(sbm_store_open(builder->job, builder->shards.directory, &store));
+    const sbm_status status = sbm_store_find_sides(store, &left_nodes);
+    sbm_store_close(store);
+    builder->manifest.left_nodes = left_nodes;
+    return status == SBM_OK && left_nodes ? write_manifest(builder) : status;
+}
+
 sbm_status sbm_builder_finish(sbm_builder *builder, uint64_t pairs, uint64_t self_loops)
 {
     sbm_manifest *manifest = &builder->manifest;
@@ -191,13 +214,8 @@ sbm_status sbm_builder_finish(sbm_builder *builder, uint64_t pairs, uint64_t sel
     if (builder->shards.lasting)
         SBM_TRY(
             measure(builder, SBM_NAMES_FILE, &manifest->names_bytes, &manifest->names_checksum));
-
-    char path[PATH_MAX], text[SBM_MANIFEST_BYTES];
-    sbm_writer writer;
-    SBM_TRY(sbm_path_join(builder->job, path, builder->shards.directory, SBM_MANIFEST_FILE));
-    SBM_TRY(sbm_writer_open(builder->job, path, &writer));
-    sbm_write(&writer, text, sbm_manifest_format(manifest, text));
-    return sbm_writer_close(&writer);
+    SBM_TRY(write_manifest(builder));
+    return builder->shards.lasting ? record_sides(builder) : SBM_OK;
 }
 
 /* A record costs 17 bytes beside its list, and pages are left about a tenth empty. */

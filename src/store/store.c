@@ -105,10 +105,12 @@ static sbm_status load(sbm_store *store, const char *path)
         .max_degree = (uint32_t)manifest->max_degree,
         .width = sbm_codec_width((uint32_t)manifest->nodes),
         .weights = (sbm_weight_kind)manifest->weights,
+        .left_nodes = (uint32_t)manifest->left_nodes,
         .identity = sbm_hash(manifest->index_checksum, manifest->names_checksum),
     };
     SBM_TRY(sbm_store_hold_files(store));
-    SBM_TRY(sbm_store_find_sides(store, &store->shape.left_nodes));
+    if (manifest->version == 1)
+        SBM_TRY(sbm_store_find_sides(store, &store->shape.left_nodes));
     /* Where every edge leads from left to right, the sides say all that its direction does. */
     store->shape.directed &= !store->shape.left_nodes;
     return SBM_OK;

@@ -1,0 +1,52 @@
+"""Two-mode graphs as users meet them. tests/oracle/test_two_mode.py has the mathematics."""
+import json
+
+import pytest
+
+from tests.support import programs
+
+RELEASED = programs.ROOT / "tests" / "data" / "two-mode-version-1"
+PAIRS = [(1, "a"), (1, "b"), (2, "b"), (2, "c"), (3, "a")]
+PREFIXED = [(f"left:{left}", f"right:{right}") for left, right in PAIRS]
+
+
+def describe(sbm, store):
+    return json.loads(sbm.run("info", "--json", store).stdout)
+
+
+@pytest.mark.parametrize(
+    "edges, options, bipartite",
+    [
+        (PAIRS, ["--bipartite"], True),
+        (PAIRS, ["--bipartite", "--directed"], True),
+        ([("x" * 300, 1), ("y", 1)], ["--bipartite"], True),
+        (PREFIXED, [], True),
+        (PAIRS, [], False),
+        ([*PREFIXED, ("left:1", "left:2")], [], False),
+        ([*PREFIXED, ("right:a", "right:c")], [], False),
+        ([*PREFIXED, ("left:1", "middle")], [], False),
+        ([*PREFIXED, ("right:a", "left:2")], ["--directed"], False),
+        ([("left:1", "left:2")], [], False),
+    ],
+)
+def test_the_store_records_its_sides(sbm, edges, options, bipartite):
+    store = sbm.ingest(edges, "--no-header", *options)
+    lefts = len({left for left, _ in edges}) if bipartite else 0
+    assert json.loads((store / "manifest.json").read_text())["left_nodes"] == lefts
+    found = describe(sbm, store)
+    assert (found["bipartite"], found.get("left_nodes", 0)) == (bipartite, lefts)
+    assert sbm.fit(store)["bipartite"] == bipartite
+
+
+def test_a_directed_store_of_the_first_release_is_known_by_its_prefixes(sbm):
+    found = describe(sbm, RELEASED)
+    assert (found["version"], found["bipartite"], found["directed"]) == (1, True, True)
+    assert sbm.run("info", "--edges", RELEASED).stdout.split() == list(sum(PREFIXED, ()))
+    old, new = (sbm.fit(store, "-k", 4) for store in (RELEASED, sbm.ingest(PREFIXED)))
+    assert old.read() == new.read() and old["connectivity"] == new["connectivity"]
+
+
+@pytest.mark.parametrize("blocks, expected", [(1, 2), (2, 2), ("1:2", 2), (3, 3), (6, 6)])
+def test_k_counts_both_sides(sbm, blocks, expected):
+    fit = sbm.fit(sbm.ingest(PREFIXED), "-k", blocks)
+    assert fit["blocks"] == expected == sum(side["blocks"] for side in fit["sides"].values())
