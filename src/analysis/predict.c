@@ -18,6 +18,11 @@ enum { MOST_PAIRS = 1 << 22, UNKNOWN_NAMED = 5, DIGITS = 9, LOOK_AHEAD = 8 };
 
 #define LABEL_BYTES (2 * (SBM_FIELD_BYTES(SBM_MAX_ID_BYTES) + 1) + sizeof "NA")
 
+/* Beside an id's index in a pair: it was given without its side's prefix. */
+#define BARE 0x80000000U
+
+static const char *const prefixes[2] = {SBM_LEFT_PREFIX, SBM_RIGHT_PREFIX};
+
 typedef struct asked_node {
     uint64_t line; /* where it first came up */
     uint32_t degrees[2];
@@ -45,7 +50,7 @@ typedef struct predictor {
 
 static asked_node *node_at(const predictor *predict, uint32_t index)
 {
-    return (asked_node *)(predict->nodes + index * predict->node_bytes);
+    return (asked_node *)(predict->nodes + (index & ~BARE) * predict->node_bytes);
 }
 
 /* An eighth of the memory goes to the pairs, a quarter to the ids' text, and half to the nodes. */
@@ -66,6 +71,24 @@ static sbm_status make_room(predictor *predict)
     return sbm_job_status(job);
 }
 
+/* In a two-mode fit, a bare id is on the side of its column. This gives it that prefix. */
+static bool complete_id(predictor *predict, int end, sbm_id *id)
+{
+    if (!predict->saved.sides.left_nodes || sbm_has_side_prefix(id->text, id->value))
+        return false;
+    char *text = stpcpy(predict->label, prefixes[end]);
+    text = id->text ? mempcpy(text, id->text, id->value) : sbm_table_number(text, id->value);
+    *id = (sbm_id){predict->label, (uint32_t)(text - predict->label)};
+    return true;
+}
+
+static sbm_id id_as_given(const predictor *predict, const uint32_t pair[2], int end)
+{
+    const sbm_id id = sbm_dictionary_id(&predict->ids, pair[end] & ~BARE);
+    const uint32_t prefix = (uint32_t)strlen(prefixes[end]);
+    return pair[end] & BARE ? (sbm_id){id.text + prefix, id.value - prefix} : id;
+}
+
 static sbm_status gather_batch(predictor *predict)
 {
     sbm_dictionary_clear(&predict->ids);
@@ -73,14 +96,16 @@ static sbm_status gather_batch(predictor *predict)
     while (predict->row.line && predict->pair_count < predict->pair_capacity) {
         for (int end = 0; end < 2; end++) {
             const uint32_t known = predict->ids.count;
-            const uint32_t index = sbm_dictionary_add(&predict->ids, predict->row.ids[end]);
+            sbm_id id = predict->row.ids[end];
+            const bool bare = complete_id(predict, end, &id);
+            const uint32_t index = sbm_dictionary_add(&predict->ids, id);
             if (index == SBM_NO_ENTRY)
                 return SBM_OK;
             if (index == known) {
                 node_at(predict, index)->line = predict->row.line;
                 node_at(predict, index)->shares[0].weight = 0;
             }
-            predict->pairs[predict->pair_count][end] = index;
+            predict->pairs[predict->pair_count][end] = index | (bare ? BARE : 0);
         }
         predict->pair_count++;
         SBM_TRY(sbm_rows_next(predict->rows, &predict->row));
@@ -155,8 +180,8 @@ static void write_row(void *user, sbm_pair_label label, double probability)
 
 static sbm_status ask_pair(predictor *predict, const uint32_t pair[2])
 {
-    char *end = put_id(predict->label, sbm_dictionary_id(&predict->ids, pair[0]));
-    end = put_id(end, sbm_dictionary_id(&predict->ids, pair[1]));
+    char *end = put_id(predict->label, id_as_given(predict, pair, 0));
+    end = put_id(end, id_as_given(predict, pair, 1));
     const asked_node *source = node_at(predict, pair[0]), *target = node_at(predict, pair[1]);
     const bool known = source->shares[0].weight && target->shares[0].weight;
     if (!known) {
@@ -177,7 +202,7 @@ static sbm_status ask_batch(predictor *predict)
         const uint32_t *later = predict->pairs[SBM_MIN(i + LOOK_AHEAD, predict->pair_count - 1)];
         for (int end = 0; end < 2; end++) {
             __builtin_prefetch(node_at(predict, later[end]));
-            __builtin_prefetch(&predict->ids.entries[later[end]]);
+            __builtin_prefetch(&predict->ids.entries[later[end] & ~BARE]);
         }
         SBM_TRY(ask_pair(predict, predict->pairs[i]));
     }

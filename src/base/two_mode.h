@@ -6,10 +6,24 @@
 #ifndef SBM_BASE_TWO_MODE_H
 #define SBM_BASE_TWO_MODE_H
 
+#include <string.h>
+
 #include "base/common.h"
 
 #define SBM_LEFT_PREFIX "left:"
 #define SBM_RIGHT_PREFIX "right:"
+
+/* `id` may be NULL, for a number. */
+static inline bool sbm_has_prefix(const char *id, size_t length, const char *prefix)
+{
+    return id && length >= strlen(prefix) && memcmp(id, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool sbm_has_side_prefix(const char *id, size_t length)
+{
+    return sbm_has_prefix(id, length, SBM_LEFT_PREFIX) ||
+           sbm_has_prefix(id, length, SBM_RIGHT_PREFIX);
+}
 
 /* A count of nodes, blocks or groups. */
 typedef struct sbm_sided {

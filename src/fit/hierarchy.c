@@ -17,7 +17,7 @@ static sbm_status read_depths(void *user, uint32_t first, uint32_t count, uint8_
     return SBM_OK;
 }
 
-static void add_totals(sbm_group_totals *sum, const sbm_group_totals *part)
+void sbm_add_totals(sbm_group_totals *sum, const sbm_group_totals *part)
 {
     if (part->members && (!sum->members || part->first_node < sum->first_node))
         sum->first_node = part->first_node;
@@ -40,13 +40,13 @@ static sbm_status count_stripe(sbm_hierarchy *hierarchy, sbm_node_range *range, 
         const sbm_fitted_node fitted = sbm_node_range_get(range, node);
         const sbm_share *share = fitted.shares;
         if (share->block - first < stripe) {
-            add_totals(sbm_group_edit(&hierarchy->totals, 1, share->block),
-                       &(sbm_group_totals){.members = 1,
-                                           .first_node = node,
-                                           .degrees = {fitted.degrees[0], fitted.degrees[1]},
-                                           .degree_products = (uint64_t)fitted.degrees[0] *
-                                                              fitted.degrees[result->directed],
-                                           .certainty = share->weight});
+            sbm_add_totals(sbm_group_edit(&hierarchy->totals, 1, share->block),
+                           &(sbm_group_totals){.members = 1,
+                                               .first_node = node,
+                                               .degrees = {fitted.degrees[0], fitted.degrees[1]},
+                                               .degree_products = (uint64_t)fitted.degrees[0] *
+                                                                  fitted.degrees[result->directed],
+                                               .certainty = share->weight});
             hierarchy->certainty_bins[(share->weight * SBM_CERTAINTY_BINS - 1) / SBM_ONE]++;
         }
         for (; share < fitted.shares + result->slots && share->weight; share++)
@@ -70,7 +70,7 @@ static sbm_status count_totals(sbm_hierarchy *hierarchy, const sbm_fit_result *r
     for (unsigned tier = 1; tier < tree->height; tier++)
         for (sbm_block_id group = 0; group < tree->count[tier]; group++) {
             const sbm_group_totals part = sbm_totals_of(hierarchy, tier, group);
-            add_totals(
+            sbm_add_totals(
                 sbm_group_edit(&hierarchy->totals, tier + 1, sbm_tree_parent(tree, tier, group)),
                 &part);
         }

@@ -17,6 +17,8 @@ typedef struct sbm_group_totals {
     uint64_t size;            /* Σ τ over all nodes, in units of 1/SBM_ONE */
 } sbm_group_totals;
 
+void sbm_add_totals(sbm_group_totals *sum, const sbm_group_totals *part);
+
 enum { SBM_CERTAINTY_BINS = 20 };
 
 typedef struct sbm_hierarchy {

@@ -4,11 +4,6 @@
 #include "store/layout.h"
 #include "store/names.h"
 
-static bool has_prefix(sbm_name name, const char *prefix)
-{
-    return name.length >= strlen(prefix) && memcmp(name.text, prefix, strlen(prefix)) == 0;
-}
-
 /* The ids are sorted, so the left ones come first. */
 static sbm_status count_left_ids(sbm_names *names, uint32_t nodes, uint32_t *left)
 {
@@ -16,10 +11,9 @@ static sbm_status count_left_ids(sbm_names *names, uint32_t nodes, uint32_t *lef
     for (uint32_t node = 0; node < nodes; node++) {
         sbm_name name;
         SBM_TRY(sbm_names_next(names, &name));
-        if (has_prefix(name, SBM_LEFT_PREFIX))
-            found++;
-        else if (!has_prefix(name, SBM_RIGHT_PREFIX))
+        if (!sbm_has_side_prefix(name.text, name.length))
             return SBM_OK;
+        found += sbm_has_prefix(name.text, name.length, SBM_LEFT_PREFIX);
     }
     *left = found < nodes ? found : 0;
     return SBM_OK;

@@ -1,4 +1,4 @@
-"""Two-mode graphs as users meet them. tests/oracle/test_two_mode.py has the mathematics."""
+"""Two-mode graphs as users meet them. tests/oracle/test_latent_blocks.py has the mathematics."""
 import json
 
 import pytest
@@ -50,3 +50,26 @@ def test_a_directed_store_of_the_first_release_is_known_by_its_prefixes(sbm):
 def test_k_counts_both_sides(sbm, blocks, expected):
     fit = sbm.fit(sbm.ingest(PREFIXED), "-k", blocks)
     assert fit["blocks"] == expected == sum(side["blocks"] for side in fit["sides"].values())
+
+
+def test_predict_takes_bare_ids_by_their_column(sbm):
+    """User 1 and item 1 differ, and the answers show the ids as they were asked for."""
+    edges = [(1, 1), (1, 2), (1, "a b"), (2, 1), ("007", 1)]
+    store = sbm.ingest(edges, "--bipartite", "--no-header")
+    fit = sbm.fit(store, "--model", "degree-corrected")
+
+    def predict(pairs, *options, **expected):
+        table = sbm.write_edges(pairs)
+        return sbm.run("predict", "--no-header", *options, fit.path, table, **expected)
+
+    bare = [("1", "1"), ("1", "2"), ("2", "1"), ("007", "a b"), ("2", "right:2"), ("left:2", "2")]
+    full = [("left:" + a.split(":")[-1], "right:" + b.split(":")[-1]) for a, b in bare]
+    rows, expected = (
+        [line.split("\t") for line in predict(pairs).stdout.splitlines()[1:]]
+        for pairs in (bare, full)
+    )
+    assert [tuple(row[:2]) for row in rows] == bare
+    assert [row[2] for row in rows] == [row[2] for row in expected]
+    assert all(float(row[2]) > 0 for row in rows) and len({row[2] for row in rows}) > 2
+    assert "no node left:a b" in predict([("a b", 1)], status=1).stderr
+    assert predict([(1, "007")], "--allow-unknown").stdout.endswith("1\t007\tNA\n")

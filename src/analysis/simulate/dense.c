@@ -78,6 +78,7 @@ static sbm_status name_node(drawer *draw, const sbm_new_node *node)
 static sbm_status link_node(drawer *draw, const sbm_new_node *node)
 {
     const uint32_t cohort = cohort_of(draw, node);
+    draw->drawing->turned = node->right;
     return sbm_drawing_link(draw->drawing, &draw->population, next_position(draw, cohort), cohort,
                             node->source_pull);
 }

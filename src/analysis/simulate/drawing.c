@@ -82,7 +82,7 @@ sbm_status sbm_drawing_begin(sbm_drawing *drawing, sbm_simulate_summary graph,
     return SBM_OK;
 }
 
-void sbm_drawing_write(sbm_drawing *drawing, uint32_t source, uint32_t *targets, size_t count)
+static void write_edges(sbm_drawing *drawing, uint32_t source, uint32_t *targets, size_t count)
 {
     drawing->drawn.edges += count;
     if (drawing->options->keep_ids) {
@@ -105,6 +105,14 @@ void sbm_drawing_write(sbm_drawing *drawing, uint32_t source, uint32_t *targets,
         *text++ = '\n';
     }
     sbm_writer_advance(&drawing->edge_file.writer, text);
+}
+
+void sbm_drawing_write(sbm_drawing *drawing, uint32_t source, uint32_t *targets, size_t count)
+{
+    if (!drawing->turned)
+        write_edges(drawing, source, targets, count);
+    for (size_t i = 0; drawing->turned && i < count; i++)
+        write_edges(drawing, targets[i], &(uint32_t){source}, 1);
 }
 
 sbm_status sbm_drawing_next_source(sbm_drawing *drawing, uint32_t position, sbm_random *random)

@@ -24,6 +24,7 @@ typedef struct sbm_drawing {
     sbm_kept_ids kept; /* in their place under `keep_ids`: the model fills it before it begins */
     sbm_drawn_file edge_file, truth_file;
     uint32_t sources;
+    bool turned; /* the source is a right node, which goes in the second column */
     sbm_simulate_summary drawn;
 } sbm_drawing;
 

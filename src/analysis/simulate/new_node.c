@@ -13,6 +13,7 @@ sbm_status sbm_read_new_node(const sbm_drawing *drawing, const sbm_pair_law *law
     }
     const sbm_fitted_node fitted = {old.degrees, old.pulls, old.shares};
     *node = (sbm_new_node){old.id, share->block, sbm_node_pull(law, fitted, 0),
-                           sbm_node_pull(law, fitted, 1)};
+                           sbm_node_pull(law, fitted, 1),
+                           law->saved->sides.left_nodes && index >= law->saved->sides.left_nodes};
     return SBM_OK;
 }

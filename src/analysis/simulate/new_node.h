@@ -10,6 +10,7 @@ typedef struct sbm_new_node {
     sbm_id id; /* its text is valid until the next node is read */
     sbm_block_id block;
     double source_pull, target_pull;
+    bool right; /* it is on that side of a two-mode graph */
 } sbm_new_node;
 
 /* Reads the next node, which is number `index`. The same index always gives the same new node. */

@@ -31,9 +31,17 @@ static group_size size_of(const sbm_saved_header *header, const sbm_group_totals
     };
 }
 
+/* The root's children. */
+static sbm_sided top_groups(const sbm_saved_reader *saved)
+{
+    return sbm_tree_tier(&saved->tree, saved->sides.left_blocks, saved->tree.height - 1);
+}
+
 static sbm_status read_sizes(sbm_shrunk_rates *rates, sbm_saved_reader *saved)
 {
     const sbm_tree *tree = &saved->tree;
+    const sbm_sided top = top_groups(saved);
+    sbm_group_totals sides[2] = {{0}};
     sbm_saved_rewind_groups(saved);
     for (unsigned tier = 1; tier <= tree->height; tier++) {
         sbm_block_id child = 0;
@@ -46,8 +54,14 @@ static sbm_status read_sizes(sbm_shrunk_rates *rates, sbm_saved_reader *saved)
                 child++;
             *(group_size *)sbm_group_edit(&rates->sizes, tier, group) =
                 size_of(&saved->header, &totals, child - first);
+            if (tier + 1 == tree->height)
+                sbm_add_totals(&sides[group >= top.left], &totals);
         }
     }
+    /* The left side takes the root's place, and the right one the spare record after it. */
+    for (unsigned side = 0; top.left && side < 2; side++)
+        *(group_size *)sbm_group_edit(&rates->sizes, tree->height, side) =
+            size_of(&saved->header, &sides[side], side ? sbm_right_of(top) : top.left);
     return sbm_job_status(saved->file.job);
 }
 
@@ -75,6 +89,26 @@ void sbm_shrunk_rates_close(sbm_shrunk_rates *rates)
     }
 }
 
+static sbm_link link_at(sbm_rate_row *row, uint32_t index)
+{
+    return index < row->count ? *(const sbm_link *)sbm_paged_get(&row->cells, index)
+                              : (sbm_link){SBM_NO_BLOCK, 0};
+}
+
+/* Gives a left child of the root a cell with every right one. */
+static void link_across(sbm_rate_row *row, sbm_sided top)
+{
+    for (uint32_t index = sbm_right_of(top); index-- > 0;) {
+        sbm_link cell = link_at(row, row->count - 1);
+        if (cell.to == top.left + index)
+            row->count--;
+        else
+            cell = (sbm_link){top.left + index, 0};
+        *(sbm_link *)sbm_paged_edit(&row->cells, index) = cell;
+    }
+    row->count = sbm_right_of(top);
+}
+
 sbm_status sbm_shrunk_rates_seek(sbm_shrunk_rates *rates, sbm_block_id block)
 {
     const sbm_tree *tree = &rates->saved->tree;
@@ -84,6 +118,8 @@ sbm_status sbm_shrunk_rates_seek(sbm_shrunk_rates *rates, sbm_block_id block)
         row->from = group;
         row->last.to = SBM_NO_BLOCK;
         SBM_TRY(sbm_saved_rows_read(&row->saved, group, &row->cells, &row->count));
+        if (tier + 1 == tree->height && group < top_groups(rates->saved).left)
+            link_across(row, top_groups(rates->saved));
         if (tier == tree->height)
             break;
         group = sbm_tree_parent(tree, tier, group);
@@ -117,9 +153,10 @@ SBM_INLINE sbm_rated_cell shrink(sbm_shrunk_rates *rates, unsigned tier, const g
                                  sbm_link cell, sbm_rated_cell parent)
 {
     const sbm_saved_reader *saved = rates->saved;
-    const group_size *to = sbm_group_get(&rates->sizes, tier, cell.to);
+    const bool across = saved->sides.left_blocks && tier == saved->tree.height;
+    const group_size *to = sbm_group_get(&rates->sizes, tier, cell.to + across);
     const cell_pairs all =
-        pairs_between(from, to, rates->rows[tier].from == cell.to, saved->header.directed);
+        pairs_between(from, to, rates->rows[tier].from == cell.to + across, saved->header.directed);
     const float visible = (float)saved->shrinkage.visible, edges = (float)(int64_t)cell.edges;
     const float weighted = visible * all.weighted, plain = visible * all.plain;
     const float zeros = SBM_MAX(plain - edges, FEWEST_ZEROS);
@@ -130,19 +167,13 @@ SBM_INLINE sbm_rated_cell shrink(sbm_shrunk_rates *rates, unsigned tier, const g
                            ? (edges + prior) * parent.rate / (open * parent.rate + prior)
                            : edges / open;
     const float cells = prior * all.cells;
-    return (sbm_rated_cell){
-        cell.to, rate, tier == 1 ? rate : rate * cells / (rate * weighted + cells), parent.rest};
+    const float rest = tier == 1 ? rate : rate * cells / (rate * weighted + cells);
+    return (sbm_rated_cell){cell.to, rate, across ? 0 : rest, parent.rest};
 }
 
 static bool column_before(const void *cell, double limit)
 {
     return ((const sbm_link *)cell)->to < limit;
-}
-
-static sbm_link link_at(sbm_rate_row *row, uint32_t index)
-{
-    return index < row->count ? *(const sbm_link *)sbm_paged_get(&row->cells, index)
-                              : (sbm_link){SBM_NO_BLOCK, 0};
 }
 
 /* The index of the first cell that is not before the column. */

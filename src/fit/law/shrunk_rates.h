@@ -10,6 +10,9 @@
  * The empty cells under a linked one share its *rest* rate, which is that formula for an empty cell
  * of their mean size. So a row is a few runs of equal rates for each link, and can be summed.
  *
+ * The root of a two-mode graph has only the pairs across its sides. Every cell of such pairs under
+ * it counts as linked, with edges or not, and its rest rate is 0.
+ *
  * The rates are had a source block at a time, and only its ancestors' rows are held. In an
  * undirected graph, the source must not come after the target. */
 #ifndef SBM_FIT_LAW_SHRUNK_RATES_H

@@ -50,9 +50,15 @@ enum { SBM_SAVED_FIRST = 1, SBM_SAVED_NESTED = 2, SBM_SAVED_DENSE = 3, SBM_SAVED
 
 /* A reader refuses a tag that it does not know, since the section may change the law. */
 typedef enum sbm_saved_section {
-    SBM_SECTION_ODDS, /* the law is SBM_LAW_ODDS; in version 3, has ω as the model has its rows */
+    SBM_SECTION_ODDS,  /* the law is SBM_LAW_ODDS; in version 3, has ω as the model has its rows */
+    SBM_SECTION_SIDES, /* the graph has two modes; has an sbm_saved_sides */
     SBM_SAVED_SECTIONS
 } sbm_saved_section;
+
+/* The left nodes come first, and in version 2 so do the left blocks. */
+typedef struct sbm_saved_sides {
+    uint32_t left_nodes, left_blocks;
+} sbm_saved_sides;
 
 /* A reader holds a frame of links for each tier, so those are smaller. */
 enum { SBM_SAVED_FRAME_BYTES = 128 * 1024, SBM_SAVED_LINK_FRAME_BYTES = 32 * 1024 };

@@ -90,6 +90,19 @@ static sbm_status find_sections(sbm_saved_reader *reader)
     }
 }
 
+static sbm_status read_sides(sbm_saved_reader *reader)
+{
+    sbm_saved_sides *sides = &reader->sides;
+    if (!sbm_saved_seek_section(reader, SBM_SECTION_SIDES))
+        return SBM_OK;
+    SBM_TRY(sbm_frame_next(&reader->frames));
+    const bool sound = sbm_frame_take(&reader->frames, sides, sizeof *sides) &&
+                       !reader->header.directed &&
+                       sides->left_nodes - 1 < reader->header.nodes - 1 &&
+                       sides->left_blocks - 1 < reader->header.blocks - 1;
+    return sound ? SBM_OK : sbm_frame_damaged(&reader->frames);
+}
+
 static sbm_status read_model(sbm_saved_reader *reader)
 {
     SBM_TRY(sbm_frame_reader_open(&reader->file, SBM_SAVED_FRAME_BYTES, &reader->frames));
@@ -99,6 +112,7 @@ static sbm_status read_model(sbm_saved_reader *reader)
     if (reader->header.version > SBM_SAVED_FIRST)
         SBM_TRY(find_sections(reader));
     reader->nodes_at = reader->frames.next;
+    SBM_TRY(read_sides(reader));
     reader->law = reader->sections_at[SBM_SECTION_ODDS] ? SBM_LAW_ODDS
                   : reader->header.degree_corrected     ? SBM_LAW_POISSON
                                                         : SBM_LAW_PROBABILITY;

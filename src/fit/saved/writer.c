@@ -69,8 +69,18 @@ static bool has_pulls(const sbm_fit_result *result)
     return sbm_law_of(result)->pulls.graph != NULL;
 }
 
+static void put_sides(saver *save)
+{
+    const sbm_saved_sides sides = {save->result->left_nodes, save->result->left_blocks};
+    sbm_section_begin(&save->frames, SBM_SECTION_SIDES);
+    sbm_frame_put(&save->frames, &sides, sizeof sides);
+    sbm_section_end(&save->frames);
+}
+
 static void put_tagged_sections(saver *save)
 {
+    if (save->result->left_nodes)
+        put_sides(save);
     if (has_pulls(save->result))
         put_odds(save);
 }

@@ -1,11 +1,6 @@
 /* The table of further nodes. */
 #include "input/formats/reader.h"
 
-static bool has_prefix(sbm_id id, const char *prefix)
-{
-    return id.text && id.value > strlen(prefix) && memcmp(id.text, prefix, strlen(prefix)) == 0;
-}
-
 sbm_status sbm_read_node_list(sbm_reader *reader)
 {
     /* The options that describe the edges' columns do not describe this table. */
@@ -28,8 +23,8 @@ sbm_status sbm_read_node_list(sbm_reader *reader)
         SBM_TRY(sbm_delimited_next(table, &row));
         if (!row.line)
             return SBM_OK;
-        if (reader->batch.outlook.bipartite && !has_prefix(row.ids[0], SBM_LEFT_PREFIX) &&
-            !has_prefix(row.ids[0], SBM_RIGHT_PREFIX))
+        if (reader->batch.outlook.bipartite &&
+            !sbm_has_side_prefix(row.ids[0].text, row.ids[0].value))
             return sbm_text_fail_at(
                 &reader->text, row.line,
                 "the graph is bipartite, so put left: or right: before each id");

@@ -184,3 +184,49 @@ def test_the_isolated_nodes_of_each_side_get_a_block(sbm, ingest):
     fit = sbm.fit(ingest(type(graph)(edges, graph.truth, left=600)))
     found = sorted((row["side"], row["members"]) for row in fit["block_table"])
     assert found == [("left", 100), ("left", 500), ("right", 100), ("right", 500)]
+
+
+FITS = {"flat": ["--flat"], "nested": []}
+
+
+@pytest.mark.parametrize("kind", FITS)
+def test_probabilities_stay_across_the_sides_and_add_up(sbm, ingest, model, kind):
+    graph = many_small_blocks()
+    fit = sbm.fit(ingest(graph), "--model", model, *FITS[kind])
+    assert (len(fit["trace"]) == 1) == (kind == "nested")
+    asked = np.arange(0, graph.nodes, 24)
+    pairs = itertools.product(map(graph.name, asked), map(graph.name, range(graph.nodes)))
+    lines = sbm.run("predict", fit.path, sbm.write_edges(pairs)).stdout.splitlines()[1:]
+    found = np.array([float(line.split("\t")[2]) for line in lines]).reshape(len(asked), -1)
+    across = TwoModeOracle(graph, model).distinct[asked] > 0
+    assert not found[~across].any()
+    assert kind == "flat" or found[across].all()
+    degrees, labels = np.bincount(graph.edges.ravel()), graph.in_order(fit.labels())
+    if model == BERNOULLI:
+        degrees = (np.bincount(labels, degrees) / np.bincount(labels))[labels]
+    assert np.abs(found.sum(axis=1) - degrees[asked]).sum() < 0.03 * degrees[asked].sum()
+
+
+@pytest.mark.parametrize("kind", FITS)
+@pytest.mark.parametrize("ids", [[], ["--keep-ids"]], ids=["new ids", "kept ids"])
+def test_drawn_edges_lead_from_left_to_right(sbm, ingest, model, kind, ids):
+    graph = many_small_blocks()
+    fit = sbm.fit(ingest(graph), "--model", model, *FITS[kind])
+    sbm.run("sim", "--from", fit.path, *ids, "-o", "drawn", "--truth", "truth")
+    edges, truth = (np.loadtxt(sbm.folder / name, str) for name in ("drawn", "truth"))
+    side = {node: fit["block_table"][int(block)]["side"] for node, block in truth}
+    assert {(side[source], side[target]) for source, target in edges} == {("left", "right")}
+    assert list(side.values()).count("left") == graph.left
+    assert len(edges) == pytest.approx(len(graph.edges), rel=0.03)
+
+
+def test_a_hierarchy_predicts_hidden_pairs_about_as_well_as_the_truth(sbm, ingest):
+    rates = np.kron(communities(8, 0.03), two_mode.tastes(6, 4, 0.1))
+    graph = two_mode.draw(rates, 960, 480, 12)
+    fit = sbm.fit(ingest(graph), "--holdout", 0.1)
+    assert len(fit["levels"]) > 1
+    true = rates[np.ix_(graph.truth[:960], graph.truth[960:] - 48)]
+    linked = TwoModeOracle(graph, BERNOULLI).matrix > 0
+    zeros = np.sort(true[~linked])
+    ranks = sum(np.searchsorted(zeros, true[linked], side) for side in ("left", "right")) / 2
+    assert fit["holdout"]["auc"] == pytest.approx(ranks.mean() / len(zeros), abs=0.02)
