@@ -9,9 +9,12 @@ enum {
     /* Work sets are cut afresh after this many rounds, since their frozen labels go stale. */
     SHARED_ROUNDS = 2,
     SOLE_ROUNDS = 4,
-    HARD_FACTOR = 3,
     MOST_RESTRAINT = 3
 };
+
+/* How many times as patient --hard is. In two modes, twice the rounds saved only 2% more. */
+#define HARD_FACTOR 3
+#define TWO_MODE_HARD_FACTOR 1.5
 
 /* In nats per edge and step. */
 #define IDLE_GAIN 0.005
@@ -27,9 +30,10 @@ typedef struct searcher {
     sbm_finding best;
 } searcher;
 
-static unsigned patience_of(const sbm_fit_options *options)
+static double patience_of(const sbm_fit_options *options, const sbm_shape *shape)
 {
-    return (options->hard ? HARD_FACTOR : 1) * options->effort;
+    const double hard = shape->left_nodes ? TWO_MODE_HARD_FACTOR : HARD_FACTOR;
+    return (options->hard ? hard : 1) * options->effort;
 }
 
 /* The gain falls by about half with each pair of rounds. It does so more slowly where nodes have
@@ -38,7 +42,7 @@ static unsigned count_rounds(const sbm_fit_options *options, const sbm_shape *sh
 {
     const double degree = 2 * (double)shape->edges / shape->nodes;
     const unsigned pairs = (unsigned)fmax(fmin(30 / sqrt(degree + 1), 8), 3);
-    return 2 * pairs * patience_of(options);
+    return 2 * (unsigned)(pairs * patience_of(options, shape));
 }
 
 static sbm_finding take(searcher *self, const sbm_action *action)
@@ -95,7 +99,7 @@ static void join_large_blocks(searcher *self)
 /* A search that has stopped gaining goes straight to its last, cold step. */
 static void anneal(searcher *self, unsigned first, unsigned total)
 {
-    const unsigned patience = patience_of(self->journal->options);
+    const double patience = patience_of(self->journal->options, self->shape);
     const double idle = IDLE_GAIN * (double)self->shape->edges / (patience * patience);
     const unsigned size = self->sets > 1 ? SHARED_ROUNDS : SOLE_ROUNDS;
     self->best.score = INFINITY;
