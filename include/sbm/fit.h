@@ -108,6 +108,20 @@ typedef struct sbm_level_summary {
     uint32_t left_blocks;    /* 0 unless the graph has two modes */
 } sbm_level_summary;
 
+typedef enum sbm_column_use {
+    SBM_COLUMN_CLASSES,      /* words, or whole numbers */
+    SBM_COLUMN_MEASUREMENTS, /* numbers with fractions, or those of a distance */
+    SBM_COLUMN_NAMES         /* it names the nodes */
+} sbm_column_use;
+
+/* A column of the attributes. */
+typedef struct sbm_column_summary {
+    const char *name; /* need not be UTF-8 */
+    sbm_column_use use;
+    uint32_t missing;  /* the nodes without a value, which `ami` leaves out */
+    const double *ami; /* its adjusted mutual information with each level, the finest first */
+} sbm_column_summary;
+
 typedef struct sbm_check {
     const char *name, *title;
     bool applies, holds; /* a check that does not apply holds */
@@ -144,6 +158,9 @@ typedef struct sbm_fit_summary {
     unsigned levels;                /* 1 in a flat fit. The single group on top is no level */
     const sbm_level_summary *level; /* the finest first */
     unsigned overview;              /* the finest level of at most 60 blocks, or else the top one */
+
+    const sbm_column_summary *columns; /* of `attributes`, the id's aside */
+    uint32_t column_count;             /* 0 without them */
 } sbm_fit_summary;
 
 /* Valid until the fit is closed. */
@@ -153,6 +170,16 @@ SBM_API const sbm_fit_summary *sbm_fit_summarise(const sbm_fit *fit);
  * counts from 0, the largest first. Their `parent`s are the hierarchy. */
 SBM_API sbm_status sbm_fit_blocks(sbm_fit *fit, unsigned level, uint32_t first, uint32_t count,
                                   sbm_block_summary *blocks, sbm_error *error);
+
+/* Either may be empty. Users' text in them is shortened, and shown as sbm_printable shows it. */
+typedef struct sbm_block_description {
+    char text[1024];   /* what marks the block out: "year 2008, 94%; dorm 169, 61%" */
+    char members[256]; /* the names of its best-connected members: "Ada; Grace; Alan" */
+} sbm_block_description;
+
+/* Both texts are empty for a fit without `attributes`. */
+SBM_API sbm_status sbm_fit_describe(sbm_fit *fit, unsigned level, uint32_t number,
+                                    sbm_block_description *description, sbm_error *error);
 
 typedef struct sbm_membership {
     uint32_t block;

@@ -3,6 +3,7 @@
 #define SBM_ANALYSIS_FINISHED_FIT_H
 
 #include "analysis/attributes/attributes.h"
+#include "analysis/describe/descriptions.h"
 #include "analysis/diagnostics.h"
 #include "analysis/enumerate.h"
 #include "analysis/holdout.h"
@@ -35,6 +36,7 @@ typedef struct sbm_finished_fit {
     double started, fitted;       /* by sbm_seconds */
 
     sbm_profile profile;
+    sbm_descriptions *descriptions; /* NULL without attributes */
     sbm_estimates estimates;
     sbm_diagnostics diagnostics; /* only `gamma`, if the result has no connectivity */
     sbm_check checks[SBM_CHECKS];

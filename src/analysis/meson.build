@@ -21,5 +21,6 @@ sources += files(
 )
 subdir('attributes')
 subdir('compare')
+subdir('describe')
 subdir('export')
 subdir('simulate')

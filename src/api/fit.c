@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/describe/saved.h"
 #include "analysis/start.h"
 #include "api/needs.h"
 #include "base/budget.h"
@@ -35,7 +36,7 @@ static const sbm_output_kind fit_directory = {
     .noun = "fit",
     .files = (const char *const[]){SBM_FIT_JSON_NAME, SBM_MEMBERSHIPS_NAME, SBM_POSTERIOR_NAME,
                                    SBM_HIERARCHY_NAME, SBM_REPORT_NAME, SBM_SAVED_FIT_NAME,
-                                   SBM_SAVED_LINKS_NAME, NULL},
+                                   SBM_SAVED_LINKS_NAME, SBM_DESCRIPTIONS_NAME, NULL},
     .signature = "\"" SBM_FIT_FORMAT "\"",
 };
 
@@ -182,6 +183,12 @@ static sbm_status summarise(sbm_fit *fit)
     const sbm_fit_result *result = finished->result;
     const sbm_enumeration *exact = finished->enumeration;
     sbm_fit_summary *summary = &fit->summary;
+    if (finished->attributes) {
+        SBM_TRY(sbm_describe_blocks(&finished->profile, finished->store, finished->attributes,
+                                    &finished->descriptions));
+        summary->columns = finished->descriptions->columns;
+        summary->column_count = finished->attributes->count;
+    }
     if (result->connectivity) {
         fit->blocks =
             sbm_alloc(&fit->job, result->blocks, sizeof *fit->blocks, "the table of blocks");
@@ -230,6 +237,8 @@ static sbm_status write_outputs(sbm_fit *fit)
     if (fit->options.posterior)
         SBM_TRY(write_file(fit, SBM_POSTERIOR_NAME, sbm_write_posterior));
     SBM_TRY(write_file(fit, SBM_HIERARCHY_NAME, sbm_write_hierarchy));
+    if (fit->finished.descriptions)
+        SBM_TRY(write_file(fit, SBM_DESCRIPTIONS_NAME, sbm_write_descriptions));
     SBM_TRY(write_file(fit, SBM_SAVED_FIT_NAME, sbm_write_saved_fit));
     if (fit->finished.result->member_links)
         SBM_TRY(write_file(fit, SBM_SAVED_LINKS_NAME, sbm_write_saved_links));
@@ -308,6 +317,7 @@ void sbm_fit_close(sbm_fit *fit)
     job->error = &ignored;
     sbm_finished_fit *finished = &fit->finished;
     sbm_diagnostics_free(job, &finished->diagnostics);
+    sbm_descriptions_close(finished->descriptions);
     sbm_profile_close(&finished->profile);
     sbm_free(job, fit->blocks);
     sbm_free(job, finished->enumeration);
@@ -352,6 +362,16 @@ sbm_status sbm_fit_blocks(sbm_fit *fit, unsigned level, uint32_t first, uint32_t
                         count, first);
     for (uint32_t i = 0; i < count; i++)
         blocks[i] = sbm_profile_block(profile, level, first + i);
+    return sbm_job_status(&fit->job);
+}
+
+sbm_status sbm_fit_describe(sbm_fit *fit, unsigned level, uint32_t number,
+                            sbm_block_description *description, sbm_error *error)
+{
+    *description->text = *description->members = '\0';
+    SBM_TRY(sbm_fit_blocks(fit, level, number, 1, &(sbm_block_summary){0}, error));
+    if (fit->finished.descriptions)
+        sbm_word_block(fit->finished.descriptions, level, number, description);
     return sbm_job_status(&fit->job);
 }
 

@@ -1,6 +1,6 @@
-/* Only numbers are written, so nothing needs quotes or escapes. */
 #include "output/export.h"
 
+#include "analysis/describe/saved.h"
 #include "base/decimal.h"
 #include "base/table.h"
 
@@ -69,21 +69,60 @@ static void write_key(sbm_writer *writer, const char *owner, const char *name, c
                      name, owner, name, type);
 }
 
-static void write_graphml(exporter *out, sbm_block_graph *graph)
+/* Beside what sbm_printable escapes, XML has no U+FFFE or U+FFFF. */
+static void write_text_data(sbm_writer *writer, const char *key, const char *text)
+{
+    char shown[4 * sizeof(sbm_block_description)];
+    sbm_write_format(writer, "<data key=\"%s\">", key);
+    for (const char *at = sbm_printable(shown, sizeof shown, text, strlen(text)); *at; at++) {
+        if (strchr("&<>", *at)) {
+            sbm_write_format(writer, "&#%d;", *at);
+        } else if (strncmp(at, "\xef\xbf", 2) == 0 && (unsigned char)at[2] >= 0xBE) {
+            at += 2;
+            sbm_write_format(writer, "\\xef\\xbf\\x%x", (unsigned char)*at);
+        } else {
+            sbm_write(writer, at, 1);
+        }
+    }
+    sbm_write_text(writer, "</data>");
+}
+
+static sbm_status write_nodes(sbm_writer *writer, sbm_block_graph *graph,
+                              sbm_description_reader *descriptions)
+{
+    for (uint32_t block = 0; block < graph->blocks; block++) {
+        const uint32_t members = *(const uint32_t *)sbm_paged_get(&graph->members, block);
+        sbm_write_format(writer, "<node id=\"%u\"><data key=\"size\">%u</data>", block, members);
+        if (descriptions->file.job) {
+            sbm_block_description words;
+            SBM_TRY(sbm_read_description(descriptions, graph->level, block, members, &words));
+            write_text_data(writer, "description", words.text);
+            if (descriptions->has_names)
+                write_text_data(writer, "best_connected", words.members);
+        }
+        sbm_write_text(writer, "</node>\n");
+    }
+    return SBM_OK;
+}
+
+static void write_graphml(exporter *out, sbm_block_graph *graph,
+                          sbm_description_reader *descriptions)
 {
     sbm_writer *writer = out->writer;
     sbm_write_text(writer, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                            "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n");
     write_key(writer, "node", "size", "long");
+    if (descriptions->file.job)
+        write_key(writer, "node", "description", "string");
+    if (descriptions->has_names)
+        write_key(writer, "node", "best_connected", "string");
     write_key(writer, "edge", "edges", graph->expected ? "double" : "long");
     write_key(writer, "edge", "weight", "double");
     write_key(writer, "edge", "rate", "double");
     sbm_write_format(writer, "<graph id=\"level%u\" edgedefault=\"%s\">\n", graph->level,
                      graph->saved.header.directed ? "directed" : "undirected");
-    for (uint32_t block = 0; block < graph->blocks; block++)
-        sbm_write_format(writer, "<node id=\"%u\"><data key=\"size\">%u</data></node>\n", block,
-                         *(const uint32_t *)sbm_paged_get(&graph->members, block));
-    if (sbm_block_graph_visit(graph, write_edge, out) == SBM_OK)
+    if (write_nodes(writer, graph, descriptions) == SBM_OK &&
+        sbm_block_graph_visit(graph, write_edge, out) == SBM_OK)
         sbm_write_text(writer, "</graph>\n</graphml>\n");
 }
 
@@ -96,8 +135,12 @@ void sbm_write_block_graph(sbm_writer *writer, sbm_block_graph *graph, sbm_expor
         .hidden = graph->expected ? 0 : 1 - graph->saved.shrinkage.visible,
     };
     exporter out = {writer, summary};
-    if (format == SBM_EXPORT_GRAPHML)
-        write_graphml(&out, graph);
-    else
+    if (format == SBM_EXPORT_LINKS) {
         write_table(&out, graph);
+        return;
+    }
+    sbm_description_reader descriptions;
+    if (sbm_description_reader_open(graph->job, graph->directory, &descriptions) == SBM_OK)
+        write_graphml(&out, graph, &descriptions);
+    (void)sbm_file_close(&descriptions.file);
 }

@@ -246,6 +246,8 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
         write_holdout(json, fit);
     if (fit->enumeration)
         write_enumeration(json, fit);
+    if (fit->descriptions)
+        sbm_write_attributes(json, fit);
     write_diagnostics(json, fit);
     write_certainty(json, fit);
     write_rulings(json, result->rulings);

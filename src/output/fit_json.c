@@ -34,6 +34,8 @@ static void write_block_table(sbm_json *json, sbm_finished_fit *fit, unsigned le
             sbm_json_rounded(json, "mean_in_degree", row.mean_degree[1], TABLE_DIGITS);
             write_partners(json, "in_partners", row.partners[1]);
         }
+        if (fit->descriptions)
+            sbm_write_description(json, fit->descriptions, level, number);
         sbm_json_close(json, '}');
     }
     sbm_json_close(json, ']');

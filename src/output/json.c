@@ -18,6 +18,10 @@ static char *start_line(const sbm_json *json, char *at)
 static inline char *start_value(sbm_json *json, const char *key)
 {
     char *at = sbm_writer_reserve(json->writer, VALUE_BYTES);
+    if (json->after_key) {
+        json->after_key = false;
+        return stpcpy(at, ": ");
+    }
     if (json->has_values)
         *at++ = ',';
     if (!json->row_depth && json->depth)
@@ -121,6 +125,12 @@ void sbm_json_text(sbm_json *json, const char *key, const char *text)
     }
     *at++ = '"';
     sbm_writer_advance(json->writer, at);
+}
+
+void sbm_json_key(sbm_json *json, const char *key)
+{
+    sbm_json_text(json, NULL, key);
+    json->after_key = true;
 }
 
 void sbm_json_matrix(sbm_json *json, const char *key, const double *values, size_t rows,

@@ -11,6 +11,7 @@ typedef struct sbm_json {
     unsigned depth;
     unsigned row_depth; /* of the open container that stays on one line, or 0 */
     bool has_values;    /* in the innermost container */
+    bool after_key;     /* see sbm_json_key */
 } sbm_json;
 
 /* `bracket` is the character itself. A row stays on one line, with all that it holds. */
@@ -34,5 +35,8 @@ void sbm_json_matrix(sbm_json *json, const char *key, const double *values, size
 
 /* Any bytes, shown as sbm_printable shows them. NULL is null. */
 void sbm_json_text(sbm_json *json, const char *key, const char *text);
+
+/* Any bytes likewise, as the key of the next value, whose own is then NULL. */
+void sbm_json_key(sbm_json *json, const char *key);
 
 #endif

@@ -1,5 +1,6 @@
 sources += files(
     'command.c',
+    'descriptions.c',
     'export.c',
     'facts.c',
     'fit_json.c',
@@ -27,6 +28,8 @@ report_parts = {
         'report/cells.js',
         'report/table.js',
         'report/view.js',
+        'report/sides.js',
+        'report/attributes.js',
         'report/toolbar.js',
         'report/card.js',
         'report/map_colours.js',

@@ -51,6 +51,8 @@ static void write_figures(sbm_writer *writer, sbm_finished_fit *fit)
         sbm_write_block_figures(&figures);
         sbm_write_cell_figures(&figures);
         sbm_write_node_figures(&figures);
+        if (fit->descriptions)
+            sbm_write_mark_figures(&figures);
     }
     sbm_listing_close(&figures.listing);
     sbm_json_close(&json, '}');

@@ -20,9 +20,16 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command);
 /* facts.c: the part of fit.json that the report holds too. */
 void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit);
 
-/* tables.c, model_bin.c, report.c and fit_json.c. A failure is recorded in the job. */
+/* descriptions.c, for a fit with attributes: the key `attributes`, and a block's keys. */
+void sbm_write_attributes(sbm_json *json, const sbm_finished_fit *fit);
+void sbm_write_description(sbm_json *json, sbm_descriptions *descriptions, unsigned level,
+                           uint32_t number);
+
+/* tables.c, descriptions.c, model_bin.c, report.c and fit_json.c. A failure is recorded in the job.
+ */
 typedef void sbm_fit_writer(sbm_writer *writer, sbm_finished_fit *fit);
-sbm_fit_writer sbm_write_memberships, sbm_write_posterior, sbm_write_hierarchy, sbm_write_saved_fit,
-    sbm_write_saved_links, sbm_write_report, sbm_write_fit_json;
+sbm_fit_writer sbm_write_memberships, sbm_write_posterior, sbm_write_hierarchy,
+    sbm_write_descriptions, sbm_write_saved_fit, sbm_write_saved_links, sbm_write_report,
+    sbm_write_fit_json;
 
 #endif

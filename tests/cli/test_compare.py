@@ -2,13 +2,12 @@
 import gzip
 import itertools
 import json
-import math
-import re
 from collections import Counter
 
 import numpy as np
 import pytest
 
+from tests.support.information import adjusted_information
 from tests.support.planted import nmi
 from tests.support.shapes import clique_ring
 
@@ -25,26 +24,6 @@ def adjusted_rand(first, second):
     a, b = (np.equal.outer(side, side)[upper] for side in (first, second))
     chance = a.mean() * b.mean()
     return 1 if (a == b).all() else ((a & b).mean() - chance) / ((a.mean() + b.mean()) / 2 - chance)
-
-
-def adjusted_information(first, second):
-    """Every pair of classes, and every overlap that they could have."""
-    n = len(first)
-    rows, columns, cells = Counter(first), Counter(second), Counter(zip(first, second))
-    if len(rows) == len(columns) == len(cells):
-        return 1
-
-    def information(x, a, b):
-        return x / n * math.log(n * x / (a * b))
-
-    found = sum(information(x, rows[a], columns[b]) for (a, b), x in cells.items())
-    chance = sum(
-        information(x, a, b) * (math.comb(a, x) * math.comb(n - a, b - x) / math.comb(n, b))
-        for a, b in itertools.product(rows.values(), columns.values())
-        for x in range(1, min(a, b) + 1)
-    )
-    entropies = sum(information(a, a, a) for a in [*rows.values(), *columns.values()])
-    return (found - chance) / (entropies / 2 - chance)
 
 
 def best_agreement(first, second):

@@ -147,3 +147,24 @@ def test_every_level_can_be_shown_and_every_block_found(sbm, open_report):
     assert page.text("#go-note") == f"The blocks of level 0 go from 0 to {last}."
     page.go_to("node", 77)
     assert page.text("#card h3") == f"Block {fit.labels()['77']} of level 0"
+
+
+def test_a_two_mode_map_has_one_side_as_rows_and_the_other_as_columns(sbm, open_report):
+    pairs = [
+        (user, item) for user in range(60) for item in range(90)
+        if (user // 30, item // 30) in [(0, 0), (0, 1), (1, 1), (1, 2)]
+    ]
+    fit = sbm.fit(sbm.ingest(pairs, "--bipartite"), "--flat")
+    page = open_report(fit)
+    assert "left side has 60 nodes in 2 blocks, and the right 90 nodes in 3" in page.text("header")
+    sides = [row["side"] for row in fit["block_table"]]
+    assert [row["Side"] for row in page.table("#blocks")] == sides
+    cells = [page.tip_at(x, y) for y in (0.25, 0.75) for x in (0.17, 0.5, 0.83)]
+    assert {tuple(sides[int(n)] for n in re.findall(r"lock (\d+)", tip[0])) for tip in cells} == {
+        ("left", "right")
+    }
+    # Chance gives a full cell 1,800 × 900 / 3,600 edges, or twice that for the shared items.
+    assert sorted(tip[1] for tip in cells) == sorted(2 * [
+        "No edges", "900 edges: 100% of the pairs, and 1× chance",
+        "900 edges: 100% of the pairs, and 2× chance",
+    ])

@@ -58,7 +58,8 @@ class Page:
         return [dict(zip(headings, row)) for row in rows]
 
     def numbers(self, selector: str, heading: str) -> list[float]:
-        return [float(re.sub("[,%×]", "", row[heading])) for row in self.table(selector)]
+        texts = [row[heading] for row in self.table(selector)]
+        return [float(re.sub("[,%×]", "", text).replace("−", "-")) for text in texts]
 
     def click(self, selector: str, text: str = "") -> None:
         """With the pointer, on the first match whose text starts so."""

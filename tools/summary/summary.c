@@ -41,17 +41,21 @@ static void say_block(cli_session *cli, const sbm_block_summary *block, uint32_t
 
 static void say_levels(cli_session *cli, const sbm_fit_summary *fit)
 {
-    cli_say(cli, "  %5s  %13s  %13s  %13s  %6s", "Level", "Blocks", "Most nodes", "Median",
-            fit->level->left_blocks ? "Left + right" : "Inside");
+    cli_say(cli, "  %5s  %13s  %13s  %13s  %6s%s", "Level", "Blocks", "Most nodes", "Median",
+            fit->level->left_blocks ? "Left + right" : "Inside",
+            fit->column_count ? "  Follows" : "");
     for (unsigned number = fit->levels; number-- > 0;) {
         const sbm_level_summary *level = &fit->level[number];
         cli_text last = {""};
         if (fit->level->left_blocks)
             cli_append(&last, "%4u + %u", level->left_blocks, level->blocks - level->left_blocks);
         else
-            last = percent(level->inside);
-        cli_say(cli, "  %5u  %13s  %13s  %13s  %6s", number, cli_count(level->blocks).text,
-                cli_count(level->largest).text, cli_count(level->median).text, last.text);
+            cli_append(&last, "%6s", percent(level->inside).text);
+        cli_say(cli, "  %5u  %13s  %13s  %13s  %-*s%s%s", number, cli_count(level->blocks).text,
+                cli_count(level->largest).text, cli_count(level->median).text,
+                fit->column_count && fit->level->left_blocks ? 12 : 0, last.text,
+                fit->column_count ? "  " : "",
+                fit->column_count ? followed_columns(fit, number).text : "");
     }
     cli_say(cli, "The blocks of level %u:", fit->overview);
 }
@@ -61,6 +65,7 @@ typedef struct listing {
     uint32_t nodes, blocks; /* in all */
     uint32_t listed, numbers[LISTED_BLOCKS];
     sbm_block_summary rows[LISTED_BLOCKS];
+    sbm_block_description words[LISTED_BLOCKS];
 } listing;
 
 /* By sbm_block_side. */
@@ -77,6 +82,9 @@ static sbm_status list_blocks(sbm_fit *fit, listings lists, sbm_error *error)
         list->nodes += block.members;
         list->blocks++;
         if (list->listed < LISTED_BLOCKS && block.members) {
+            if (sbm_fit_describe(fit, summary->overview, number, &list->words[list->listed],
+                                 error) != SBM_OK)
+                return error->status;
             list->numbers[list->listed] = number;
             list->rows[list->listed++] = block;
         }
@@ -92,6 +100,7 @@ static void say_blocks(cli_session *cli, const sbm_fit_summary *fit, const listi
     uint32_t rest = list->nodes;
     for (uint32_t i = 0; i < list->listed; i++) {
         say_block(cli, &list->rows[i], list->numbers[i]);
+        say_description(cli, &list->words[i]);
         rest -= list->rows[i].members;
     }
     if (rest > 0)
@@ -141,6 +150,7 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const list
     } else if (fit->blocks > 1) {
         say_blocks(cli, fit, &lists[SBM_SIDE_NONE]);
     }
+    say_attributes(cli, fit);
     if (fit->certainty < 1)
         cli_say(cli,
                 "A node's likeliest block has a mean probability of %s, taking the other nodes' "

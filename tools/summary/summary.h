@@ -7,4 +7,10 @@
 
 sbm_status summarise_fit(cli_session *cli, sbm_fit *fit, const char *output, sbm_error *error);
 
+/* attributes.c. The columns that a level follows most closely, each with its score; a `level` of
+ * fit->levels stands for each column's best. */
+cli_text followed_columns(const sbm_fit_summary *fit, unsigned level);
+void say_attributes(cli_session *cli, const sbm_fit_summary *fit);
+void say_description(cli_session *cli, const sbm_block_description *words);
+
 #endif

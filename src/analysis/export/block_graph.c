@@ -33,7 +33,7 @@ static sbm_status prefer_counts(sbm_block_graph *graph, const char *directory)
 sbm_status sbm_block_graph_open(sbm_job *job, const char *directory, uint32_t level,
                                 sbm_block_graph *graph)
 {
-    *graph = (sbm_block_graph){.job = job, .level = level};
+    *graph = (sbm_block_graph){.job = job, .directory = directory, .level = level};
     SBM_TRY(sbm_saved_open(job, directory, &graph->saved));
     if (!sbm_saved_is_nested(&graph->saved))
         SBM_TRY(prefer_counts(graph, directory));

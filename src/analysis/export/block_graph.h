@@ -17,6 +17,7 @@ typedef void sbm_block_link_visitor(void *user, sbm_block_link link);
 /* It must not move in memory. */
 typedef struct sbm_block_graph {
     sbm_job *job;
+    const char *directory;
     sbm_saved_reader saved;
     uint32_t level, blocks;
     sbm_paged members; /* a uint32_t for each block */

@@ -34,6 +34,13 @@ static void put_parent(listed_block *block)
     block->parent = position;
 }
 
+static void put_left(listed_block *block)
+{
+    sbm_hierarchy *hierarchy = block->listing->hierarchy;
+    const uint32_t number = sbm_number_of(hierarchy, block->tier, block->group);
+    sbm_pack_count(block->json, sbm_number_is_left(hierarchy, block->tier, number));
+}
+
 static void put_members(listed_block *block)
 {
     sbm_pack_count(block->json, block->totals.members);
@@ -107,6 +114,8 @@ static void write_columns(listed_block first)
     write_column(first, "number", put_number);
     if (first.tier < fit->profile.levels)
         write_column(first, "parent", put_parent);
+    if (fit->result->left_nodes)
+        write_column(first, "left", put_left);
     write_column(first, "members", put_members);
     write_column(first, "out", put_out);
     write_column(first, "inside", put_inside);

@@ -12,7 +12,8 @@ enum {
     SBM_REPORT_PARTNERED = 15000,   /* blocks whose partners are given, in about 15 bytes */
     SBM_REPORT_CELLS = 400000,      /* pairs of blocks, about 2.5 bytes each */
     SBM_REPORT_NODE_BYTES = 700000, /* for the nodes that are named */
-    SBM_REPORT_TEXT_BYTES = 64,     /* a longer id, name or value is cut */
+    SBM_REPORT_MARK_BYTES = 700000, /* for the blocks' descriptions */
+    SBM_REPORT_VALUES = 16384,      /* the distinct values in those */
 };
 
 typedef struct sbm_figures {
@@ -25,5 +26,6 @@ typedef struct sbm_figures {
 void sbm_write_block_figures(sbm_figures *figures); /* blocks.c */
 void sbm_write_cell_figures(sbm_figures *figures);  /* cells.c */
 void sbm_write_node_figures(sbm_figures *figures);  /* nodes.c */
+void sbm_write_mark_figures(sbm_figures *figures);  /* marks.c, with attributes */
 
 #endif

@@ -1,1 +1,1 @@
-sources += files('blocks.c', 'cells.c', 'listing.c', 'nodes.c', 'packed.c')
+sources += files('blocks.c', 'cells.c', 'listing.c', 'marks.c', 'nodes.c', 'packed.c')

@@ -4,14 +4,20 @@
 #include "output/figures/figures.h"
 #include "sbm/text.h"
 
-/* What a node takes beside its id. */
-enum { NODE_BYTES = 11 };
+/* What a node takes beside its id, and about what a name takes. */
+enum { NODE_BYTES = 11, NAME_BYTES = 24 };
+
+static bool has_names(const sbm_finished_fit *fit)
+{
+    return fit->descriptions && fit->descriptions->name_column != SBM_NO_ATTRIBUTE;
+}
 
 /* An id of bytes that must be escaped takes more, but then no more than the longest. */
 static uint32_t most_nodes(const sbm_finished_fit *fit)
 {
     const uint64_t id = sbm_divide_up(sbm_names_bytes(fit->names), fit->result->nodes);
-    return SBM_REPORT_NODE_BYTES / (NODE_BYTES + SBM_MIN(id, SBM_REPORT_TEXT_BYTES));
+    return SBM_REPORT_NODE_BYTES /
+           (NODE_BYTES + (has_names(fit) ? NAME_BYTES : 0) + SBM_MIN(id, SBM_SHOWN_BYTES));
 }
 
 /* A node is its finest listed block, as position × levels + level, plus 1, or 0 if it has none;
@@ -43,7 +49,7 @@ static void write_ids(const sbm_figures *figures, const sbm_member *hubs, size_t
     for (uint32_t node = 0; next < count && sbm_names_next(names, &name) == SBM_OK; node++) {
         if (hubs[next].node != node)
             continue;
-        char id[SBM_REPORT_TEXT_BYTES];
+        char id[SBM_SHOWN_BYTES];
         sbm_json_text(figures->json, NULL, sbm_printable(id, sizeof id, name.text, name.length));
         next++;
     }
@@ -58,6 +64,12 @@ void sbm_write_node_figures(sbm_figures *figures)
     (void)sbm_find_hubs(figures->fit, most_nodes(figures->fit), &hubs, &count);
     sbm_json_open(json, "named", '{');
     write_ids(figures, hubs, count);
+    if (has_names(figures->fit)) {
+        sbm_json_open_row(json, "names", '[');
+        for (size_t i = 0; i < count; i++)
+            sbm_json_text(json, NULL, sbm_show_name(figures->fit->descriptions, hubs[i].node).text);
+        sbm_json_close(json, ']');
+    }
     sbm_pack_open(json, "packed");
     for (size_t i = 0; i < count; i++)
         put_node(figures, &hubs[i]);

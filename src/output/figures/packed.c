@@ -31,11 +31,11 @@ static uint64_t folded(int64_t number)
 }
 
 /* The digits, folded, plus 1; and the power of ten, folded. */
-void sbm_pack_real(sbm_json *json, double value)
+void sbm_pack_real(sbm_json *json, double value, int digits)
 {
     const bool finite = isfinite(value);
     const double power =
-        finite && value != 0 ? fmax(floor(log10(fabs(value))) - 3, LEAST_POWER) : 0;
+        finite && value != 0 ? fmax(floor(log10(fabs(value))) + 1 - digits, LEAST_POWER) : 0;
     sbm_pack_count(json, finite ? folded(llround(value / pow(10, power))) + 1 : 0);
     sbm_pack_count(json, folded((int64_t)power));
 }

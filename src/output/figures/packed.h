@@ -12,8 +12,8 @@ void sbm_pack_close(sbm_json *json);
 
 void sbm_pack_count(sbm_json *json, uint64_t number);
 
-/* To four digits, as two numbers. What is not finite reads as null. */
-void sbm_pack_real(sbm_json *json, double value);
+/* To that many significant digits, as two numbers. What is not finite reads as null. */
+void sbm_pack_real(sbm_json *json, double value, int digits);
 
 /* A probability, to 0.1%. It reads as 1 only if it is. */
 void sbm_pack_probability(sbm_json *json, double probability);

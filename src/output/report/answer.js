@@ -56,9 +56,14 @@ function showAnswer() {
   const store = fit.store.replace(/\/+$/, "").split("/").pop();
   document.title = `${counted(fit.blocks, "block")} in ${store}`;
   byId("title").textContent = document.title;
-  addParagraphs("answer", [describeFit(), describeStructure(), describeTrust(),
+  addParagraphs("answer", [
+    describeFit(),
+    twoMode ? describeSides() : describeStructure(),
+    describeAttributes(),
+    describeTrust(),
     sentences(...checks.filter((check) => check.notable && !check.warns)
-      .map((check) => check.statement))]);
+      .map((check) => check.statement)),
+  ]);
   byId("cautions").append(...checks.filter((check) => check.warns).map((check) =>
     element("li", {}, element("b", {}, `Not met: ${check.title}. `), check.statement)));
 }

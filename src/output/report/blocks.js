@@ -33,7 +33,7 @@ function blockFigures() {
   return [
     ...(fit.directed ? [degree("Mean out-degree", "out"), degree("Mean in-degree", "in")]
       : [degree("Mean degree", "out")]),
-    barColumn("Links inside", shareInside, percent, 1),
+    !twoMode && barColumn("Links inside", shareInside, percent, 1),
     uncertain &&
       numberColumn("Certainty", (block) => (block.members ? block.certainty : null), percent),
   ].filter(Boolean);
@@ -49,6 +49,8 @@ function blockColumns() {
     level + 1 < levels.length && !oneParent &&
       numberColumn(`In level\u00a0${level + 1}`, (block) => block.parent.number,
         (number) => blockLink(number, level + 1)),
+    twoMode && wordsColumn("Side", sideOf, undefined, ""),
+    ...descriptionColumns("What marks it out", (block) => block),
     barColumn("Nodes", (block) => block.members, whole, largest),
     ...blockFigures(),
     ...Object.entries(PARTNER_HEADINGS).map(partnerColumn),
@@ -64,6 +66,7 @@ function showBlocks() {
     (rowScope ? ` in ${scopeName()}` : "");
   byId("blocks-note").textContent = sentences(
     `Click a block's number to ${level > 0 ? "open it" : "see its members"}, or a heading to sort.`,
+    attributeColumns.length > 0 && "A value's percentage is its share of the block's nodes.",
     "A node's degree is its number of edges. Other blocks come with their share of this one's",
     "links, and members with their degree.",
     uncertain && "Certainty is the members' mean probability of their own block" +
@@ -74,8 +77,7 @@ function showBlocks() {
   });
 }
 
-function scopeName() {
-  const { rowScope, columnScope } = view;
+function scopeName({ rowScope, columnScope } = view) {
   return rowScope === columnScope ? blockName(rowScope)
     : `blocks ${rowScope.number} and ${columnScope.number} of level ${rowScope.level}`;
 }

@@ -68,7 +68,7 @@ function pairsOf({ from, to }) {
 // The mean of the edges, if each node kept its degree and chose its neighbours at random.
 function chanceOf({ from, to }) {
   const product = from.out * inward(to) / fit.edges;
-  return fit.directed ? product : product / (from === to ? 4 : 2);
+  return fit.directed || twoMode ? product : product / (from === to ? 4 : 2);
 }
 
 const densityOf = (link) => ratio(link.edges, pairsOf(link));

@@ -4,6 +4,7 @@ const byId = (id) => document.getElementById(id);
 const fit = JSON.parse(byId("figures").textContent);
 const corrected = fit.model === "degree-corrected";
 const nested = fit.levels.length > 1;
+const twoMode = fit.bipartite;
 const searched = !fit.options.init &&
   (fit.options.nested || fit.options.min_blocks < fit.options.max_blocks);
 const uncertain = fit.blocks > 1 && !fit.options.hard;

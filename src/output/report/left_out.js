@@ -1,6 +1,7 @@
 // What the current view leaves out, and where to get it.
 
-const isComplete = () => view.blocks.every((block) => circleOf(block) === circleOf(view.blocks[0]));
+const isComplete = () => [view.rows, view.columns].every((blocks) =>
+  blocks.every((block) => circleOf(block) === circleOf(view.rows[0])));
 
 function showLeftOut() {
   const { level, blocks, rowScope, columnScope } = view;
@@ -15,8 +16,11 @@ function showLeftOut() {
       `${counted(missing, "node")}. fit.json has every block of every level.`,
     unopened && "Some of these blocks do not open, since this page leaves out their small parts. " +
       "hierarchy.tsv lists those, and fit.json has their figures.",
-    mapped < blocks.length && `The map has only the ${whole(mapped)} largest of these ` +
-      `${whole(blocks.length)} blocks. Open a block of a higher level to see all that lie in it.`,
+    describeOpposite(),
+    blocks.some((block) => !marksOf(block)) && "To stay small, this page leaves out the " +
+      "descriptions of some blocks. descriptions.tsv has them all.",
+    map.sides.some((side) => side.isCut) && `The map has only the ${whole(mapped)} largest of ` +
+      "these blocks. Open a block of a higher level to see all that lie in it.",
     !isComplete() && "To stay small, this page leaves out the grey cells, each of which has " +
       `fewer than ${whole(fit.cells[level].least)} edges. ${command} prints them all.`,
   ]));

@@ -6,6 +6,7 @@ function endColumns(heading, end) {
   return [
     numberColumn(heading, (link) => link[end].number, (number) => blockLink(number, view.level)),
     numberColumn("Its nodes", (link) => link[end].members),
+    ...descriptionColumns("What marks it out", (link) => link[end]),
   ];
 }
 
@@ -13,9 +14,11 @@ function showLinks() {
   const { level, links, blocks, rowScope } = view;
   const most = links.reduce((found, link) => Math.max(found, link.edges), 1);
   const edges = barColumn("Edges", (link) => link.edges, whole, most);
+  const [from, to] = fit.directed ? ["From block", "To block"]
+    : (twoMode && ["Left block", "Right block"]) || ["Block", "With block"];
   const columns = [
-    ...endColumns(fit.directed ? "From block" : "Block", "from"),
-    ...endColumns(fit.directed ? "To block" : "With block", "to"),
+    ...endColumns(from, "from"),
+    ...endColumns(to, "to"),
     edges,
     numberColumn("Pairs linked", densityOf, smallPercent),
     numberColumn("Against chance", overChance, times),
@@ -27,7 +30,7 @@ function showLinks() {
     links.length ? "Chance is what two blocks would share if each node kept its number of " +
       "edges, but chose its neighbours at random. Sort by the last column for the links that " +
       "size alone does not explain."
-      : blocks.length > 1 && isComplete() && "No edge joins two of these blocks.",
+      : (twoMode || blocks.length > 1) && isComplete() && "No edge joins two of these blocks.",
     !isComplete() && `Some pairs with fewer than ${whole(fit.cells[level].least)} edges are ` +
       "left out.");
   byId("links").hidden = !links.length;

@@ -7,6 +7,7 @@ listenForTips();
 listenToToolbar();
 listenToMap();
 followAddress();
+showAttributes();
 showCertainty();
 showScores();
 showChoice();

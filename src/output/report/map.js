@@ -18,7 +18,7 @@ function arrangeSide(all) {
     places[block.position] = place;
     offsets.push(offsets[place] + (byNodes ? block.members || 1 : 1));
   });
-  return { blocks, places, offsets, first: 0, end: blocks.length };
+  return { blocks, places, offsets, first: 0, end: blocks.length, isCut: all.length > MOST_MAPPED };
 }
 
 // Takes a range of places for each side, or nothing for all of them.
@@ -45,6 +45,9 @@ function zoomAround(counts) {
 function describeCell(from, to) {
   const link = { from, to, edges: edgesBetween(from, to) };
   const name = (block) => `block ${block.number} (${counted(block.members, "node")})`;
+  const marks = [...new Set([from, to])].map((block) =>
+    descriptionOf(block) && `${from === to ? "" : `${block.number}: `}${descriptionOf(block)}`);
+  if (twoMode && from === to) return [capitalised(name(from)), ...marks].filter(Boolean);
   const heading = from === to ? `Inside ${name(from)}`
     : capitalised(`${name(from)} ${fit.directed ? "to" : "and"} ${name(to)}`);
   const estimate = view.level === 0 && fit.estimates && fit.estimates[from.number][to.number];
@@ -56,6 +59,7 @@ function describeCell(from, to) {
       `pairs, and ${times(overChance(link))} chance`,
     estimate && estimate[0] !== null && `The model's ${corrected ? "rate" : "edge probability"}: ` +
       `${figure(estimate[0])} ± ${figure(estimate[1], 2)}`,
+    ...marks,
   ].filter(Boolean);
 }
 
@@ -72,11 +76,12 @@ function showMap() {
   map.shades = shadeLinks(map.links, map.measure);
   map.cursor = map.sides.map(({ places }) => Math.max(selected ? places[selected.position] : 0, 0));
   byId("map-note").textContent = sentences(
+    twoMode && "Rows are the left side's blocks, and columns the right side's.",
     fit.directed ? "A cell has the edges from its row's block to its column's."
       : "A cell has the edges between its row's block and its column's.",
     map.measure.note, "White means no edges.",
     map.byTree && "The tree shows the levels above.");
-  const lost = selected && rows.length > 3 * FOUND_AMONG &&
+  const lost = selected && view.blocks.length > 3 * FOUND_AMONG &&
     map.sides.some(({ places }) => places[selected.position] >= 0);
   zoomAround(map.sides.map(({ blocks }) => (lost ? FOUND_AMONG : blocks.length)));
 }

@@ -2,7 +2,6 @@
 
 const LEFT_OUT_GREY = [226, 229, 234];
 const WHITE = [255, 255, 255];
-const LARGEST_CELL = 130;
 const STRETCH = 1.25; // the most that a square map is out of shape
 const LEAST_LABELLED = 7.5;
 const mapFont = (size) => `${size}px system-ui, sans-serif`;
@@ -87,8 +86,12 @@ function drawValues(pen) {
   });
 }
 
-function cutToWidth(pen, text, width) {
-  const letters = [...text];
+// Drops the last parts of a caption until it fits, and then the last letters of the first.
+function cutToWidth(pen, parts, width) {
+  if (parts.length > 1 && pen.measureText(parts.join("; ")).width > width) {
+    return cutToWidth(pen, parts.slice(0, -1), width);
+  }
+  const letters = [...parts.join("; ")];
   let kept = letters.length;
   const shown = () => letters.slice(0, kept).join("") + (kept < letters.length ? "…" : "");
   while (kept > 0 && pen.measureText(shown()).width > width) kept -= Math.ceil(kept / 16);
@@ -96,7 +99,11 @@ function cutToWidth(pen, text, width) {
 }
 
 // What stands beside a block's row, after its number.
-const rowCaption = (block) => counted(block.members, "node");
+function rowCaption(block) {
+  const names = fit.named.names ? namedIn(block).slice(0, 3).map(nameOf) : [];
+  return [marksOf(block) || [], names, [counted(block.members, "node")]]
+    .find((parts) => parts.length);
+}
 
 function drawLabels(pen, numberWidth, captionWidth) {
   const [y, x] = map.axes;
@@ -166,12 +173,13 @@ function drawMap() {
   const grain = Math.ceil(window.devicePixelRatio);
   const room = Math.max(canvas.parentElement.clientWidth, 200);
   const numberWidth = 6 + 8 * String(levels[view.level].count - 1).length;
-  const captionWidth = room < 560 ? 0 : 100;
+  const captionWidth = room < 560 ? 0 : (fit.attributes && Math.round(room / 3.6)) || 100;
   const left = map.byTree ? Math.round(Math.min(room / 10, 18 * treeHeight())) : 1;
   const top = Math.max(numberWidth, 22);
   const [rows, columns] = map.sides.map(({ first, end }) => Math.max(end - first, 2));
-  const widest = Math.min(room - left - numberWidth - captionWidth, columns * LARGEST_CELL);
-  const tallest = Math.min(rows * LARGEST_CELL,
+  const largestCell = 50 + 240 / Math.max(rows, columns);
+  const widest = Math.min(room - left - numberWidth - captionWidth, columns * largestCell);
+  const tallest = Math.min(rows * largestCell,
     Math.max(window.innerHeight - byId("toolbar").offsetHeight - top - 18, 160));
   const height = Math.floor(Math.min(tallest, STRETCH * widest * Math.max(rows / columns, 1)));
   const width = Math.floor(Math.min(widest, STRETCH * height * Math.max(columns / rows, 1)));

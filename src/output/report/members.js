@@ -7,11 +7,12 @@ let namedNodes = [];
 
 function readNodes() {
   const packed = new Unpacker(fit.named.packed);
-  const nodes = fit.named.ids.map((id) => {
+  const nodes = fit.named.ids.map((id, at) => {
     const code = packed.count() - 1;
     const block =
       code >= 0 && levels[code % levels.length].blocks[Math.floor(code / levels.length)];
-    return { id, block, degree: packed.count(), probability: packed.probability() };
+    const name = fit.named.names && fit.named.names[at];
+    return { id, name, block, degree: packed.count(), probability: packed.probability() };
   });
   namedNodes = nodes.filter((node) => node.block).sort((a, b) => b.degree - a.degree);
 }
@@ -30,14 +31,17 @@ function namedIn(block) {
   return block.named || [];
 }
 
-const nameOf = (node) => node.id;
+const nameOf = (node) => node.name || node.id;
 const memberItem = (node) => listItem(usersText(nameOf(node)), whole(node.degree));
 
-// An exact match, or else the best-connected node whose name holds the text.
+// An exact match of the id or the name, or else the best-connected node whose name holds the text.
 function findNode(text) {
   const wanted = text.toLowerCase();
-  return namedNodes.find((node) => node.id === text) || (/\D/.test(text) &&
-    namedNodes.find((node) => nameOf(node).toLowerCase().includes(wanted)));
+  return [
+    (node) => node.id === text,
+    (node) => nameOf(node).toLowerCase() === wanted,
+    (node) => /\D/.test(text) && nameOf(node).toLowerCase().includes(wanted),
+  ].reduce((found, matches) => found || namedNodes.find(matches), null);
 }
 
 function homeColumn(level) {
@@ -54,6 +58,7 @@ function showMembers() {
   const degree = numberColumn("Degree", (node) => node.degree);
   const columns = [
     wordsColumn("Node", (node) => node.id),
+    fit.named.names && wordsColumn("Name", (node) => node.name),
     degree,
     ...[...new Set([view.level, 0])].map(homeColumn),
     uncertain && numberColumn("Probability", (node) => node.probability, percent),

@@ -15,8 +15,8 @@ function barColumn(heading, value, format, most) {
 }
 
 // `content` gives a list of texts and nodes.
-function wordsColumn(heading, text, content = (row) => [usersText(text(row))]) {
-  return { heading, text, cell: (row) => element("td", { class: "words" }, ...content(row)) };
+function wordsColumn(heading, text, content = (row) => [usersText(text(row))], style = "words") {
+  return { heading, text, cell: (row) => element("td", { class: style }, ...content(row)) };
 }
 
 const headingOf = ({ value }, ...children) =>

@@ -3,13 +3,10 @@
 function trailSteps() {
   const { top, rowScope, columnScope } = view;
   const steps = [];
-  for (let scope = rowScope, other = columnScope; scope;) {
-    const [row, column] = [scope, other];
-    steps.unshift([row === column ? capitalised(blockName(row))
-      : `Blocks ${row.number} and ${column.number} of level ${row.level}`,
-    () => openBlocks(row, column)]);
-    scope = scopeAround(row, column, top);
-    other = scope;
+  for (let scopes = rowScope && { rowScope, columnScope }; scopes;) {
+    const { rowScope: row, columnScope: column } = scopes;
+    steps.unshift([capitalised(scopeName(scopes)), () => openBlocks(row, column)]);
+    scopes = scopesAround(row, column, top);
   }
   const all = `All ${counted(levels[top].count, "block")}${nested ? ` of level ${top}` : ""}`;
   return [[fit.blocks > 1 ? all : "The one block", () => visit(wholeLevel(top))], ...steps];

@@ -9,6 +9,7 @@ const readPartners = (packed, block) => (block.members < fit.least_partnered ? n
 // Each gives a block the property of its name, if the level has that column.
 const COLUMN_READERS = {
   number: (packed) => packed.count(),
+  left: (packed) => packed.count() === 1,
   members: (packed) => packed.count(),
   out: (packed) => packed.count(),
   in: (packed) => packed.count(),

@@ -3,7 +3,7 @@
 
 // The blocks of `level` that lie in `rowScope` and in `columnScope`, each a block above or null for
 // the whole graph. `top` is the level from whose whole the reader came down. showView adds the
-// lists `rows`, `columns`, `blocks` (the two together) and `links`.
+// list of those `blocks`, the map's `rows` and `columns`, and the `links` between the two.
 const view = {};
 
 const wholeLevel = (level) =>
@@ -40,7 +40,9 @@ function showView(place) {
   const rows = blocksWithin(rowScope, level);
   const columns = rowScope === columnScope ? rows : blocksWithin(columnScope, level);
   const blocks = rows === columns ? rows : rows.concat(columns);
-  Object.assign(view, place, { rows, columns, blocks, links: linksAmong(rows, columns, level) });
+  const lists = twoMode ? twoModeLists(rows, columns, place) : { rows, columns };
+  const links = linksAmong(lists.rows, lists.columns, level);
+  Object.assign(view, place, lists, { blocks, links });
   hideTip();
   showToolbar();
   showCard();
@@ -96,34 +98,30 @@ function openBlocks(row, column = row) {
   visit({ level, top: view.top, rowScope: row, columnScope: column, selected: null });
 }
 
-// The nearest ancestor that holds more than these blocks do, or null if there is none up to `top`.
-function scopeAround(block, other, top) {
-  let scope = block;
-  while (scope && scope.level <= top &&
-    (scope.members === block.members || ancestorAt(other, scope.level) !== scope)) {
-    scope = scope.parent;
+// The nearest two ancestors that hold more than these two blocks do, or null if there are none up
+// to level `top`. Either two may be the same.
+function scopesAround(row, column, top) {
+  for (let a = row.parent, b = column.parent; a && a.level <= top; a = a.parent, b = b.parent) {
+    if (a.members > row.members || b.members > column.members) {
+      return { rowScope: a, columnScope: b };
+    }
   }
-  return scope && scope.level <= top ? scope : null;
+  return null;
 }
 
-// A block among its nearest relatives.
-function placeOf(block, other, top) {
-  const scope = scopeAround(block, other, top);
-  if (scope) {
-    const level = levelThatDivides([scope]);
-    const selected = ancestorAt(block, level);
-    return { level, top, rowScope: scope, columnScope: scope, selected };
-  }
-  const level = Math.max(top, block.level);
-  return { ...wholeLevel(level), selected: ancestorAt(block, level) };
+// The place from which a reader opens these blocks.
+function placeAbove(row, column, top) {
+  const scopes = scopesAround(row, column, top);
+  const level = scopes ? scopes.rowScope.level - 1 : top;
+  return { ...wholeLevel(top), ...scopes, level, selected: ancestorAt(row, level) };
 }
 
 function goToBlock(block) {
   const top = Math.max(view.top, fit.overview);
-  const scope = scopeAround(block, block, top);
+  const scopes = scopesAround(block, block, top);
   if (view.blocks.includes(block)) visit({ ...view, selected: block });
-  else if (!scope) visit({ ...wholeLevel(block.level), selected: block });
-  else visit({ level: block.level, top, rowScope: scope, columnScope: scope, selected: block });
+  else if (!scopes) visit({ ...wholeLevel(block.level), selected: block });
+  else visit({ level: block.level, top, ...scopes, selected: block });
   bringIntoView("map-section");
 }
 
@@ -131,7 +129,7 @@ const canGoUp = () => Boolean(view.rowScope) || view.level + 1 < levels.length;
 
 function goUp() {
   const { level, top, rowScope, columnScope, selected } = view;
-  if (rowScope) visit(placeOf(rowScope, columnScope, top));
+  if (rowScope) visit(placeAbove(rowScope, columnScope, top));
   else if (canGoUp()) visit({ ...wholeLevel(level + 1), selected: selected && selected.parent });
 }
 

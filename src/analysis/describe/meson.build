@@ -1,0 +1,1 @@
+sources += files('descriptions.c', 'lineup.c', 'marks.c', 'saved.c', 'words.c')
