@@ -35,15 +35,10 @@ A link is a pair of blocks, or a block with itself:
 
 The rate is the plain estimate, and no probability: see *--omegas*. It differs
 from *connectivity* in _fit.json_ only where memberships are uncertain, since
-that spreads each node over its blocks.
+that spreads each node over its blocks, and after *--holdout*, since the links
+include the hidden edges.
 
 The links come in the order in which the fit keeps them, not by number.
-
-## After --holdout
-
-The fit never saw the hidden edges, so *edges* and the degrees leave them out.
-The pairs are scaled to the visible share, and a Bernoulli rate is kept at
-most 1. The summary says so.
 
 ## Fits without counts
 
@@ -65,7 +60,9 @@ To get counts, fit the store again with *--init* _DIR_.
 	Print a GraphML graph. Each block is a node, in order, whose id is its
 	number and whose *size* is its members. Each link with edges is an edge, or
 	a loop, with *edges* and *rate*. *weight* repeats *edges*, since Gephi and
-	igraph look for that name.
+	igraph look for that name. After *--attributes*, a node also has the texts
+	of _descriptions.tsv_: its *description*, and *best_connected* if the nodes
+	have names.
 
 *--thetas*
 	Print each node's θ in the law of *sbm-predict*(1): *node* and *theta*, or in

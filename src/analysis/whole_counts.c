@@ -185,13 +185,48 @@ sbm_status sbm_member_next(sbm_member_reader *reader, sbm_member *member)
     if (!sbm_node_range_holds(&reader->range, node))
         SBM_TRY(sbm_node_range_load(&reader->range, node));
     const sbm_fitted_node fitted = sbm_node_range_get(&reader->range, node);
-    *member = (sbm_member){node, fitted.degrees[0] + fitted.degrees[1], *fitted.shares};
-    if (!reader->whole)
-        return SBM_OK;
-    sbm_record record;
-    do {
+    memcpy(reader->degrees, fitted.degrees, sizeof reader->degrees);
+    for (bool more = reader->whole != NULL; more;) {
+        sbm_record record;
         SBM_TRY(sbm_cursor_next(reader->whole, &record));
-        member->degree = record.degree[0] + record.degree[1];
-    } while (record.first + record.count < member->degree);
+        memcpy(reader->degrees, record.degree, sizeof reader->degrees);
+        more = record.first + record.count < record.degree[0] + record.degree[1];
+    }
+    *member = (sbm_member){node, reader->degrees[0] + reader->degrees[1], *fitted.shares};
     return SBM_OK;
+}
+
+/* Adds every node to the blocks from `first` on, as many as are resident together. */
+static sbm_status count_stripe(sbm_member_reader *reader, sbm_group_table *totals, uint64_t first)
+{
+    const sbm_fit_result *result = reader->range.result;
+    for (uint32_t node = 0; node < result->nodes; node++) {
+        sbm_member member;
+        SBM_TRY(sbm_member_next(reader, &member));
+        const uint32_t *degrees = reader->degrees;
+        if (member.likeliest.block - first < totals->records.stripe)
+            sbm_add_totals(sbm_group_edit(totals, 1, member.likeliest.block),
+                           &(sbm_group_totals){.members = 1,
+                                               .degrees = {degrees[0], degrees[1]},
+                                               .degree_products = (uint64_t)degrees[0] *
+                                                                  degrees[result->directed]});
+    }
+    return SBM_OK;
+}
+
+sbm_status sbm_count_whole_totals(const sbm_profile *profile, sbm_store *store,
+                                  sbm_group_table *totals)
+{
+    const sbm_fit_result *result = profile->result;
+    const sbm_tree *tree = &result->hierarchy->tree;
+    SBM_TRY(sbm_group_table_open(tree, sizeof(sbm_group_totals), sbm_fit_room(result) / 3, totals));
+    for (uint64_t first = 0; first < result->blocks; first += totals->records.stripe) {
+        sbm_member_reader reader;
+        if (sbm_member_reader_open(profile, store, &reader) == SBM_OK)
+            (void)count_stripe(&reader, totals, first);
+        sbm_member_reader_close(&reader);
+        SBM_TRY(sbm_job_status(result->job));
+    }
+    sbm_lift_totals(tree, totals);
+    return sbm_job_status(result->job);
 }

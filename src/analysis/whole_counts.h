@@ -15,6 +15,11 @@ static inline sbm_link_rows *sbm_visible_links(const sbm_fit_result *result)
 sbm_status sbm_count_whole_links(sbm_holdout *holdout, const sbm_fit_result *result,
                                  sbm_link_rows **links);
 
+/* Each group's members and their degrees, as sbm_group_totals. Close `totals` even after a failure.
+ */
+sbm_status sbm_count_whole_totals(const sbm_profile *profile, sbm_store *store,
+                                  sbm_group_table *totals);
+
 typedef struct sbm_member {
     uint32_t node, degree; /* out and in together, with the hidden edges */
     sbm_share likeliest;   /* in the tree's numbering */
@@ -25,6 +30,7 @@ typedef struct sbm_member_reader {
     sbm_node_range range;
     sbm_cursor *whole; /* NULL if the fit saw every edge */
     uint32_t next;
+    uint32_t degrees[2]; /* the last node's, out and in */
 } sbm_member_reader;
 
 /* `store` is the whole graph. Close the reader even after a failure. */

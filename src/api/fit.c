@@ -240,7 +240,7 @@ static sbm_status write_outputs(sbm_fit *fit)
     if (fit->finished.descriptions)
         SBM_TRY(write_file(fit, SBM_DESCRIPTIONS_NAME, sbm_write_descriptions));
     SBM_TRY(write_file(fit, SBM_SAVED_FIT_NAME, sbm_write_saved_fit));
-    if (fit->finished.result->member_links)
+    if (fit->finished.profile.counts != fit->finished.result->links)
         SBM_TRY(write_file(fit, SBM_SAVED_LINKS_NAME, sbm_write_saved_links));
     SBM_TRY(write_file(fit, SBM_REPORT_NAME, sbm_write_report));
     /* Last, so that its time and peak memory cover the others. */

@@ -1,28 +1,8 @@
-/* The edges between the groups of any tier of a fit's hierarchy, over ordered pairs. Where the
- * result has `links`, they are counted between the members; otherwise they are the expected ones,
- * under the memberships. */
+/* The pairs of nodes between two groups of a hierarchy. */
 #ifndef SBM_FIT_CELLS_H
 #define SBM_FIT_CELLS_H
 
 #include "fit/fit.h"
-
-typedef struct sbm_fit_cell {
-    sbm_block_id to;
-    double edges;
-    double pairs; /* N or D, less the hidden share; NaN beside counted edges: see sbm_fit_pairs */
-} sbm_fit_cell;
-
-/* Some of a row's cells, with rising columns. Counted rows leave out the cells without edges. */
-typedef void sbm_fit_cell_visitor(void *user, sbm_block_id from, const sbm_fit_cell *cells,
-                                  uint32_t count);
-
-/* Rows [first, first + count), in the tree's numbering. */
-sbm_status sbm_fit_visit_cells(const sbm_fit_result *result, unsigned tier, sbm_block_id first,
-                               uint32_t count, sbm_fit_cell_visitor *visit, void *user);
-
-/* The pairs that go with a cell's edges. */
-double sbm_fit_pairs(const sbm_fit_result *result, unsigned tier, sbm_block_id from,
-                     const sbm_fit_cell *cell);
 
 /* What a group brings to N or D: the sums of its members' weights, which are 1 or their degrees. */
 typedef struct sbm_group_weights {

@@ -29,6 +29,17 @@ void sbm_add_totals(sbm_group_totals *sum, const sbm_group_totals *part)
     sum->size += part->size;
 }
 
+void sbm_lift_totals(const sbm_tree *tree, sbm_group_table *totals)
+{
+    for (unsigned tier = 1; tier < tree->height; tier++)
+        for (sbm_block_id group = 0; group < tree->count[tier]; group++) {
+            const sbm_group_totals part =
+                *(const sbm_group_totals *)sbm_group_get(totals, tier, group);
+            sbm_add_totals(sbm_group_edit(totals, tier + 1, sbm_tree_parent(tree, tier, group)),
+                           &part);
+        }
+}
+
 /* Adds every node to the blocks from `first` on, as many as are resident together. */
 static sbm_status count_stripe(sbm_hierarchy *hierarchy, sbm_node_range *range, uint64_t first)
 {
@@ -67,13 +78,7 @@ static sbm_status count_totals(sbm_hierarchy *hierarchy, const sbm_fit_result *r
         status = count_stripe(hierarchy, &range, first);
     sbm_node_range_free(&range);
     SBM_TRY(status);
-    for (unsigned tier = 1; tier < tree->height; tier++)
-        for (sbm_block_id group = 0; group < tree->count[tier]; group++) {
-            const sbm_group_totals part = sbm_totals_of(hierarchy, tier, group);
-            sbm_add_totals(
-                sbm_group_edit(&hierarchy->totals, tier + 1, sbm_tree_parent(tree, tier, group)),
-                &part);
-        }
+    sbm_lift_totals(tree, &hierarchy->totals);
     return sbm_job_status(tree->job);
 }
 

@@ -18,6 +18,8 @@ typedef struct sbm_group_totals {
 } sbm_group_totals;
 
 void sbm_add_totals(sbm_group_totals *sum, const sbm_group_totals *part);
+/* Adds up those of tier 1 into the tiers above. */
+void sbm_lift_totals(const sbm_tree *tree, sbm_group_table *totals);
 
 enum { SBM_CERTAINTY_BINS = 20 };
 

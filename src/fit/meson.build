@@ -1,6 +1,5 @@
 sources += files(
     'block_state.c',
-    'cells.c',
     'checkpoint.c',
     'converge.c',
     'fit.c',

@@ -1,4 +1,5 @@
 /* model.bin and links.bin. */
+#include "analysis/whole_counts.h"
 #include "fit/saved/writer.h"
 #include "output/writers.h"
 
@@ -10,5 +11,13 @@ void sbm_write_saved_fit(sbm_writer *writer, sbm_finished_fit *fit)
 
 void sbm_write_saved_links(sbm_writer *writer, sbm_finished_fit *fit)
 {
-    (void)sbm_save_member_links(writer, fit->result, sbm_store_shape(fit->store)->max_degree);
+    sbm_group_table whole = {0};
+    sbm_saved_counts counts = {fit->profile.counts, &fit->result->hierarchy->totals, 1};
+    if (fit->profile.whole) {
+        counts.totals = &whole;
+        (void)sbm_count_whole_totals(&fit->profile, fit->store, &whole);
+    }
+    if (sbm_job_status(fit->job) == SBM_OK)
+        (void)sbm_save_counts(writer, fit->result, counts, sbm_store_shape(fit->store)->max_degree);
+    sbm_paged_close(&whole.records);
 }

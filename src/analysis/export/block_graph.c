@@ -6,7 +6,7 @@
 
 #include "analysis/export/sources.h"
 
-/* Puts the file of counts, if there is one, in the place of a model of version 1. */
+/* Puts the file of counts, if there is one, in the place of the model. */
 static sbm_status prefer_counts(sbm_block_graph *graph, const char *directory)
 {
     char path[PATH_MAX];
@@ -35,8 +35,7 @@ sbm_status sbm_block_graph_open(sbm_job *job, const char *directory, uint32_t le
 {
     *graph = (sbm_block_graph){.job = job, .directory = directory, .level = level};
     SBM_TRY(sbm_saved_open(job, directory, &graph->saved));
-    if (!sbm_saved_is_nested(&graph->saved))
-        SBM_TRY(prefer_counts(graph, directory));
+    SBM_TRY(prefer_counts(graph, directory));
     graph->expected = !sbm_saved_is_nested(&graph->saved);
     return graph->expected ? sbm_expected_links_open(graph, directory)
                            : sbm_counted_links_open(graph, directory);

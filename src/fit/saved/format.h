@@ -30,8 +30,9 @@
  * from 0. Each edge counts once: an undirected row starts at the diagonal. A varint has 7 bits in
  * each byte, the lowest first, and the top bit says that more follow.
  *
- * Version 3 has no counts of edges, so SBM_SAVED_LINKS_NAME stands beside it. That is the same fit
- * in version 2, without the nodes or any tagged section. */
+ * Version 3 has no counts of edges, and after a holdout version 2 has only the visible ones. Then
+ * SBM_SAVED_LINKS_NAME has those of the whole graph. It is the same fit in version 2, without the
+ * nodes or any tagged section. */
 #ifndef SBM_FIT_SAVED_FORMAT_H
 #define SBM_FIT_SAVED_FORMAT_H
 

@@ -14,6 +14,7 @@ enum { PIECE_CELLS = 512, GROUP_VARINTS = 5 };
 
 typedef struct saver {
     const sbm_fit_result *result;
+    sbm_saved_counts counts;
     sbm_frame_writer frames;
 } saver;
 
@@ -88,7 +89,8 @@ static void put_tagged_sections(saver *save)
 static void put_group(saver *save, unsigned tier, sbm_block_id group)
 {
     sbm_hierarchy *hierarchy = save->result->hierarchy;
-    const sbm_group_totals totals = sbm_totals_of(hierarchy, tier, group);
+    const sbm_group_totals totals =
+        *(const sbm_group_totals *)sbm_group_get(save->counts.totals, tier, group);
     sbm_frame_make_room(&save->frames, (size_t)GROUP_VARINTS * SBM_VARINT_BYTES,
                         SBM_SAVED_FRAME_BYTES);
     char *at = sbm_put_varint(save->frames.at, sbm_number_of(hierarchy, tier, group));
@@ -153,13 +155,13 @@ static sbm_status cut_row(void *user, sbm_block_id from, const sbm_link *cells, 
     return SBM_OK;
 }
 
-static sbm_status put_hierarchy(saver *save, sbm_link_rows *links)
+static sbm_status put_hierarchy(saver *save)
 {
     const sbm_fit_result *result = save->result;
     const sbm_tree *tree = &result->hierarchy->tree;
     sbm_frame_writer *frames = &save->frames;
-    const sbm_saved_shrinkage shrinkage = {result->visible, PRIOR_EDGES,
-                                           result->model->most_rate(result->visible)};
+    const sbm_saved_shrinkage shrinkage = {save->counts.visible, PRIOR_EDGES,
+                                           result->model->most_rate(save->counts.visible)};
     sbm_frame_put(frames, &shrinkage, sizeof shrinkage);
     sbm_section_end(frames);
 
@@ -177,7 +179,7 @@ static sbm_status put_hierarchy(saver *save, sbm_link_rows *links)
     row_cutter cutter = {.save = save};
     for (unsigned tier = 1; tier <= tree->height; tier++) {
         SBM_TRY(sbm_job_poll(result->job));
-        SBM_TRY(sbm_links_visit(links, tier, 0, tree->count[tier], cut_row, &cutter));
+        SBM_TRY(sbm_links_visit(save->counts.links, tier, 0, tree->count[tier], cut_row, &cutter));
         cut_piece(&cutter);
         sbm_section_end(frames);
     }
@@ -185,21 +187,22 @@ static sbm_status put_hierarchy(saver *save, sbm_link_rows *links)
 }
 
 /* In version 2 if there are `links`. */
-static sbm_status save_model(sbm_writer *writer, const sbm_fit_result *result, sbm_link_rows *links,
-                             uint32_t max_degree)
+static sbm_status save_model(sbm_writer *writer, const sbm_fit_result *result,
+                             sbm_saved_counts counts, uint32_t max_degree)
 {
     saver *save = open_saver(writer, result);
     if (!save)
         return SBM_ERROR_MEMORY;
-    const sbm_saved_header header = header_of(result, links, max_degree);
+    save->counts = counts;
+    const sbm_saved_header header = header_of(result, counts.links, max_degree);
     sbm_write(writer, SBM_SAVED_MAGIC, SBM_SAVED_MAGIC_BYTES);
     sbm_frame_put(&save->frames, &header, sizeof header);
     sbm_frame_end(&save->frames);
-    if (links)
-        (void)put_hierarchy(save, links);
+    if (counts.links)
+        (void)put_hierarchy(save);
     else
         put_connectivity(save);
-    if (links == result->links)
+    if (counts.links == result->links)
         put_tagged_sections(save);
     sbm_frame_end(&save->frames);
     sbm_free(result->job, save);
@@ -208,7 +211,8 @@ static sbm_status save_model(sbm_writer *writer, const sbm_fit_result *result, s
 
 sbm_status sbm_save_model(sbm_writer *writer, const sbm_fit_result *result, uint32_t max_degree)
 {
-    return save_model(writer, result, result->links, max_degree);
+    const sbm_saved_counts counts = {result->links, &result->hierarchy->totals, result->visible};
+    return save_model(writer, result, counts, max_degree);
 }
 
 sbm_status sbm_reopen_model(const sbm_fit_result *result, sbm_saved_reader *reader)
@@ -222,10 +226,10 @@ sbm_status sbm_reopen_model(const sbm_fit_result *result, sbm_saved_reader *read
     return sbm_job_status(result->job);
 }
 
-sbm_status sbm_save_member_links(sbm_writer *writer, const sbm_fit_result *result,
-                                 uint32_t max_degree)
+sbm_status sbm_save_counts(sbm_writer *writer, const sbm_fit_result *result,
+                           sbm_saved_counts counts, uint32_t max_degree)
 {
-    return save_model(writer, result, result->member_links, max_degree);
+    return save_model(writer, result, counts, max_degree);
 }
 
 static void put_node(sbm_frame_writer *frames, const sbm_saved_header *header, sbm_name name,

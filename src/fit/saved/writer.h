@@ -22,8 +22,14 @@ sbm_status sbm_reopen_model(const sbm_fit_result *result, sbm_saved_reader *read
 /* Follows sbm_save_model. */
 sbm_status sbm_save_nodes(sbm_writer *writer, const sbm_fit_result *result, sbm_names *names);
 
-/* Writes the whole of SBM_SAVED_LINKS_NAME, for a result with `member_links`. */
-sbm_status sbm_save_member_links(sbm_writer *writer, const sbm_fit_result *result,
-                                 uint32_t max_degree);
+typedef struct sbm_saved_counts {
+    sbm_link_rows *links;
+    sbm_group_table *totals; /* only the members and their degrees are read */
+    double visible;          /* the share of the pairs that both were counted in */
+} sbm_saved_counts;
+
+/* Writes the whole of SBM_SAVED_LINKS_NAME, for counts other than the result's own `links`. */
+sbm_status sbm_save_counts(sbm_writer *writer, const sbm_fit_result *result,
+                           sbm_saved_counts counts, uint32_t max_degree);
 
 #endif
