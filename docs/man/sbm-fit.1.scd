@@ -86,6 +86,12 @@ not change them.
 	go by their numbers, from 1. A cell is kept up to 200 bytes; longer ones are
 	still told apart.
 
+	The fit then tells how closely each level follows each column, by adjusted
+	mutual information. It describes each block by the codes that mark it out,
+	each with its share of the members, and by the means of its measurements. A
+	column called _name_, or a _label_ whose values mostly differ, names the
+	members.
+
 *--id-column* _NAME_
 	The column of ids, by name or counting from 1. The default is the one named
 	_id_, _node_ or the like, or else the first.

@@ -26,6 +26,12 @@ _hierarchy.tsv_
 	of level 0, in order, with the blocks that it lies in. A flat fit has only
 	the first column.
 
+_descriptions.tsv_
+	With *--attributes*: the header _level_, _block_, _nodes_, _description_, and
+	_best_connected_ if the nodes have names, then a row for each block of each
+	level, as in *block_table*. Text stands in double quotes. It gets an
+	apostrophe before it if it starts like a formula, or with an apostrophe.
+
 _fit.json_
 	The model, its scores and its diagnostics.
 
@@ -37,8 +43,9 @@ _model.bin_
 	need no store.
 
 _links.bin_
-	In a fit that keeps a matrix of rates: the edges between the blocks' members,
-	for *sbm-export*(1). Any other has them in _model.bin_.
+	In a fit that keeps a matrix of rates, and after *--holdout*: all the edges
+	between the blocks' members, for *sbm-export*(1).
+	Any other has them in _model.bin_.
 
 # TABLES
 
@@ -67,8 +74,8 @@ Only *run* differs between two fits of one graph with the same options.
 	*null*. Later releases may add keys without changing the format's version.
 
 *nodes*, *edges*, *directed*
-	The whole graph, with any edges that *--holdout* hid. The other figures
-	leave those out.
+	The whole graph, with any edges that *--holdout* hid. The block tables
+	count those too, and the other figures leave them out.
 
 *model*, *blocks*, *seed*, *options*
 	The model ("bernoulli" or "degree-corrected") and k, and what was asked for.
@@ -137,22 +144,38 @@ Only *run* differs between two fits of one graph with the same options.
 	up to three *partners*, each a block and its share of the links. In a
 	directed graph, degree and partners are outward, and *mean_in_degree* and
 	*in_partners* follow. If there is a level 1, *parent* is its block there.
-	The shares are of expected edges where the fit keeps a matrix of rates, and
-	of the edges between members where it keeps a hierarchy: see
-	*sbm-predict*(1).
+	Edges are counted between the blocks' members.
+
+	With *--attributes*, a block has a *description* in words, and its parts as
+	*marks*. Each of those has a *column*, a *value* or a *mean*, and the *nodes*
+	that have that value or enter that mean. If the nodes have names,
+	*best_connected* has up to three. Users' text is cut at 60 bytes, and control
+	characters and bytes that are not UTF-8 are shown as \\xNN.
+
+*upper_levels*
+	For each *level* from 1 up, its own *block_table*.
+
+*attributes*
+	With *--attributes*: an object for each column but the id's, under its name.
+	It has *ami*, the adjusted mutual information with each level, the finest
+	first, over the nodes that have a value; its *kind*, "classes",
+	"measurements" or "names"; the distinct *values*, except of measurements;
+	and the nodes for which it is *missing*.
 
 *unused_blocks*
 	The blocks that are no node's likeliest.
 
 *certainty*
 	The *mean* probability of a node's likeliest block, and a *histogram* of it
-	in 20 equal bins from 0 to 1, each with its upper end.
+	in 20 equal bins from 0 to 1, each with its upper end. Each probability takes
+	the other nodes' blocks as given.
 
 *diagnostics*
 	The *scope* of the theory, and an object for each of *converged*,
 	*below_block_limit*, *a1*, *a2*, *a3*, *few_blocks*, *no_empty_block*,
 	*distinct_degrees* and *no_symmetry*. Each has a *title*, *holds* (*null*
-	if it does not apply) and a *statement*. The evidence is in *zeta*, *gamma*,
+	if it does not apply) and a *statement*. That is *notable* if the summary
+	gives it, and *warns* if it does so as a failure. The evidence is in *zeta*, *gamma*,
 	*expected_degrees*, *expected_in_degrees*, *blocks* (the groups that fail)
 	and *complete* (false if the search for symmetries was cut short). Where
 	*connectivity* is *null*, the checks that need it do not apply, and have no

@@ -14,15 +14,16 @@ enum { ROW_BYTES = 12, SAVED_NODE_BYTES = 20, CELL_BYTES = 20, POSTERIOR_ROWS = 
 
 /* A nested fit of a social graph has a block for every few nodes, with its rows in fit.json and
  * hierarchy.tsv, and a link in the saved fit for most edges. */
-enum { NODES_PER_BLOCK = 8, BLOCK_BYTES = 240, LINK_BYTES = 2 };
+enum { NODES_PER_BLOCK = 8, BLOCK_BYTES = 300, DESCRIPTION_BYTES = 300, LINK_BYTES = 2 };
 
 /* Per edge: the lists, dealt by work set, and the links. Only the search can tell if it needs them.
  */
 enum { WORK_SET_BYTES = 12 };
 
-static uint64_t hierarchy_bytes(const sbm_shape *shape)
+static uint64_t hierarchy_bytes(const sbm_shape *shape, bool described)
 {
-    return (uint64_t)shape->nodes / NODES_PER_BLOCK * BLOCK_BYTES + shape->edges * LINK_BYTES;
+    const uint64_t block_bytes = BLOCK_BYTES + (described ? DESCRIPTION_BYTES : 0);
+    return shape->nodes / NODES_PER_BLOCK * block_bytes + shape->edges * LINK_BYTES;
 }
 
 static uint64_t output_bytes(const sbm_fit_request *request, uint64_t id_bytes)
@@ -32,7 +33,9 @@ static uint64_t output_bytes(const sbm_fit_request *request, uint64_t id_bytes)
     const uint64_t rows = 1 + (options->posterior ? POSTERIOR_ROWS : 0);
     return rows * (id_bytes + nodes * ROW_BYTES) + nodes * SAVED_NODE_BYTES +
            (uint64_t)options->min_blocks * options->min_blocks * CELL_BYTES +
-           (options->nested ? hierarchy_bytes(sbm_store_shape(request->store)) : 0);
+           (options->nested
+                ? hierarchy_bytes(sbm_store_shape(request->store), options->attributes != NULL)
+                : 0);
 }
 
 static uint64_t mebibytes(uint64_t bytes)

@@ -102,7 +102,7 @@ def test_ids_and_paths_stay_text(sbm, open_report):
 
 
 def test_too_many_linked_pairs_leave_out_the_weakest_and_say_so(sbm, open_report):
-    graph = draw(communities(800, 0.6), 24_000, 100, directed=True)
+    graph = draw(communities(900, 0.65), 27_000, 110, directed=True)
     start = write_edges(sbm.fresh_path(".tsv"), enumerate(graph.truth))
     store = sbm.ingest(graph.edges, "--directed")
     fit = sbm.fit(store, "--init", start, "--hard", "--model", "bernoulli")

@@ -10,8 +10,8 @@
 enum {
     SBM_REPORT_BLOCKS = 180000,     /* about 11 bytes each */
     SBM_REPORT_PARTNERED = 15000,   /* blocks whose partners are given, in about 15 bytes */
-    SBM_REPORT_CELLS = 400000,      /* pairs of blocks, about 2.5 bytes each */
-    SBM_REPORT_NODE_BYTES = 700000, /* for the nodes that are named */
+    SBM_REPORT_CELLS = 540000,      /* pairs of blocks, about 2.5 bytes each */
+    SBM_REPORT_NODE_BYTES = 540000, /* for the nodes that are named */
     SBM_REPORT_MARK_BYTES = 700000, /* for the blocks' descriptions */
     SBM_REPORT_VALUES = 16384,      /* the distinct values in those */
 };

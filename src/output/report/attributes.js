@@ -39,8 +39,8 @@ const descriptionOf = (block) => (marksOf(block) || []).join("; ");
 function descriptionItems(block) {
   const marks = marksOf(block);
   const aside = (text) => [element("span", { class: "note" }, text)];
-  if (!marks) return aside("see descriptions.tsv");
-  return !marks.length ? aside("nothing stands out") : marks.flatMap((mark, at) =>
+  if (!marks) return aside("(in descriptions.tsv)");
+  return !marks.length ? aside("no value stands out") : marks.flatMap((mark, at) =>
     [element("span", { class: "mark" }, usersText(mark), at + 1 < marks.length ? ";" : ""), " "]);
 }
 

@@ -4,7 +4,7 @@ const TABLED_MEMBERS = 3;
 
 // Partners with their share of the block's links. The smallest blocks of a large fit have none.
 function partnerItems(block, key) {
-  if (!block[key]) return [element("small", { class: "note" }, "see fit.json")];
+  if (!block[key]) return [element("span", { class: "note" }, "(in fit.json)")];
   return block[key].map(({ number, edges }) =>
     listItem(blockLink(number, block.level), percent(edges / partnerEnds(block, key))));
 }

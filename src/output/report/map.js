@@ -79,7 +79,8 @@ function showMap() {
     twoMode && "Rows are the left side's blocks, and columns the right side's.",
     fit.directed ? "A cell has the edges from its row's block to its column's."
       : "A cell has the edges between its row's block and its column's.",
-    map.measure.note, "White means no edges.",
+    map.measure.note,
+    `White means no edges${isComplete() ? "" : ", and grey that the page leaves the pair out"}.`,
     map.byTree && "The tree shows the levels above.");
   const lost = selected && view.blocks.length > 3 * FOUND_AMONG &&
     map.sides.some(({ places }) => places[selected.position] >= 0);

@@ -5,6 +5,7 @@ const WHITE = [255, 255, 255];
 const STRETCH = 1.25; // the most that a square map is out of shape
 const LEAST_LABELLED = 7.5;
 const mapFont = (size) => `${size}px system-ui, sans-serif`;
+const labelFont = (room) => mapFont(clamp(0.85 * room, 8, 12));
 
 // From a place along one side of the map to a pixel, and back.
 function mapAxis({ offsets, first, end }, start, length) {
@@ -105,35 +106,40 @@ function rowCaption(block) {
     .find((parts) => parts.length);
 }
 
-function drawLabels(pen, numberWidth, captionWidth) {
+// Rows too thin for a line of text have only their numbers, in two or three lanes.
+function drawRowLabels(pen, numberWidth, captionWidth) {
   const [y, x] = map.axes;
-  const label = (side, draw) => {
-    const axis = map.axes[side];
-    for (let place = axis.first; place < axis.end; place++) {
-      if (axis.room(place) < LEAST_LABELLED) continue;
-      pen.font = mapFont(clamp(axis.room(place), 8, 12));
-      pen.fillStyle = "#1c2430";
-      draw(map.sides[side].blocks[place], axis.middle(place), axis.room(place));
-    }
-  };
-  label(0, (block, at) => {
-    const left = x.start + x.length + numberWidth;
+  const thin = y.room(y.first) < LEAST_LABELLED && byId("map-width").value === "equal";
+  const lanes = thin && captionWidth ? Math.min(Math.ceil(10 / y.room(y.first)), 3) : 1;
+  for (let place = y.first; place < y.end; place++) {
+    if (lanes * y.room(place) < LEAST_LABELLED) continue;
+    const block = map.sides[0].blocks[place];
+    const right = x.start + x.length + numberWidth * (1 + (place - y.first) % lanes);
+    pen.font = labelFont(lanes * y.room(place));
     pen.textAlign = "right";
-    pen.fillText(block.number, left, at);
+    pen.fillStyle = "#1c2430";
+    pen.fillText(block.number, right, y.middle(place));
+    if (lanes > 1 || !captionWidth) continue;
     pen.textAlign = "left";
     pen.fillStyle = "#566170";
-    if (!captionWidth) return;
-    pen.fillText(cutToWidth(pen, rowCaption(block), captionWidth - 8), left + 8, at);
-  });
-  label(1, (block, at, room) => {
-    const upright = room >= numberWidth;
+    pen.fillText(cutToWidth(pen, rowCaption(block), captionWidth - 8), right + 8, y.middle(place));
+  }
+}
+
+function drawColumnLabels(pen, numberWidth) {
+  const [y, x] = map.axes;
+  pen.fillStyle = "#1c2430";
+  for (let place = x.first; place < x.end; place++) {
+    if (x.room(place) < LEAST_LABELLED) continue;
+    const upright = x.room(place) >= numberWidth;
     pen.save();
-    pen.translate(at, y.start - (upright ? 10 : 4));
+    pen.font = labelFont(x.room(place));
+    pen.translate(x.middle(place), y.start - (upright ? 10 : 4));
     pen.rotate(upright ? 0 : -Math.PI / 2);
     pen.textAlign = upright ? "center" : "left";
-    pen.fillText(block.number, 0, 0);
+    pen.fillText(map.sides[1].blocks[place].number, 0, 0);
     pen.restore();
-  });
+  }
 }
 
 // The levels between the one shown and the block that is open.
@@ -193,7 +199,8 @@ function drawMap() {
   pen.textBaseline = "middle";
   drawCells(pen, grain);
   drawValues(pen);
-  drawLabels(pen, numberWidth, captionWidth && room - left - width - numberWidth);
+  drawRowLabels(pen, numberWidth, captionWidth && room - left - width - numberWidth);
+  drawColumnLabels(pen, numberWidth);
   pen.strokeStyle = "#c8ccd2";
   pen.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
   if (map.byTree) drawTree(pen);

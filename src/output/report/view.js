@@ -119,9 +119,11 @@ function placeAbove(row, column, top) {
 function goToBlock(block) {
   const top = Math.max(view.top, fit.overview);
   const scopes = scopesAround(block, block, top);
-  if (view.blocks.includes(block)) visit({ ...view, selected: block });
-  else if (!scopes) visit({ ...wholeLevel(block.level), selected: block });
-  else visit({ level: block.level, top, ...scopes, selected: block });
+  if (view.blocks.length <= MOST_MAPPED && view.blocks.includes(block)) {
+    visit({ ...view, selected: block });
+  } else {
+    visit({ ...wholeLevel(block.level), ...(scopes && { top, ...scopes }), selected: block });
+  }
   bringIntoView("map-section");
 }
 

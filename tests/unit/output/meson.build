@@ -1,1 +1,4 @@
-unit_tests += {'decimal': files('decimal.c')}
+unit_tests += {
+    'decimal': files('decimal.c'),
+    'listing': files('listing.c') + planted_fit,
+}
