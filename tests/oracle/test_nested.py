@@ -87,6 +87,15 @@ def test_a_large_community_among_small_ones_stays_whole(sbm, ingest):
     assert abs(fit["blocks"] - 152) <= 3 and graph.recovery(fit.labels()) > 0.98
 
 
+@pytest.mark.slow
+def test_communities_of_all_sizes_stay_whole(sbm, ingest):
+    sizes = shapes.power_law_sizes(80_000, 20, 3000)
+    graph = shapes.many_communities(sizes, 20, 0.3, hubs=True)
+    fit = sbm.fit(ingest(graph))
+    assert fit["blocks"] == pytest.approx(len(sizes), rel=0.02)
+    assert graph.recovery(fit.labels()) > 0.995
+
+
 def test_the_top_level_has_the_unrelated_parts(sbm, ingest):
     """Each part has 80 small blocks, and the parts' sizes differ."""
     rates = np.kron(np.eye(10), communities(80, 0.3)) + 0.02

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "search/window/plain.h"
+
 /* Fitted blocks of real graphs have volumes of about 80 times the root of their nodes' mean, and
  * groups have three or four children. Merges mend a start more easily than splits do, so the
  * seed's groups are smaller. */
@@ -24,6 +26,7 @@ typedef struct seeder {
     uint32_t *volume; /* each group's */
     uint32_t *next;   /* each group's favourite, and then the one that it ends in */
     uint32_t *keys;
+    const uint32_t *whole; /* by leaf: the community that it must stay in, if any; or NULL */
 } seeder;
 
 sbm_seed_plan sbm_plan_seed(uint64_t volume, double mean)
@@ -126,6 +129,19 @@ static bool make_groups(seeder *self, unsigned tier, uint32_t *vertex_of)
     return true;
 }
 
+static bool is_bound(const seeder *self, uint32_t item)
+{
+    return self->whole && item < self->tree->leaves && self->whole[item] != SBM_NO_VERTEX;
+}
+
+static void bind_item(seeder *self, uint32_t leaf)
+{
+    const uint32_t volume = sbm_volume_of(self->tree, leaf);
+    self->volume[self->target[leaf]] -= volume;
+    self->target[leaf] = self->target[self->whole[leaf]];
+    self->volume[self->target[leaf]] += volume;
+}
+
 static bool seed_tier(seeder *self, unsigned tier, bool last)
 {
     sbm_subtree *tree = self->tree;
@@ -143,9 +159,13 @@ static bool seed_tier(seeder *self, unsigned tier, bool last)
         SBM_EACH_UNDER (leaf, tree, self->items[i], 0)
             self->target[leaf] = i;
     }
+    for (uint32_t i = 0; i < self->count; i++)
+        if (is_bound(self, self->items[i]))
+            bind_item(self, self->items[i]);
     for (unsigned pass = 0; !last && pass < PASSES; pass++)
         for (uint32_t i = 0; i < self->count; i++)
-            place_item(self, self->items[i]);
+            if (!is_bound(self, self->items[i]))
+                place_item(self, self->items[i]);
     if (!last) {
         sweep_up(self, self->keys, true);
         sweep_up(self, self->keys, false);
@@ -153,11 +173,11 @@ static bool seed_tier(seeder *self, unsigned tier, bool last)
     return make_groups(self, tier, self->keys);
 }
 
-bool sbm_seed_subtree(sbm_subtree *tree, sbm_seed_plan plan)
+static bool seed_tiers(sbm_subtree *tree, sbm_arena arena, sbm_seed_plan plan,
+                       const uint32_t *whole)
 {
-    sbm_arena arena = tree->arena;
     const uint32_t leaves = tree->leaves;
-    seeder self = {.tree = tree, .count = leaves, .cap = plan.cap};
+    seeder self = {.tree = tree, .count = leaves, .cap = plan.cap, .whole = whole};
     self.items = sbm_arena_take(&arena, leaves, sizeof *self.items);
     self.target = sbm_arena_take(&arena, leaves, sizeof *self.target);
     self.volume = sbm_arena_take(&arena, leaves, sizeof *self.volume);
@@ -174,4 +194,14 @@ bool sbm_seed_subtree(sbm_subtree *tree, sbm_seed_plan plan)
     tree->root = self.items[0];
     tree->height = plan.height;
     return true;
+}
+
+/* The first seed shows which communities do not repay being cut. */
+bool sbm_seed_subtree(sbm_subtree *tree, sbm_seed_plan plan)
+{
+    sbm_arena arena = tree->arena;
+    uint32_t *plain = sbm_arena_take(&arena, tree->leaves, sizeof *plain);
+    return seed_tiers(tree, arena, plan, NULL) &&
+           (!sbm_find_plain_communities(tree, arena, plan.cap, plain) ||
+            seed_tiers(tree, arena, plan, plain));
 }
