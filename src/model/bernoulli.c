@@ -6,6 +6,8 @@
  *
  * where the first terms add up to Σ e_r ln n_r, and the last, the crowding, is small unless the
  * cell is dense. */
+#include <math.h>
+
 #include "base/cpu.h"
 #include "base/simd.h"
 #include "model/crowding.h"
@@ -95,6 +97,25 @@ static double growth(const sbm_partition *partition, sbm_block_id r, int64_t nod
     return change;
 }
 
+/* The crowding of a cell that is over a quarter full changes too fast for that. */
+static double lasting_growth(const sbm_partition *partition, sbm_block_id r, int64_t nodes)
+{
+    for (unsigned side = 0; side < partition->sides; side++)
+        for (uint32_t t = 0; t < partition->blocks; t++)
+            if (t != r &&
+                sbm_side_links(partition, side, r, t) > partition->size[r] * partition->size[t] / 4)
+                return NAN;
+    return growth(partition, r, nodes);
+}
+
+static double growth_in(const sbm_partition *partition, const sbm_move *move, sbm_block_id r,
+                        int64_t nodes)
+{
+    const double recent = move->growth ? move->growth[r][nodes > 0] : NAN;
+    return isnan(recent) || partition->size[r] <= SMALL_BLOCK ? growth(partition, r, nodes)
+                                                              : recent;
+}
+
 /* The change in crowding with the other blocks: first the node goes, and then its edges. */
 static double move_crowding(const sbm_partition *partition, const sbm_move *move)
 {
@@ -102,11 +123,9 @@ static double move_crowding(const sbm_partition *partition, const sbm_move *move
     const uint32_t r = move->from;
     const uint32_t s = move->to;
     const int64_t nodes = move->followers + 1;
-    double change =
-        (move->growth && size[r] > SMALL_BLOCK ? move->growth[r][0]
-                                               : growth(partition, r, -nodes)) +
-        (move->growth && size[s] > SMALL_BLOCK ? move->growth[s][1] : growth(partition, s, nodes)) -
-        crowding_growth(partition, r, s, -nodes) - crowding_growth(partition, s, r, nodes);
+    double change = growth_in(partition, move, r, -nodes) + growth_in(partition, move, s, nodes) -
+                    crowding_growth(partition, r, s, -nodes) -
+                    crowding_growth(partition, s, r, nodes);
     for (unsigned side = 0; side < partition->sides; side++) {
         const sbm_tally *tally = move->tally[side];
         for (const uint32_t *t = tally->blocks; t < tally->blocks + tally->count; t++) {
@@ -192,7 +211,7 @@ const sbm_model SBM_KERNEL(sbm_bernoulli) = {
     .rest_in_corner = corner_crowding,
     .rest_of_move = move_crowding,
     .rest_of_merge = merge_crowding,
-    .growth = growth,
+    .growth = lasting_growth,
     .estimate_moves = estimate_moves,
     .rows = {true, row_cost, row_change},
     .most_rate = most_probability,

@@ -71,7 +71,8 @@ typedef struct sbm_model {
     double (*rest_of_merge)(const sbm_partition *partition, const struct sbm_supports *supports,
                             sbm_block_id r, sbm_block_id s);
     /* The change in block r's cells with all others if it gained `nodes`, and no edges. This takes
-     * k steps. NULL if a cell's cost does not depend on its pairs. */
+     * k steps, and is NaN where it would not hold for a whole pass. NULL if a cell's cost does not
+     * depend on its pairs. */
     double (*growth)(const sbm_partition *partition, sbm_block_id r, int64_t nodes);
     /* Fills in a linear estimate of what a node saves by joining each block. */
     void (*estimate_moves)(const sbm_partition *partition, unsigned side,

@@ -132,6 +132,26 @@ static void the_totals_equal_a_recount(void **state)
     }
 }
 
+/* 95% of the pairs are edges, so a cell's cost is far from linear in its size. */
+static void cold_moves_never_lengthen_a_dense_graph(void **state)
+{
+    for (unsigned directed = 0; directed < 2; directed++) {
+        test_graph drawn =
+            draw_graph(*state, (recipe){200, BLOCKS, 600 << directed, 5, directed, false});
+        bench self;
+        open_bench(*state, &drawn, (setting){SBM_MODEL_BERNOULLI, 0, 1, 100}, &self);
+        double length = take(&self, (sbm_fit_step){.action = &sbm_do_count}).score;
+        for (unsigned pass = 0; pass < 12; pass++) {
+            const sbm_fit_step step = {&sbm_do_move, .move = {0, .tries = 1, .min_blocks = BLOCKS}};
+            const double before = length;
+            length = take(&self, step).score;
+            assert_true(length <= before);
+        }
+        close_bench(&self);
+        free_graph(&drawn);
+    }
+}
+
 /* A node that is alone in its batch sees just what it would if the nodes moved in order. */
 static void each_batch_sees_the_moves_before_it(void **state)
 {
@@ -353,6 +373,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(the_totals_equal_a_recount),
+        scratch_test(cold_moves_never_lengthen_a_dense_graph),
         scratch_test(each_batch_sees_the_moves_before_it),
         scratch_test(the_bound_never_falls),
         scratch_test(a_stage_that_runs_over_is_not_shown_as_ending),
