@@ -10,6 +10,7 @@ enum {
     MAX_RESTRAINT = 6,
     MAX_BELIEF_PASSES = 300,
     SPARSE_DEGREE = 16,
+    TRIAL_PASSES = 12, /* between two measurements of what a trial lacks */
     /* The default's first reservoirs. They grow once if their noise lowered the bound or many
      * nodes changed, and then hold everything. */
     FIRST_CASES = 128,
@@ -26,8 +27,8 @@ enum {
 /* Belief propagation ends when a pass gains less than this, in nats per node. */
 #define SETTLED_GAIN 2e-5
 
-/* A trial of some number of blocks ends sooner, at this share of the penalty that it has to repay.
- */
+/* A trial of some number of blocks ends sooner: at this share of the penalty that it has to repay,
+ * or of all that it still lacks. */
 #define TRIAL_PRECISION 0.01
 
 /* A fall in the bound of under a nat is no evidence that one fit is worse than another. */
@@ -111,11 +112,16 @@ static bool is_in_doubt(sbm_journal *journal)
     return found.entropy > NOTABLE_DOUBT * SBM_MAX(found.score, 0);
 }
 
-/* Ends when a pass gains no more than `enough`, if not before. */
-static sbm_ending propagate(sbm_journal *journal, double enough)
+static double measure_beliefs(sbm_journal *journal)
+{
+    return sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_measure_beliefs}).score;
+}
+
+/* A trial has a `penalty`, and a `goal` for the log-likelihood, which may be −∞. */
+static sbm_ending propagate(sbm_journal *journal, double penalty, double goal)
 {
     const sbm_shape *shape = &journal->state->graph->shape;
-    const double settled = SBM_MAX(SETTLED_GAIN * shape->nodes, enough);
+    const double settled = SBM_MAX(SETTLED_GAIN * shape->nodes, TRIAL_PRECISION * penalty);
     sbm_ending ending = {0};
     /* A dense graph's passes are dear, and start nearer to their end. */
     const double most =
@@ -125,7 +131,9 @@ static sbm_ending propagate(sbm_journal *journal, double enough)
         const sbm_finding found =
             sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_propagate});
         ending.converged = found.gain <= settled;
-        ending.belief_passes++;
+        if (++ending.belief_passes % TRIAL_PASSES == 0 && isfinite(goal) && !ending.converged &&
+            found.gain < TRIAL_PRECISION * (goal - measure_beliefs(journal)))
+            break;
     }
     return ending;
 }
@@ -135,7 +143,7 @@ static sbm_ending estimate_by_default(sbm_journal *journal)
     const bool converged = update_growing(journal, start(journal, SBM_MAX_SLOTS).score);
     if (!is_in_doubt(journal))
         return (sbm_ending){.converged = converged};
-    return propagate(journal, 0);
+    return propagate(journal, 0, -INFINITY);
 }
 
 static double distance(const sbm_finding *a, const sbm_finding *b)
@@ -250,14 +258,13 @@ sbm_ending sbm_converge(sbm_journal *journal, uint32_t min_blocks)
     }
 }
 
-double sbm_soft_score(sbm_journal *journal)
+double sbm_soft_score(sbm_journal *journal, double bar)
 {
     const sbm_finding first = start(journal, SBM_MAX_SLOTS);
     double likelihood = first.score;
     if (first.blocks > sbm_fewest_blocks(&journal->state->graph->shape)) {
-        propagate(journal, TRIAL_PRECISION * first.penalty);
-        likelihood =
-            sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_measure_beliefs}).score;
+        propagate(journal, first.penalty, first.penalty - bar);
+        likelihood = measure_beliefs(journal);
     }
     sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_stop_estimator});
     return first.penalty - likelihood;

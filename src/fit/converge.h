@@ -9,7 +9,7 @@ sbm_ending sbm_converge(sbm_journal *journal, uint32_t min_blocks);
 
 /* Belief propagation, to compare partitions whose memberships are uncertain. Returns the
  * parameters' penalty less the marginal log-likelihood, and leaves each node in its likeliest
- * block. */
-double sbm_soft_score(sbm_journal *journal);
+ * block. It gives up early if that is far above a finite `bar`. */
+double sbm_soft_score(sbm_journal *journal, double bar);
 
 #endif

@@ -10,10 +10,10 @@ enum { PROBE_PASSES = 16, FIRST_PROBE_PASSES = 40, FIRST_ATTEMPTS = 3, FEW_BLOCK
 /* A pattern this strong would have repaid its labels, if it were made of blocks. */
 #define LOUD_GROWTH 5
 
-/* Less is better. */
-static double score(sbm_searcher *self)
+/* Less is better, and what is well above `bar` is not exact. */
+static double score(sbm_searcher *self, double bar)
 {
-    const double found = sbm_soft_score(self->journal);
+    const double found = sbm_soft_score(self->journal, bar);
     self->at_best = false;
     sbm_search_note(self, true, found);
     return found;
@@ -26,7 +26,7 @@ static void keep(sbm_searcher *self)
 }
 
 /* The same key gives the same cut, so the best one need not be stored. */
-static double score_cut(sbm_searcher *self, uint32_t block, unsigned ways)
+static double score_cut(sbm_searcher *self, uint32_t block, unsigned ways, double bar)
 {
     sbm_search_revert(self);
     const uint64_t key = sbm_hash(self->journal->options->seed, self->best.blocks) | 1;
@@ -34,17 +34,18 @@ static double score_cut(sbm_searcher *self, uint32_t block, unsigned ways)
         .scope = SBM_SPLIT_ONE, .block = block, .ways = ways, .max_blocks = self->most};
     sbm_journal_step(self->journal, (sbm_fit_step){&sbm_do_split, key, .split = cut});
     self->now = sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_count});
-    return score(self);
+    return score(self, bar);
 }
 
 /* Too few pieces can score worse than none, so an early failure does not end the trials. */
-static bool cut_block(sbm_searcher *self, uint32_t block, double *least)
+static bool cut_block(sbm_searcher *self, uint32_t block, unsigned most_ways, double *least)
 {
+    const double bar = *least;
     const uint32_t before = self->best.blocks;
     unsigned best_ways = 1;
     double last = INFINITY;
-    for (unsigned ways = 2; ways <= SBM_MIN(self->most - before + 1, SBM_MAX_WAYS); ways++) {
-        const double found = score_cut(self, block, ways);
+    for (unsigned ways = 2; ways <= SBM_MIN(self->most - before + 1, most_ways); ways++) {
+        const double found = score_cut(self, block, ways, bar);
         if (found < *least) {
             *least = found;
             best_ways = ways;
@@ -56,7 +57,7 @@ static bool cut_block(sbm_searcher *self, uint32_t block, double *least)
     }
     if (best_ways == 1)
         return false;
-    score_cut(self, block, best_ways);
+    score_cut(self, block, best_ways, bar);
     keep(self);
     return self->best.blocks > before;
 }
@@ -72,10 +73,10 @@ static void cut_all_blocks(sbm_searcher *self, double *least)
 {
     sbm_search_revert(self);
     if (*least == INFINITY)
-        *least = score(self);
+        *least = score(self, INFINITY);
     sbm_search_revert(self);
     sbm_search_cut_profiles(self);
-    const double found = score(self);
+    const double found = score(self, *least);
     if (found < *least) {
         *least = found;
         keep(self);
@@ -90,12 +91,19 @@ static void prune(sbm_searcher *self, uint32_t fewest, double *least)
     while (self->best.blocks > fewest && sbm_journal_ok(self->journal)) {
         sbm_search_revert(self);
         sbm_search_merge(self, self->best.blocks - 1, self->best.blocks - 1);
-        const double found = score(self);
+        const double found = score(self, *least);
         if (found > *least)
             break;
         *least = found;
         keep(self);
     }
+}
+
+/* Blocks that are neither large nor weak leave little doubt about their members. */
+static bool may_hide_blocks(const sbm_searcher *self)
+{
+    return sbm_blocks_are_large(self) ||
+           (self->best.blocks <= SBM_FEW_FLAT_BLOCKS && sbm_pattern_is_weak(self));
 }
 
 /* Belief propagation can find any pattern that grows faster than noise does. */
@@ -110,18 +118,20 @@ bool sbm_find_faint_blocks(sbm_searcher *self)
     const uint32_t before = self->best.blocks;
     double least = INFINITY;
     unsigned failures = 0;
-    while (self->best.blocks < self->most && sbm_blocks_are_large(self) &&
+    while (self->best.blocks < self->most && may_hide_blocks(self) &&
            sbm_journal_ok(self->journal)) {
         const sbm_finding found = sbm_search_probe(
             self, self->best.blocks == sbm_search_least(self) ? FIRST_PROBE_PASSES : PROBE_PASSES);
         if (!is_promising(self, found))
             break;
         if (least == INFINITY)
-            least = score(self);
-        if (cut_block(self, found.focus, &least))
+            least = score(self, INFINITY);
+        /* Outliers alone suggest one block more. */
+        const bool growing = found.growth > 1;
+        if (cut_block(self, found.focus, growing ? SBM_MAX_WAYS : 2, &least))
             continue;
         /* An embedding can miss one direction, and without it no cut of the whole graph may pay. */
-        if (self->best.blocks > sbm_search_least(self) || ++failures == FIRST_ATTEMPTS)
+        if (!growing || self->best.blocks > sbm_search_least(self) || ++failures == FIRST_ATTEMPTS)
             break;
         sbm_search_revert(self);
     }

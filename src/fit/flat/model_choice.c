@@ -22,6 +22,7 @@ void sbm_search_begin(sbm_searcher *self)
     sbm_search_change(self, (sbm_fit_step){&sbm_do_begin, .model = SBM_MODEL_DEGREE_CORRECTED});
     self->linked = self->graph->shape.nodes - self->now.changed;
     self->single = self->now.score;
+    self->single_credit = self->now.credit;
     sbm_search_keep(self);
 }
 

@@ -4,6 +4,7 @@
 #include "fit/flat/memory.h"
 #include "search/groups.h"
 
+enum { SIMMERING_PASSES = 24, SIMMERED_BLOCKS = 48 };
 enum { PROFILE_PASSES = 8, MOST_RISING_PASSES = 32, GROUP_WAYS = 4, MOST_TURNS = 8 };
 
 /* An embedding that grows this much faster than noise would has found something. */
@@ -140,14 +141,39 @@ void sbm_search_cut_groups(sbm_searcher *self, uint32_t ways)
     regroup(self, SBM_MIN(ways, room), sbm_overshoot(self->most));
 }
 
+/* Groups cost a large graph dearly, and a few large blocks seldom need them. Where they would take
+ * several turns, a nested fit leaves them to its work sets. */
+static uint32_t count_group_turns(const sbm_searcher *self)
+{
+    const uint32_t parts = sbm_group_parts(self->graph->shape.nodes);
+    const bool needed =
+        self->graph->small || sbm_graph_is_sparse(self) || !sbm_blocks_are_large(self);
+    if (self->now.blocks == 1 || !sbm_search_has_groups(self) || !needed ||
+        (parts > 1 && self->journal->options->nested))
+        return 0;
+    return SBM_MIN(parts, MOST_TURNS);
+}
+
+/* A weak pattern takes many noisy passes to grow out of a cut. */
+static void simmer(sbm_searcher *self)
+{
+    for (unsigned pass = 0; pass < SIMMERING_PASSES && self->now.blocks <= SIMMERED_BLOCKS &&
+                            sbm_pattern_is_weak(self);
+         pass++)
+        sbm_search_move(self, 1, 1, 1);
+}
+
 /* Noise frees nodes that would otherwise hold each other in place. Batches have enough already. */
 double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before)
 {
     const bool small = self->graph->small;
     const double heat = small ? 1 : 0;
+    const bool weak = small && !self->quiet && sbm_pattern_is_weak(self);
+    if (weak)
+        simmer(self);
     /* Noise also lengthens the description of a faint cut, so large pieces cool before they merge.
      */
-    const bool large = self->linked / self->now.blocks >= SBM_LARGE_BLOCK / 2;
+    const bool large = weak || self->linked / self->now.blocks >= SBM_LARGE_BLOCK / 2;
     const double merging_heat = large ? 0 : heat;
     sbm_search_move(self, large || blocks_before == sbm_search_least(self) ? 4 : 1, heat,
                     merging_heat);
@@ -156,14 +182,10 @@ double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before)
     sbm_search_merge(self, 1, SBM_MAX_SEARCH_BLOCKS);
     if (self->now.blocks > self->most)
         sbm_search_merge(self, self->most, self->most);
-    /* Groups cost a large graph dearly, and a few large blocks seldom need them. */
-    if (self->now.blocks > 1 && sbm_search_has_groups(self) &&
-        (small || sbm_graph_is_sparse(self) || !sbm_blocks_are_large(self)))
-        for (uint32_t turn = 0;
-             turn < SBM_MIN(sbm_group_parts(self->graph->shape.nodes), MOST_TURNS); turn++)
-            regroup(self, GROUP_WAYS, 0);
+    for (uint32_t turns = count_group_turns(self); turns > 0; turns--)
+        regroup(self, GROUP_WAYS, 0);
     if (self->now.blocks < self->fewest)
         sbm_search_change(self, (sbm_fit_step){&sbm_do_fill, .fewest = self->fewest});
-    sbm_search_move(self, small ? 1 : 3, 0, 0);
+    sbm_search_move(self, small && !weak ? 1 : 3, 0, 0);
     return sbm_search_keep_if_better(self);
 }

@@ -4,7 +4,12 @@
 
 #include "fit/journal.h"
 
-enum { SBM_LARGE_BLOCK = 400 /* nodes */, SBM_EMBEDDING_PASSES = 6 };
+enum {
+    SBM_FEW_FLAT_BLOCKS = 64,
+    SBM_LARGE_BLOCK = 400 /* nodes */,
+    SBM_WEAK_SAVING = 4 /* nats per node */,
+    SBM_EMBEDDING_PASSES = 6
+};
 
 typedef struct sbm_searcher {
     sbm_journal *journal;
@@ -15,6 +20,7 @@ typedef struct sbm_searcher {
     sbm_finding now, best; /* of the labels, and of the kept ones */
     double credit;         /* taken off every degree-corrected length that is noted */
     double single;         /* the degree-corrected length of one block */
+    double single_credit;  /* and its credit */
     double rival;          /* the best credited one, once the Bernoulli model is tried */
     bool dense;            /* the credit is a notable share of the length */
     bool apart;            /* the isolated nodes have been given their own block */
@@ -39,14 +45,16 @@ static inline bool sbm_search_has_groups(const sbm_searcher *self)
  * one can be faint, and can take many passes to show. */
 static inline bool sbm_blocks_are_large(const sbm_searcher *self)
 {
-    return self->now.blocks <= 64 && self->linked / self->now.blocks >= SBM_LARGE_BLOCK;
+    return self->now.blocks <= SBM_FEW_FLAT_BLOCKS &&
+           self->linked / self->now.blocks >= SBM_LARGE_BLOCK;
 }
 
 /* A nested fit turns to work sets once it has many blocks. */
 static inline bool sbm_search_is_outgrown(const sbm_searcher *self)
 {
     const uint32_t blocks = self->best.blocks;
-    const uint32_t few = self->linked / blocks >= SBM_LARGE_BLOCK ? 128 : 64;
+    const uint32_t few =
+        self->linked / blocks >= SBM_LARGE_BLOCK ? 2 * SBM_FEW_FLAT_BLOCKS : SBM_FEW_FLAT_BLOCKS;
     return self->journal->options->nested && blocks > few;
 }
 
@@ -60,6 +68,19 @@ static inline bool sbm_graph_is_sparse(const sbm_searcher *self)
 static inline double sbm_search_credited(const sbm_searcher *self, double length)
 {
     return length - (self->model->degree_corrected ? self->credit : 0);
+}
+
+/* About what a length under the current model saves against a single block. */
+static inline double sbm_search_saving(const sbm_searcher *self, double length)
+{
+    return self->single - (self->model->degree_corrected ? 0 : self->single_credit) - length;
+}
+
+/* The blocks save only a few nats per node, which is not much more than naming its block costs. */
+static inline bool sbm_pattern_is_weak(const sbm_searcher *self)
+{
+    return sbm_search_saving(self, SBM_MIN(self->best.score, self->now.score)) <
+           (double)SBM_WEAK_SAVING * self->linked;
 }
 
 /* Takes a step that changes the partition and scores it. */
