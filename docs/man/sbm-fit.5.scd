@@ -116,7 +116,8 @@ Only *run* differs between two fits of one graph with the same options.
 	Each *rule* that overruled the description length: "isolated" gave the nodes
 	without edges a block of their own, "degrees" merged blocks
 	that differed only in degree, "uncertainty" let the marginal likelihood add
-	blocks, and "levels" dropped upper levels that said nothing. Each has
+	blocks, "followers" sorted nodes with one edge by their neighbours' blocks,
+	and "levels" dropped upper levels that said nothing. Each has
 	*blocks_before*, *blocks_after*, and the *cost* that it added to the
 	length, in nats. The list is empty under *--hard*.
 

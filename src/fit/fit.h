@@ -45,6 +45,7 @@ typedef enum sbm_rule {
     SBM_RULE_ISOLATED,
     SBM_RULE_DEGREES,
     SBM_RULE_UNCERTAINTY,
+    SBM_RULE_FOLLOWERS,
     SBM_RULE_LEVELS,
     SBM_RULES
 } sbm_rule;

@@ -6,6 +6,7 @@
 #include "fit/flat/model_choice.h"
 #include "fit/nested/communities.h"
 #include "model/flat_prior.h"
+#include "search/followers.h"
 #include "search/merge_by_links.h"
 
 /* Degrees help to tell real blocks apart too, so the links need repay only this share of the
@@ -98,6 +99,27 @@ bool sbm_rule_on_uncertainty(sbm_searcher *self)
     self->journal->rulings[SBM_RULE_UNCERTAINTY] =
         (sbm_ruling){before.blocks, self->best.blocks, self->best.score - before.score};
     return true;
+}
+
+static sbm_status sort_followers(sbm_block_state *state, const sbm_fit_step *step,
+                                 sbm_finding *finding)
+{
+    SBM_TRY(sbm_sort_followers(&state->labelling, SBM_LARGE_BLOCK, step->most));
+    return sbm_do_count.take(state, step, finding);
+}
+
+static const sbm_action do_sort_followers = {"sort the followers", sort_followers, NULL};
+
+void sbm_rule_on_followers(sbm_searcher *self)
+{
+    const sbm_finding before = self->best;
+    if (self->journal->options->hard || before.blocks >= self->most)
+        return;
+    sbm_search_change(self, (sbm_fit_step){&do_sort_followers, .most = self->most});
+    sbm_search_keep(self);
+    if (self->best.blocks > before.blocks)
+        self->journal->rulings[SBM_RULE_FOLLOWERS] =
+            (sbm_ruling){before.blocks, self->best.blocks, self->best.score - before.score};
 }
 
 /* The edges among `tier`'s groups, under a single root. The naming of one root is left out, as in

@@ -21,6 +21,11 @@ bool sbm_rule_on_degrees(sbm_searcher *self);
  * likelihood chooses k. True if it chose more blocks. */
 bool sbm_rule_on_uncertainty(sbm_searcher *self);
 
+/* The likelihood is the same whether nodes with one edge share a block, or have one for each block
+ * of their hosts. The first is shorter, but says nothing of them, so large sets of them get the
+ * second. */
+void sbm_rule_on_followers(sbm_searcher *self);
+
 typedef struct sbm_pruning {
     bool pruned;
     double cost;   /* in nats; negative if the tiers that went did not even beat a single root */

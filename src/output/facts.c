@@ -143,6 +143,7 @@ static void write_rulings(sbm_json *json, const sbm_ruling *rulings)
     static const char *const names[SBM_RULES] = {[SBM_RULE_ISOLATED] = "isolated",
                                                  [SBM_RULE_DEGREES] = "degrees",
                                                  [SBM_RULE_UNCERTAINTY] = "uncertainty",
+                                                 [SBM_RULE_FOLLOWERS] = "followers",
                                                  [SBM_RULE_LEVELS] = "levels"};
     sbm_json_open(json, "rules", '[');
     for (sbm_rule rule = 0; rule < SBM_RULES; rule++) {

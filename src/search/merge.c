@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "model/scorer.h"
+#include "search/followers.h"
 #include "search/proposal.h"
 
 enum { PARTNERS = 6 };
@@ -85,13 +86,21 @@ static void list_partners(merger *self, const sbm_proposal *roots, sbm_scorer *s
     sbm_score(sbm_side_prior(roots->prior, r < totals->left_blocks, stride), scorer->terms, end,
               stride, scorer->scores);
     scorer->scores[r] = SBM_NEVER;
-    sbm_label offers[PARTNERS];
+    sbm_label offers[PARTNERS + 1];
     const sbm_sided blocks = {totals->blocks, totals->left_blocks};
-    const uint32_t count = SBM_MIN(sbm_own_side(blocks, r).count - 1, PARTNERS);
+    uint32_t count = SBM_MIN(sbm_own_side(blocks, r).count - 1, PARTNERS);
     for (uint32_t i = 0; i < count; i++) {
         offers[i] =
             (sbm_label)sbm_block_with(scorer->scores, sbm_top_score(scorer->scores, stride));
         scorer->scores[offers[i]] = SBM_NEVER;
+    }
+    /* Followers merge for nothing, however unlike their hosts are. */
+    for (uint32_t s = r; sbm_holds_followers(totals, r) && s-- > sbm_own_side(blocks, r).first;) {
+        if (sbm_holds_followers(totals, s) &&
+            (totals->ends[0][s] > 0) == (totals->ends[0][r] > 0)) {
+            offers[count++] = (sbm_label)s;
+            break;
+        }
     }
     price(self, r, offers, count);
 }

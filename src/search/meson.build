@@ -1,5 +1,5 @@
 sources += files('groups.c', 'isolated.c', 'labelling.c', 'merge_by_links.c', 'regroup.c')
-sources += files('side_labels.c')
+sources += files('followers.c', 'side_labels.c')
 kernel_sources += files('embed.c', 'merge.c', 'move.c', 'proposal.c', 'split.c')
 subdir('nested')
 subdir('window')

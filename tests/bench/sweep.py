@@ -73,7 +73,7 @@ def misses(seed: int, most_edges: int, folder: Path) -> bool:
     common.run("ingest", direction, "-o", store, graph.write(folder / "graph.txt"))
     truth = write_edges(folder / "truth.tsv", enumerate(graph.truth))
     fit = common.run_fit(store)[0]
-    found = fit["description_length"] - sum(rule["cost"] for rule in fit["rules"])
+    found = fit["description_length"] - sum(max(rule["cost"], 0) for rule in fit["rules"])
     single, informed = (
         common.run_fit(store, "--model", fit["model"], *start)[0]["description_length"]
         for start in (("-k", "1"), ("--init", str(truth)))

@@ -61,6 +61,18 @@ def test_tiers_are_merged_within_real_blocks(sbm, ingest):
     assert graph.recovery(fit.labels()) == pytest.approx(1)
 
 
+def test_followers_go_by_their_hosts_blocks(sbm, ingest):
+    graph = shapes.with_leaves(draw(communities(4, 0.2), 800, 20), 20)
+    store = ingest(graph)
+    fit, hard = sbm.fit(store), sbm.fit(store, "--hard", "--flat")
+    assert fit["blocks"] == 8 and graph.recovery(fit.labels()) > 0.99
+    assert hard["blocks"] == rules_of(fit)["followers"]["blocks_before"] == 5
+
+
+def test_a_random_tree_is_one_block(sbm, ingest):
+    assert sbm.fit(ingest(shapes.random_tree(20_000)))["blocks"] == 1
+
+
 def test_a_few_hubs_in_small_noise_are_no_block(sbm, ingest):
     found = [sbm.fit(ingest(shapes.hub_noise(60, 2.8, seed)))["blocks"] for seed in range(40)]
     assert found.count(1) >= 38

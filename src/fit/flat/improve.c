@@ -1,10 +1,14 @@
 #include "fit/flat/improve.h"
 
+/* A gain is negligible below both of these: in nats, and as a share of the saving so far. */
 #define NEGLIGIBLE_PER_EDGE 3e-3
+#define NEGLIGIBLE_SHARE 0.01
 
 double sbm_search_negligible(const sbm_searcher *self)
 {
-    return NEGLIGIBLE_PER_EDGE * (double)self->graph->shape.edges / sbm_search_effort(self);
+    const double share = SBM_MAX(NEGLIGIBLE_SHARE * sbm_search_saving(self, self->best.score), 1);
+    return SBM_MIN(NEGLIGIBLE_PER_EDGE * (double)self->graph->shape.edges, share) /
+           sbm_search_effort(self);
 }
 
 bool sbm_search_try_fewer(sbm_searcher *self, uint32_t blocks)

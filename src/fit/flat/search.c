@@ -64,7 +64,9 @@ static void search_whole(sbm_searcher *self)
         sbm_search_cut_groups(self, (uint32_t)(0.4 * sqrt((double)shape->edges)) + 2);
         sbm_search_refine(self, 1);
         sbm_search_revert(self);
-        while (!sbm_search_is_outgrown(self) && sbm_search_try_fewer(self, self->best.blocks / 3))
+        /* The pieces of weak communities can be a little shorter than one block. */
+        while ((!sbm_search_is_outgrown(self) || sbm_pattern_is_weak(self)) &&
+               sbm_search_try_fewer(self, self->best.blocks / 3))
             continue;
     }
     /* On a tiny graph, each round is a long shot and costs nothing. */
@@ -130,8 +132,10 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     if (sbm_rule_on_degrees(&self))
         verdict.kind = SBM_FLAT_SUFFICES;
 
+    const bool faint = !explained && sbm_rule_on_uncertainty(&self);
+    sbm_rule_on_followers(&self);
     /* Hard moves would undo faint blocks, so any more that are asked for stay single nodes. */
-    if (!explained && sbm_rule_on_uncertainty(&self))
+    if (faint)
         sbm_journal_step(journal, (sbm_fit_step){&sbm_do_fill, .fewest = options->min_blocks});
     else if (self.best.blocks < options->min_blocks)
         force_blocks(&self, options->min_blocks);

@@ -24,6 +24,7 @@ const RULES = {
     `differed only in their degrees were merged, which left ${whole(rule.blocks_after)}`,
   uncertainty: (rule) => "Memberships are uncertain, so the marginal likelihood chose " +
     `${counted(rule.blocks_after, "block")} in place of ${whole(rule.blocks_before)}`,
+  followers: () => "Nodes with one edge were given a block for each block of their neighbours",
   levels: () => "Upper levels that only grouped unrelated communities were dropped",
 };
 
