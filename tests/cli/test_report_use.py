@@ -1,4 +1,5 @@
 """report.html under the pointer, the keyboard and the printer, in each browser."""
+import itertools
 import re
 
 import numpy as np
@@ -113,5 +114,6 @@ def test_sorting_starts_at_the_top_and_print_keeps_the_headings(page, case):
     sheets = page.printed()
     rows = [re.findall(r"^ *\d+ +\d+ +\d+ +[\d.]+ +\d+% +>?[\d.]+%", text, re.M) for text in sheets]
     assert sum(map(len, rows)) == fit["blocks"] and sum(map(bool, rows)) > 1
-    assert all("Best-connected" in text for text, found in zip(sheets, rows) if found)
+    for text in itertools.compress(sheets, rows):
+        assert re.search("Block .* Nodes .* Certainty .* members", " ".join(text.split()))
     assert not re.search(r"lock \d+ \(\d+ nodes\)|Save as", "".join(sheets))

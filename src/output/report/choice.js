@@ -108,5 +108,5 @@ function showChoice() {
         "works hardest near its choice, so the others could be bettered." + describeCredit()));
   }
   const curves = series.filter(({ rows }) => rows.length > 1);
-  if (curves.length) drawChoice(curves);
+  if (curves.some(({ rows }) => rows.length > 3)) drawChoice(curves);
 }

@@ -1,6 +1,6 @@
 // What the current view leaves out, and where to get it.
 
-const isComplete = () => [view.rows, view.columns].every((blocks) =>
+const isComplete = () => !view.rows.length || [view.rows, view.columns].every((blocks) =>
   blocks.every((block) => circleOf(block) === circleOf(view.rows[0])));
 
 function showLeftOut() {

@@ -70,6 +70,7 @@ function showMap() {
   byId("map-controls").hidden = fit.blocks === 1;
   map.byTree = treeHeight() > 1 && byId("map-order").value === "tree";
   map.sides = [rows, columns].map(arrangeSide);
+  byId("map").hidden = !rows.length || !columns.length;
   map.links = links.concat((rows === columns ? rows : []).filter((block) => block.inside)
     .map((block) => ({ from: block, to: block, edges: block.inside })));
   map.measure = MEASURES[byId("map-colour").value];

@@ -176,6 +176,7 @@ function drawTree(pen) {
 // The whole map fits in the window, under the toolbar.
 function drawMap() {
   const canvas = byId("map");
+  if (canvas.hidden) return;
   const grain = Math.ceil(window.devicePixelRatio);
   const room = Math.max(canvas.parentElement.clientWidth, 200);
   const numberWidth = 6 + 8 * String(levels[view.level].count - 1).length;
@@ -210,6 +211,7 @@ function drawMap() {
 
 // Marks a range of places on each side, or by default the chosen block.
 function outline(ranges) {
+  if (byId("map").hidden) return;
   const pen = byId("map").getContext("2d");
   const [y, x] = map.axes;
   const [down, across] = map.sides.map((side, at) => {

@@ -12,7 +12,7 @@ function scores() {
     ["Description length", nats(fit.description_length),
       "What it takes to write down the blocks and the graph. Less is better. A nat is 1.44 bits."],
     ["Lower bound", nats(fit.lower_bound),
-      "The log-likelihood of the graph is at least this. More blocks always raise it."],
+      "The log-likelihood of the graph is at least this. More blocks tend to raise it."],
     fit.format_version === 1 && ["ICL", nats(fit.icl),
       "The integrated classification likelihood, which charges for each rate. More is better."],
     holdout && ["AUC on hidden pairs", holdout.auc.toFixed(3),

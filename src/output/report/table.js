@@ -62,8 +62,7 @@ function saveSpreadsheet(name, columns, rows) {
 class LongTable {
   constructor(id, columns, rows, options) {
     Object.assign(this, { columns, rows, firstRows: PAGE_ROWS, rising: false }, options);
-    this.headings = columns.map((column) => headingOf(column, !column.value ? column.heading
-      : button({ class: "link", title: "Sort" }, () => this.sort(column), column.heading)));
+    this.headings = columns.map((column) => headingOf(column, ...this.headingParts(column)));
     this.body = element("tbody", {});
     this.box = element("div", { class: "scroll" }, element("table", {},
       element("thead", {}, element("tr", {}, ...this.headings)), this.body));
@@ -74,7 +73,16 @@ class LongTable {
     byId(id).replaceChildren(this.box, element("p", { class: "note table-foot" }, this.tally,
       this.more, control(save, "Save as CSV")));
     this.show(this.firstRows);
-    this.revealCurrent();
+    this.scrollTo(this.body.querySelector("[aria-current]"));
+  }
+
+  // Chromium prints no button in a heading that it repeats, so plain text stands in for it.
+  headingParts(column) {
+    if (!column.value) return [column.heading];
+    return [
+      button({ class: "link controls", title: "Sort" }, () => this.sort(column), column.heading),
+      element("span", { "class": "printed", "data-text": column.heading }),
+    ];
   }
 
   // Rows without a value come last, either way.
@@ -114,11 +122,6 @@ class LongTable {
   }
 
   scrollTo(row) {
-    this.box.scrollTop = row.offsetTop - this.box.clientHeight / 2;
-  }
-
-  revealCurrent() {
-    const row = this.body.querySelector("[aria-current]");
-    if (row) this.scrollTo(row);
+    if (row) this.box.scrollTop = row.offsetTop - this.box.clientHeight / 2;
   }
 }
