@@ -27,23 +27,35 @@ def to_graph_tool(graph: Graph) -> tuple[Any, Any]:
     return module, converted
 
 
+def sides_of(graph: Graph) -> Integers:
+    """All 0 in one mode."""
+    return np.asarray(np.arange(graph.nodes) < graph.left, dtype=np.int64)
+
+
+def constraints(graph: Graph, converted: Any) -> dict[str, Any]:
+    """The arguments that keep graph-tool's blocks to one side each."""
+    sides = converted.new_vp("int", vals=sides_of(graph))
+    return {"clabel": sides, "pclabel": sides} if graph.left else {}
+
+
 def nats_saved(graph: Graph) -> Callable[[Integers], float]:
     """Scores a row of labels for each level, the finest first, by graph-tool's degree-corrected
-    description length, against one block."""
+    description length, against one block a side."""
     module, converted = to_graph_tool(graph)
+    root, state = sides_of(graph), constraints(graph, converted)
 
     def length(levels: Integers) -> float:
         rows = [np.unique(row, return_inverse=True)[1] for row in levels]
-        rows = rows[:1] + [row for row in rows[1:] if row.any()]
+        rows = rows[:1] + [row for row in rows[1:] if row.max() > root.max()]
         if len(rows) == 1:
             labels = converted.new_vp("int", vals=rows[0])
-            return float(module.BlockState(converted, labels).entropy())
+            return float(module.BlockState(converted, labels, **state).entropy())
         parents = [rows[0]]
-        for lower, upper in zip(rows, [*rows[1:], 0 * rows[0]]):
+        for lower, upper in zip(rows, [*rows[1:], root]):
             parents.append(upper[np.unique(lower, return_index=True)[1]])
-        return float(module.NestedBlockState(converted, bs=parents).entropy())
+        return float(module.NestedBlockState(converted, bs=parents, state_args=state).entropy())
 
-    unsplit = length(np.zeros((1, graph.nodes), dtype=np.int64))
+    unsplit = length(root[None])
     return lambda labels: unsplit - length(labels)
 
 
@@ -61,7 +73,8 @@ def prepare_nested(graph: Graph, seed: int) -> Search:
 
     def search() -> list[Integers]:
         levels = [np.arange(graph.nodes)]
-        for parents in module.minimize_nested_blockmodel_dl(converted).get_bs():
+        state = constraints(graph, converted)
+        for parents in module.minimize_nested_blockmodel_dl(converted, state_args=state).get_bs():
             levels.append(np.asarray(parents)[levels[-1]])
         return levels[1:]
 

@@ -1,9 +1,12 @@
 """Two-mode graphs as users meet them. tests/oracle/test_latent_blocks.py has the mathematics."""
 import json
 
+import numpy as np
 import pytest
 
-from tests.support import programs
+from tests.support import programs, two_mode
+from tests.support.long_fits import await_checkpoints, result
+from tests.support.planted import communities, nmi
 
 RELEASED = programs.ROOT / "tests" / "data" / "two-mode-version-1"
 PAIRS = [(1, "a"), (1, "b"), (2, "b"), (2, "c"), (3, "a")]
@@ -73,3 +76,30 @@ def test_predict_takes_bare_ids_by_their_column(sbm):
     assert all(float(row[2]) > 0 for row in rows) and len({row[2] for row in rows}) > 2
     assert "no node left:a b" in predict([("a b", 1)], status=1).stderr
     assert predict([(1, "007")], "--allow-unknown").stdout.endswith("1\t007\tNA\n")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "shape, options, least_nmi",
+    [
+        ((communities(150, 0.1), 24_000, 12_000, 44), [], 0.99),
+        ((two_mode.tastes(6, 4), 500_000, 40_000, 8), ["--hard"], 0.55),
+    ],
+    ids=["several work sets", "batches"],
+)
+def test_a_large_fit_is_the_same_however_it_is_run(sbm, shape, options, least_nmi):
+    graph = two_mode.draw(*shape)
+    store = sbm.ingest(graph.edges, "--bipartite")
+    plain = sbm.fit(store, "--threads", 2, *options)
+    found = plain.labels()
+    nodes = [int(name.split(":")[1]) for name in found]
+    assert nmi(graph.truth[nodes], np.array(list(found.values()))) > least_nmi
+    assert [side["blocks"] for side in plain["sides"].values()] == list(shape[0].shape)
+
+    output = sbm.fresh_path()
+    line = (*options, "--threads", 1, "--resume", "-o", output, store)
+    with sbm.start("fit", "-q", "--checkpoint-every", 0, *line) as process:
+        await_checkpoints(process, output, 12)
+        process.terminate()
+    outcome = sbm.run_capped(32, "fit", *line)
+    assert "resuming" in outcome.stderr and result(programs.Fit(output, outcome)) == result(plain)
