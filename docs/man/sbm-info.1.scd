@@ -11,7 +11,8 @@ sbm-info - describe, list or verify a store
 # DESCRIPTION
 
 Prints the counts of a store that *sbm-ingest*(1) wrote. For that it checks the
-manifest, the index and the size of every file, but reads no edges.
+manifest, the index and the size of every file, but reads no edges, except to
+recognise a bipartite store of format 1.
 
 # OPTIONS
 
@@ -47,6 +48,10 @@ manifest, the index and the size of every file, but reads no edges.
 
 *nodes*, *edges*, *directed*
 	The graph. Edges are distinct and without loops; an undirected one counts once.
+
+*bipartite*, *left_nodes*, *right_nodes*
+	Whether the graph has two sides, which *sbm-fit*(1) keeps apart, and only if
+	so their sizes.
 
 *weighted*, *weights_left_out*
 	Whether the store has weights, and whether the input had some, or a column

@@ -29,7 +29,7 @@ and any *--memory*. It appears whole or not at all.
 
 *--bipartite*
 	Sources and targets are two id spaces, with the prefixes *left:* and
-	*right:*.
+	*right:*. The store records the two sides, and *sbm-fit*(1) keeps them apart.
 
 *--weights* _COLUMN_, *--weights count*
 	Keep each edge's weight, from the column or attribute of that name, or that

@@ -13,8 +13,9 @@ sbm-predict - give the probability of an edge between pairs of nodes
 _DIR_ is the directory that *sbm-fit*(1) wrote; only its *model.bin* is read, so
 the store is not needed. _PAIRS_ is a table of two ids to a row, compressed or
 not, in any dialect of *sbm-input*(5). Without it, or with *-*, the pairs come
-from standard input. Ids are those of *memberships.tsv*: a bipartite graph's have
-their *left:* or *right:*.
+from standard input. Ids are those of *memberships.tsv*. In a bipartite graph, an
+id without *left:* or *right:* is left in the first column and right in the
+second, and a pair within a side gets 0.
 
 The output is tab-separated, with the header *source*, *target*, *probability*
 and one row for each pair, in the order given. Probabilities have 9 significant

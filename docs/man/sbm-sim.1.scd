@@ -51,7 +51,8 @@ edges, and in the size of the fit. The same options and seed give the same file.
 	Take the model from the directory that *sbm-fit*(1) wrote. The store is not
 	needed. Each node of the fit gives one new node, whose block is drawn from
 	its memberships. Blocks keep their numbers, which are those of level 0;
-	nodes get new ids.
+	nodes get new ids. A bipartite fit gives only edges across its sides, each with
+	its left node first.
 
 *--keep-ids*
 	Each node keeps its id, its likeliest block and its expected degree, so it

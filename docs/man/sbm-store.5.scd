@@ -36,6 +36,11 @@ Any change to this file, even to its white space, counts as damage.
 *directed*
 	0 or 1.
 
+*left_nodes*
+	The nodes whose ids start with *left:*, if all the others start with *right:*
+	and every edge joins one of each, from the left if it has a direction.
+	Otherwise 0. For version 1, it is worked out when the store is opened.
+
 *weights*
 	0 for none, 1 if the input's were left out, 2 if all are whole numbers from 1
 	to 2,147,483,647, 3 if all are positive, and otherwise 4.

@@ -83,7 +83,7 @@ def test_predict_takes_bare_ids_by_their_column(sbm):
     "shape, options, least_nmi",
     [
         ((communities(150, 0.1), 24_000, 12_000, 44), [], 0.99),
-        ((two_mode.tastes(6, 4), 500_000, 40_000, 8), ["--hard"], 0.55),
+        ((two_mode.tastes(3, 3, 0.02), 510_000, 20_000, 5), ["--flat"], 0.9),
     ],
     ids=["several work sets", "batches"],
 )
