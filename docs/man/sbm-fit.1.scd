@@ -61,7 +61,8 @@ not change them.
 	The number of blocks of a flat fit, or its range, from 1 to 4,096 and at
 	most the number of nodes. If the search ends at _MAX_, the summary and
 	_fit.json_ say so. A fit asked for _K_ blocks has _K_, and names any that is
-	no node's likeliest.
+	no node's likeliest. In a bipartite graph, _K_ counts the blocks of both
+	sides, and 1 gives one a side.
 
 *--model* *auto*|*bernoulli*|*degree-corrected*
 	Under *bernoulli*, the chance of an edge depends on its two blocks alone.
@@ -185,6 +186,13 @@ to start. To have each make a fit of its own, set *OMPI_COMM_WORLD_SIZE* to 1.
 
 0 when done, 1 after a failure or an interruption, 2 for wrong usage. A
 diagnostic that is not met is no failure.
+
+# BIPARTITE GRAPHS
+
+If the store has two sides (see *sbm-info*(1)), no block of any level mixes them,
+and only pairs across them count: in the likelihood, the controls, *--holdout*
+and *--enumerate*. The fit is undirected. A class of *--init* with nodes on both
+sides becomes two blocks.
 
 # EXAMPLES
 

@@ -84,6 +84,11 @@ Only *run* differs between two fits of one graph with the same options.
 *levels*
 	The number of blocks at each level, the finest first.
 
+*bipartite*, *sides*
+	Whether the graph has two sides. If so, *sides* has *left* and *right*, each
+	with its *nodes*, *blocks* and *levels*; each block in a table has its *side*;
+	and *connectivity* is *null* within a side. The two sides on top are no level.
+
 *proportions*, *connectivity*
 	The k block shares, and the k×k edge probabilities. Under degree correction
 	they are rates: a pair's mean number of edges is the rate times its two

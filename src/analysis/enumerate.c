@@ -203,9 +203,9 @@ static sbm_status fill(workspace *work, sbm_store *store, const sbm_fit_result *
     SBM_TRY(read_graph(store, &work->graph));
     SBM_TRY(read_fit(work, result, &best.parameters));
 
-    enumeration->labellings = 1;
-    for (uint32_t node = 0; node < n; node++)
-        enumeration->labellings *= count_choices(&work->graph, node, k);
+    const uint32_t left = shape->left_nodes;
+    enumeration->labellings =
+        (uint32_t)lround(pow(result->left_blocks, left) * pow(k - result->left_blocks, n - left));
     enumeration->posterior = (double *)(enumeration + 1);
     enumeration->proportions = enumeration->posterior + n * k;
     enumeration->connectivity = enumeration->proportions + k;
