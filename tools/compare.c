@@ -57,7 +57,7 @@ static void print_grid(sbm_comparison *comparison)
 {
     const sbm_compared_side *columns = &comparison->sides[1];
     const int margin = name_width(comparison, 0);
-    int widths[MOST_GRID_COLUMNS];
+    int widths[MOST_GRID_COLUMNS] = {0};
     printf("%*s", margin, "");
     for (uint32_t column = 0; column < columns->class_count; column++) {
         const cli_text name = shown(comparison, 1, column);
