@@ -91,3 +91,15 @@ def test_certain_and_impossible_pairs(sbm):
 def test_a_path_that_is_no_fit_leaves_nothing(sbm):
     assert "no fit" in sbm.run("sim", "--from", ".", "-o", "edges", status=1).stderr
     assert not list(sbm.folder.iterdir())
+
+
+@pytest.mark.slow
+def test_uncertain_nodes_keep_their_degrees_in_their_likeliest_blocks(sbm, test_data):
+    store = sbm.ingest(next((test_data / "graphs").glob("polblogs.*.gz")))
+    fit = sbm.fit(store, "--flat", "--model", "degree-corrected")
+    real = np.bincount(np.array(sbm.run("info", "--edges", store).raw.split(), int))
+    draws, drawn = 150, np.zeros(len(real))
+    for seed in range(draws):
+        text = sbm.run("sim", "--from", fit.path, "--keep-ids", "--seed", seed, "-o", "-").raw
+        drawn += np.bincount(np.array(text.partition(b"\n")[2].split(), int), minlength=len(real))
+    assert drawn[real <= 2].sum() == pytest.approx(draws * real[real <= 2].sum(), rel=0.015)

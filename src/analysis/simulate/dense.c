@@ -109,6 +109,8 @@ static sbm_status draw_all(drawer *draw)
                                    .spans = header->blocks,
                                    .directed = header->directed,
                                    .odds = draw->law.form == SBM_LAW_ODDS};
+    if (draw->drawing->options->keep_ids && population->odds)
+        SBM_TRY(sbm_find_yields(draw->drawing, &draw->law));
     SBM_TRY(walk_nodes(draw, bound_pulls));
     population->classes = population->classes ? population->classes - draw->least_bits + 2 : 1;
     const size_t cohorts = (size_t)population->blocks * population->classes;
@@ -135,5 +137,6 @@ sbm_status sbm_draw_dense(sbm_drawing *drawing, sbm_saved_reader *saved)
     const sbm_status status = draw_all(&draw);
     sbm_population_free(drawing->job, &draw.population);
     sbm_free(drawing->job, draw.placed);
+    sbm_free(drawing->job, drawing->yields);
     return status;
 }

@@ -20,8 +20,9 @@ typedef struct sbm_drawn_file {
 typedef struct sbm_drawing {
     sbm_job *job;
     const sbm_simulate_options *options;
-    sbm_shuffle ids;   /* from positions */
-    sbm_kept_ids kept; /* in their place under `keep_ids`: the model fills it before it begins */
+    sbm_shuffle ids;     /* from positions */
+    sbm_kept_ids kept;   /* in their place under `keep_ids`: the model fills it before it begins */
+    double (*yields)[2]; /* or NULL: see sbm_find_yields */
     sbm_drawn_file edge_file, truth_file;
     uint32_t sources;
     bool turned; /* the source is a right node, which goes in the second column */

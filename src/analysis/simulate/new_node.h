@@ -13,6 +13,12 @@ typedef struct sbm_new_node {
     bool right; /* it is on that side of a two-mode graph */
 } sbm_new_node;
 
+/* A node that stays in its likeliest block would not quite keep its expected degree, since a pull
+ * yields more edges in some blocks than in others. Under a matrix of odds, this finds each block's
+ * yield, out and in, by which the pulls of the new nodes are then corrected. Free drawing->yields.
+ */
+sbm_status sbm_find_yields(sbm_drawing *drawing, const sbm_pair_law *law);
+
 /* Reads the next node, which is number `index`. The same index always gives the same new node. */
 sbm_status sbm_read_new_node(const sbm_drawing *drawing, const sbm_pair_law *law, uint32_t index,
                              sbm_new_node *node);
