@@ -21,16 +21,20 @@ typedef struct sbm_finding {
         double credit, saving, growth, penalty, gain, entropy;
         bool undone;
     };
-    uint64_t changed;
+    union {
+        uint64_t changed; /* nodes */
+        uint64_t sets, label;
+    };
     double seconds;
     float sketch[SBM_SKETCH]; /* random projections of the estimator's parameters */
 } sbm_finding;
 
 typedef struct sbm_nested_settings {
     sbm_model_kind model;
-    sbm_rounds rounds;
+    sbm_rounds rounds;  /* for the step that takes some */
     unsigned restraint; /* only one work set in 2^restraint may change */
     uint32_t label;     /* the first flat one whose large blocks may be joined */
+    uint32_t isolated;  /* the nodes without edges, if they are to keep a block of their own */
     bool hard;
     double bar;    /* a result this long or longer is undone */
     uint64_t deal; /* the key that cuts the work sets */

@@ -4,7 +4,7 @@ import pytest
 
 from tests.oracle.naive import Oracle
 from tests.support import shapes
-from tests.support.planted import communities, draw, nmi
+from tests.support.planted import Graph, communities, draw, nmi
 from tests.support.programs import read_table
 
 
@@ -79,6 +79,24 @@ def test_the_blocks_have_no_limit(sbm, ingest, model):
     graph = shapes.clique_ring(1500, 10)
     fit = sbm.fit(ingest(graph), "--model", model)
     assert fit["blocks"] == 1500 and graph.recovery(fit.labels()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("size", [6, 7])
+def test_small_cliques_stay_apart(sbm, ingest, size):
+    graph = shapes.clique_ring(450, size)
+    fit = sbm.fit(ingest(graph))
+    assert (fit["blocks"], fit["model"]) == (450, "bernoulli")
+    assert graph.recovery(fit.labels()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("isolated", [3000, 300_000], ids=["one set", "several"])
+def test_isolated_nodes_have_a_block_among_many(sbm, ingest, isolated):
+    linked = shapes.many_communities(np.full(200, 30), 20, 0.2, hubs=True)
+    graph = Graph(linked.edges, np.concatenate([linked.truth, np.full(isolated, 200)]))
+    fit = sbm.fit(ingest(graph))
+    labels = graph.in_order(fit.labels())
+    assert set(labels[6000:]) == {0} and 0 not in labels[:6000]
+    assert fit["blocks"] == 201 and nmi(labels[:6000], linked.truth) > 0.99
 
 
 def test_a_large_community_among_small_ones_stays_whole(sbm, ingest):

@@ -111,11 +111,13 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
         self.most == self.fewest || (sbm_has_core(self.graph) && start_from_core(&self));
     if (!explained)
         search_whole(&self);
+    const uint32_t isolated = self.graph->shape.nodes - self.linked;
     const bool large = self.linked / self.best.blocks >= SBM_LARGE_BLOCK;
     const bool suffices = (explained || self.quiet) && large && self.best.blocks < self.most;
     if (!suffices && sbm_search_is_outgrown(&self)) {
         sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
-        return (sbm_flat_verdict){.kind = SBM_FLAT_OUTGROWN, .model = sbm_first_model(options)};
+        return (sbm_flat_verdict){
+            .kind = SBM_FLAT_OUTGROWN, .model = sbm_first_model(options), .isolated = isolated};
     }
 
     sbm_rule_on_isolated(&self);
@@ -123,7 +125,7 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     sbm_search_revert(&self);
     const double least = self.best.score - journal->rulings[SBM_RULE_ISOLATED].cost;
     sbm_flat_verdict verdict = {suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES, self.model->kind,
-                                least, large};
+                                least, large, isolated};
 
     /* One block is no evidence that degrees matter, so the nested search must not cut by them. */
     if (self.best.blocks == sbm_search_least(&self))

@@ -12,8 +12,9 @@ typedef struct sbm_flat_verdict {
         SBM_FLAT_OUTGROWN  /* there are too many for this search, which stopped early */
     } kind;
     sbm_model_kind model;
-    double length; /* the least that it met, before any rule overruled that */
-    bool large;    /* blocks */
+    double length;     /* the least that it met, before any rule overruled that */
+    bool large;        /* blocks */
+    uint32_t isolated; /* the nodes without edges, if they are too many for chance */
 } sbm_flat_verdict;
 
 /* Starts from one block, and leaves the best partition that it finds in the block state, under the

@@ -26,6 +26,7 @@ typedef struct searcher {
     sbm_journal *journal;
     const sbm_shape *shape;
     sbm_nested_settings settings;
+    uint32_t linked; /* the nodes, less those that are set apart */
     uint32_t sets;
     sbm_finding best;
 } searcher;
@@ -38,11 +39,11 @@ static double patience_of(const sbm_fit_options *options, const sbm_shape *shape
 
 /* The gain falls by about half with each pair of rounds. It does so more slowly where nodes have
  * few edges, but there a round costs less too. */
-static unsigned count_rounds(const sbm_fit_options *options, const sbm_shape *shape)
+static unsigned count_rounds(const searcher *self)
 {
-    const double degree = 2 * (double)shape->edges / shape->nodes;
+    const double degree = 2 * (double)self->shape->edges / self->linked;
     const unsigned pairs = (unsigned)fmax(fmin(30 / sqrt(degree + 1), 8), 3);
-    return 2 * (unsigned)(pairs * patience_of(options, shape));
+    return 2 * (unsigned)(pairs * patience_of(self->journal->options, self->shape));
 }
 
 static sbm_finding take(searcher *self, const sbm_action *action)
@@ -76,7 +77,7 @@ static double take_rounds(searcher *self, sbm_rounds rounds)
     sbm_nested_settings *settings = &self->settings;
     const double before = self->best.score;
     settings->rounds = rounds;
-    settings->bar = before + sbm_heat_of(rounds) * NOISE * self->shape->nodes;
+    settings->bar = before + sbm_heat_of(rounds) * NOISE * self->linked;
     const sbm_finding found = take(self, &sbm_do_nested_rounds);
     if (!note_trial(self, found) && self->sets > 1)
         settings->restraint = SBM_MIN(settings->restraint + 1, MOST_RESTRAINT);
@@ -86,11 +87,10 @@ static double take_rounds(searcher *self, sbm_rounds rounds)
 static void join_large_blocks(searcher *self)
 {
     sbm_nested_settings *settings = &self->settings;
-    settings->rounds.count = 0;
     do {
         settings->bar = self->best.score;
         const sbm_finding found = take(self, &sbm_do_join_large);
-        settings->label = (uint32_t)found.changed;
+        settings->label = (uint32_t)found.label;
         if (settings->label)
             note_trial(self, found);
     } while (settings->label);
@@ -113,10 +113,24 @@ static void anneal(searcher *self, unsigned first, unsigned total)
     }
 }
 
+/* The degree-corrected search does not see its credit, so it joins small cliques that the Bernoulli
+ * model keeps apart. That model therefore has a cold step before the two are compared. */
+static bool try_bernoulli(searcher *self, unsigned total)
+{
+    sbm_nested_settings *settings = &self->settings;
+    settings->bar = credited(self, self->best);
+    settings->model = SBM_MODEL_BERNOULLI;
+    settings->rounds = (sbm_rounds){total, SHARED_ROUNDS, total};
+    settings->progress = (sbm_stage_part){0};
+    if (note_trial(self, take(self, &sbm_do_nested_rounds)))
+        return true;
+    settings->model = SBM_MODEL_DEGREE_CORRECTED;
+    return false;
+}
+
 static void estimate(searcher *self)
 {
     sbm_journal *journal = self->journal;
-    self->settings.rounds = (sbm_rounds){0, 1, 1};
     self->settings.progress = (sbm_stage_part){"estimate", 0, 1, 1};
     sbm_journal_stage(journal, "estimate", 1);
     const sbm_finding found = take(self, &sbm_do_estimate_shares);
@@ -126,26 +140,23 @@ static void estimate(searcher *self)
                                found.seconds};
 }
 
-/* Returns the length of the hierarchy that it finds. */
-static double search(searcher *self, bool choosing)
+/* True if it finds a hierarchy that is shorter than `bar`. */
+static bool search(searcher *self, double bar)
 {
-    const sbm_fit_options *options = self->journal->options;
     sbm_nested_settings *settings = &self->settings;
-    settings->rounds.count = 1;
     settings->progress = (sbm_stage_part){"first levels", 0, 1, 1};
-    self->sets = (uint32_t)take(self, &sbm_do_nest).changed;
-    const unsigned total = count_rounds(options, self->shape);
+    self->sets = (uint32_t)take(self, &sbm_do_nest).sets;
+    const unsigned total = count_rounds(self);
     anneal(self, 0, total);
-    if (choosing && self->best.focus != settings->model) {
-        settings->model = (sbm_model_kind)self->best.focus;
-        anneal(self, total - 2 * SHARED_ROUNDS, total);
-    }
+    const bool choosing = self->journal->options->model == SBM_MODEL_AUTO &&
+                          self->best.score < bar && settings->model == SBM_MODEL_DEGREE_CORRECTED;
+    if (choosing && self->best.focus == SBM_MODEL_BERNOULLI && try_bernoulli(self, total))
+        anneal(self, total - 3 * SHARED_ROUNDS, total);
     join_large_blocks(self);
-    settings->rounds.count = 1;
     settings->bar = self->best.score;
     const sbm_finding pruned = take(self, &sbm_do_prune_levels);
     sbm_note_pruning(self->journal, pruned.blocks, -pruned.saving);
-    return self->best.score - pruned.saving;
+    return self->best.score - pruned.saving < bar;
 }
 
 /* The flat search has found large blocks with more care, and by default has merged those that
@@ -167,12 +178,16 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
     const double bar = outgrown ? INFINITY : length_to_beat(journal, flat);
     const sbm_array flat_candidates = journal->candidates;
     journal->candidates = (sbm_array){0};
+    const sbm_shape *shape = &journal->state->graph->shape;
+    const uint32_t isolated = options->hard ? 0 : flat.isolated;
     searcher self = {.journal = journal,
-                     .shape = &journal->state->graph->shape,
+                     .shape = shape,
+                     .linked = shape->nodes - isolated,
                      .settings = {.model = flat.model,
+                                  .isolated = isolated,
                                   .hard = options->hard,
                                   .deal = sbm_hash(options->seed, 0)}};
-    const bool shorter = search(&self, outgrown && options->model == SBM_MODEL_AUTO) < bar;
+    const bool shorter = search(&self, bar);
     /* The two searches' candidates are not under the same prior, so only the winner's stay. */
     sbm_free(journal->state->graph->job,
              shorter ? flat_candidates.items : journal->candidates.items);

@@ -1,10 +1,12 @@
 #include "fit/nested/steps.h"
 
+#include <math.h>
+
 #include "estimate/conditional.h"
 #include "fit/nested/levels.h"
 #include "search/nested/census.h"
 #include "search/nested/join.h"
-#include "search/nested/side_places.h"
+#include "search/nested/parting.h"
 #include "search/nested/top_tier.h"
 
 enum { TOP_ROUNDS = 6 };
@@ -26,6 +28,7 @@ static sbm_round_settings settings_of(const sbm_block_state *state, const sbm_fi
                                 .task_bytes = sbm_task_bytes(&state->graph->shape),
                                 .rounds = step->nested->rounds,
                                 .restraint = step->nested->restraint,
+                                .isolated = step->nested->isolated,
                                 .key = step->key,
                                 .progress = step->nested->progress};
 }
@@ -50,26 +53,36 @@ static sbm_status nest(sbm_block_state *state, const sbm_fit_step *step, sbm_fin
     sbm_deal *deal = NULL;
     if (sbm_nesting_from_clusters(state->graph, step->key, &clusters) == SBM_OK &&
         sbm_deal_open(&clusters, step->key, &deal) == SBM_OK) {
-        finding->changed = sbm_deal_sets(deal);
+        finding->sets = sbm_deal_sets(deal);
         (void)sbm_round_seed(deal, &settings, sbm_trial_nesting(nested));
     }
     sbm_deal_close(deal);
     sbm_nesting_close(&clusters);
     SBM_TRY(sbm_job_status(state->graph->job));
+    if (settings.isolated)
+        SBM_TRY(sbm_part_isolated(sbm_trial_nesting(nested)));
     SBM_TRY(sbm_part_nesting(sbm_trial_nesting(nested)));
-    SBM_TRY(search_top(sbm_trial_nesting(nested), settings, (uint32_t)finding->changed));
+    SBM_TRY(search_top(sbm_trial_nesting(nested), settings, (uint32_t)finding->sets));
     sbm_nested_end_trial(nested, true);
     return SBM_OK;
 }
 
-static void describe(const sbm_census *census, sbm_model_kind model, sbm_finding *finding)
+/* Poisson degrees would not reach so far above their mean. */
+static bool has_hubs(const sbm_shape *shape)
 {
+    const double mean = 2 * (double)shape->edges / shape->nodes;
+    return (double)shape->max_degree > mean + 6 * sqrt(mean + 1);
+}
+
+static void describe(const sbm_shape *shape, const sbm_census *census, sbm_model_kind model,
+                     sbm_finding *finding)
+{
+    const double corrected =
+        census->length[SBM_MODEL_DEGREE_CORRECTED] - (has_hubs(shape) ? census->credit : 0);
     finding->score = census->length[model];
     finding->credit = census->credit;
-    finding->focus = census->length[SBM_MODEL_BERNOULLI] <
-                             census->length[SBM_MODEL_DEGREE_CORRECTED] - census->credit
-                         ? SBM_MODEL_BERNOULLI
-                         : SBM_MODEL_DEGREE_CORRECTED;
+    finding->focus = census->length[SBM_MODEL_BERNOULLI] < corrected ? SBM_MODEL_BERNOULLI
+                                                                     : SBM_MODEL_DEGREE_CORRECTED;
 }
 
 /* The trial is dealt under the next step's key, so that one deal serves both. */
@@ -81,7 +94,7 @@ static sbm_status judge_trial(sbm_nested_state *nested, const sbm_nested_setting
     SBM_TRY(sbm_deal_open(sbm_trial_nesting(nested), nested->deal_key, &nested->deal));
     sbm_census census;
     SBM_TRY(sbm_census_take(nested->deal, false, &census));
-    describe(&census, settings->model, finding);
+    describe(&sbm_trial_nesting(nested)->graph->shape, &census, settings->model, finding);
     sbm_census_close(&census);
     if (finding->score >= settings->bar)
         sbm_nested_drop_deal(nested);
@@ -106,11 +119,11 @@ static sbm_status join_large(sbm_block_state *state, const sbm_fit_step *step, s
 {
     sbm_nested_state *nested = &state->nested;
     uint32_t label = step->nested->label;
-    SBM_TRY(sbm_join_large_blocks(sbm_current_nesting(nested), &state->labelling.labels, &label,
-                                  sbm_trial_nesting(nested)));
+    SBM_TRY(sbm_join_large_blocks(sbm_current_nesting(nested), &state->labelling.labels,
+                                  step->nested->isolated > 0, &label, sbm_trial_nesting(nested)));
     if (label == step->nested->label)
         return SBM_OK;
-    finding->changed = label;
+    finding->label = label;
     return judge_trial(nested, step->nested, finding);
 }
 
@@ -157,6 +170,7 @@ static sbm_status drop_nesting(sbm_block_state *state, const sbm_fit_step *step,
 /* The work sets need the flat tables' memory. The passes within a step show no progress of their
  * own, and how many there are depends on the cap, so each round counts as one. */
 static sbm_status take(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding,
+                       unsigned rounds,
                        sbm_status (*work)(sbm_block_state *, const sbm_fit_step *, sbm_finding *))
 {
     sbm_graph *graph = state->graph;
@@ -168,7 +182,7 @@ static sbm_status take(sbm_block_state *state, const sbm_fit_step *step, sbm_fin
     graph->stage = NULL;
     const sbm_status status = work(state, step, finding);
     graph->stage = stage;
-    graph->passes = passes + step->nested->rounds.count;
+    graph->passes = passes + rounds;
     if (status != SBM_OK) {
         sbm_nested_drop_deal(nested);
         sbm_column_close(&nested->shares);
@@ -182,21 +196,22 @@ static uint64_t hash_nested(const sbm_fit_step *step)
 {
     const sbm_nested_settings *of = step->nested;
     return SBM_HASH_SETTINGS(of->model, of->rounds.first, of->rounds.count, of->rounds.total,
-                             of->restraint, of->label, of->hard, of->bar, (double)(of->deal >> 11));
+                             of->restraint, of->label, of->isolated, of->hard, of->bar,
+                             (double)(of->deal >> 11));
 }
 
-#define NESTED_ACTION(name, work)                                                                  \
+#define NESTED_ACTION(name, work, rounds)                                                          \
     static sbm_status take_##work(sbm_block_state *state, const sbm_fit_step *step,                \
                                   sbm_finding *finding)                                            \
     {                                                                                              \
-        return take(state, step, finding, work);                                                   \
+        return take(state, step, finding, rounds, work);                                           \
     }                                                                                              \
     const sbm_action sbm_do_##work = {name, take_##work, hash_nested}
 
 const sbm_action sbm_do_price_levels = {"price the levels", price_levels, NULL};
-NESTED_ACTION("nest", nest);
-NESTED_ACTION("nested rounds", nested_rounds);
-NESTED_ACTION("join large blocks", join_large);
-NESTED_ACTION("prune the levels", prune_levels);
-NESTED_ACTION("estimate the shares", estimate_shares);
-NESTED_ACTION("drop the nesting", drop_nesting);
+NESTED_ACTION("nest", nest, 1);
+NESTED_ACTION("nested rounds", nested_rounds, step->nested->rounds.count);
+NESTED_ACTION("join large blocks", join_large, 0);
+NESTED_ACTION("prune the levels", prune_levels, 1);
+NESTED_ACTION("estimate the shares", estimate_shares, 1);
+NESTED_ACTION("drop the nesting", drop_nesting, 0);

@@ -9,12 +9,12 @@ extern const sbm_action sbm_do_price_levels;
 
 /* The rest read `nested`. */
 
-/* Makes a first hierarchy. `changed` counts the work sets. */
+/* Makes a first hierarchy. `sets` counts the work sets. */
 extern const sbm_action sbm_do_nest;
 /* Searches the work sets and the top. `score` is the length that this gave, which is kept if it is
- * below `bar`; `focus` is the model that is shortest, given the `credit`. */
+ * below `bar`; `focus` is the model that is shorter, given the `credit` if the graph has hubs. */
 extern const sbm_action sbm_do_nested_rounds;
-/* Joins the large blocks of one flat label, and goes on as above. `changed` is the label to go on
+/* Joins the large blocks of one flat label, and goes on as above. `label` is the one to go on
  * from, or 0 if there was nothing to join. */
 extern const sbm_action sbm_do_join_large;
 /* Takes away the highest levels if they do not pay. `bar` is the length, and `saving` may be

@@ -5,6 +5,8 @@
 /* In nodes: a block that takes part, and the total beyond which a window may not hold them. */
 enum { LARGE = 1 << 10, TOO_LARGE = 1 << 15 };
 
+#define NO_LABEL UINT32_MAX
+
 static const char what[] = "the largest blocks";
 
 typedef struct large_block {
@@ -17,6 +19,7 @@ typedef struct joiner {
     const sbm_tree *tree;
     large_block *large; /* in order */
     uint32_t count;
+    bool apart;
 } joiner;
 
 static void list_large(joiner *self)
@@ -48,16 +51,18 @@ static void vote(void *context, const sbm_chunk *chunk)
         large_block *large = find_large(self, sbm_tree_parent(self->tree, 0, places[i]));
         if (!large)
             continue;
+        const bool apart = self->apart && !chunk->degrees[i][0] && !chunk->degrees[i][1];
+        const uint32_t label = apart ? NO_LABEL : labels[i];
         if (large->lead == 0)
-            large->label = labels[i];
-        large->lead += large->label == labels[i] ? 1 : -1U;
+            large->label = label;
+        large->lead += large->label == label ? 1 : -1U;
     }
 }
 
 /* Keeps only the blocks of the first label from `first` on that has enough. */
 static void choose_label(joiner *self, uint32_t first)
 {
-    uint32_t chosen = UINT32_MAX;
+    uint32_t chosen = NO_LABEL;
     for (const large_block *at = self->large; at < self->large + self->count; at++) {
         if (at->label < first || at->label >= chosen)
             continue;
@@ -69,7 +74,7 @@ static void choose_label(joiner *self, uint32_t first)
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < self->count; i++)
-        if (self->large[i].label == chosen)
+        if (self->large[i].label == chosen && chosen != NO_LABEL)
             self->large[kept++] = self->large[i];
     self->count = kept;
 }
@@ -118,11 +123,11 @@ static sbm_status join(joiner *self, const sbm_nesting *nesting, sbm_column *lab
     return status;
 }
 
-sbm_status sbm_join_large_blocks(const sbm_nesting *nesting, sbm_column *labels, uint32_t *label,
-                                 sbm_nesting *next)
+sbm_status sbm_join_large_blocks(const sbm_nesting *nesting, sbm_column *labels, bool apart,
+                                 uint32_t *label, sbm_nesting *next)
 {
     const sbm_tree *tree = &nesting->tree;
-    joiner self = {.tree = tree};
+    joiner self = {.tree = tree, .apart = apart};
     self.large = sbm_alloc(tree->job, tree->count[0] / LARGE + 1, sizeof *self.large, what);
     const sbm_status status =
         self.large ? join(&self, nesting, labels, label, next) : SBM_ERROR_MEMORY;

@@ -6,8 +6,9 @@
 #include "search/nested/nesting.h"
 
 /* Finds the first flat label from `*label` on that has such blocks, makes `next` with them as one,
- * and sets `*label` past it. Leaves `next` closed if there is none. */
-sbm_status sbm_join_large_blocks(const sbm_nesting *nesting, sbm_column *labels, uint32_t *label,
-                                 sbm_nesting *next);
+ * and sets `*label` past it. Leaves `next` closed if there is none. If `apart`, blocks of
+ * isolated nodes take no part. */
+sbm_status sbm_join_large_blocks(const sbm_nesting *nesting, sbm_column *labels, bool apart,
+                                 uint32_t *label, sbm_nesting *next);
 
 #endif

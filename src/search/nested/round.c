@@ -19,16 +19,19 @@ sbm_subtree sbm_round_subtree(const sbm_round_settings *settings, const sbm_work
                          .arena = {memory, settings->task_bytes},
                          .counting = settings->counting,
                          .law = settings->law,
+                         .apart = settings->isolated > 0,
                          .random = sbm_random_stream(settings->key, set->index)};
 }
 
 static sbm_status seed_set(void *context, sbm_work_set *set, void *memory)
 {
     const sbm_shape *shape = &set->nesting->graph->shape;
-    sbm_subtree tree = sbm_round_subtree(context, set, memory);
-    const uint64_t volume = 2 * shape->edges + shape->nodes;
+    const sbm_round_settings *settings = context;
+    sbm_subtree tree = sbm_round_subtree(settings, set, memory);
+    const uint32_t linked = shape->nodes - settings->isolated;
+    const uint64_t volume = 2 * shape->edges + linked;
     const sbm_seed_plan plan =
-        sbm_plan_seed(SBM_MIN(volume, SBM_SET_LOAD), (double)volume / shape->nodes);
+        sbm_plan_seed(SBM_MIN(volume, SBM_SET_LOAD), (double)volume / linked);
     if (!sbm_load_subtree(set, true, &tree) || !sbm_seed_subtree(&tree, plan))
         return sbm_job_status(tree.job);
     return sbm_answer_with_subtree(set, &tree,

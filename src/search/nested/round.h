@@ -11,6 +11,7 @@ typedef struct sbm_round_settings {
     size_t task_bytes;
     sbm_rounds rounds;
     unsigned restraint; /* only one work set in 2^restraint may change */
+    uint32_t isolated;  /* the nodes that have been set apart, and stay so */
     uint64_t key;
     sbm_side_range places; /* if there are any, only their work sets may change */
     sbm_stage_part progress;

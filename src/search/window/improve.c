@@ -17,6 +17,13 @@ typedef struct tier_walk {
     uint32_t count;
 } tier_walk;
 
+static bool is_set_apart(const sbm_subtree *tree, uint32_t group)
+{
+    const uint32_t child = sbm_group_at(tree, group)->first_child;
+    return tree->apart && child < tree->leaves && !tree->degree[child][0] &&
+           !tree->degree[child][1];
+}
+
 static bool list_tier(sbm_subtree *tree, uint32_t top, unsigned tier, tier_walk *walk)
 {
     *walk = (tier_walk){0};
@@ -26,9 +33,10 @@ static bool list_tier(sbm_subtree *tree, uint32_t top, unsigned tier, tier_walk 
     walk->depths = sbm_arena_take(&tree->arena, walk->count, sizeof *walk->depths);
     uint32_t group = sbm_first_under(tree, top, tier);
     unsigned depth = 0;
-    for (uint32_t i = 0; walk->depths && i < walk->count; i++) {
-        walk->groups[i] = group;
-        walk->depths[i] = (uint8_t)depth;
+    for (walk->count = 0; walk->depths && group != SBM_NO_VERTEX;) {
+        walk->groups[walk->count] = group;
+        walk->depths[walk->count] = (uint8_t)depth;
+        walk->count += !is_set_apart(tree, group);
         group = sbm_next_under(tree, top, group, &depth);
     }
     return walk->depths != NULL;
