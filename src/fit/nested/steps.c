@@ -45,15 +45,24 @@ static sbm_status search_top(sbm_nesting *nesting, sbm_round_settings settings, 
     return SBM_OK;
 }
 
+/* The trial is dealt under the next step's key, so that one deal serves both. */
+static sbm_status deal_trial(sbm_nested_state *nested, uint64_t key)
+{
+    sbm_nested_drop_deal(nested);
+    nested->deal_key = key;
+    return sbm_deal_open(sbm_trial_nesting(nested), key, &nested->deal);
+}
+
 static sbm_status nest(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     sbm_nested_state *nested = &state->nested;
     const sbm_round_settings settings = settings_of(state, step);
     sbm_nesting clusters = {0};
     sbm_deal *deal = NULL;
+    uint32_t seeded = 0;
     if (sbm_nesting_from_clusters(state->graph, step->key, &clusters) == SBM_OK &&
         sbm_deal_open(&clusters, step->key, &deal) == SBM_OK) {
-        finding->sets = sbm_deal_sets(deal);
+        seeded = sbm_deal_sets(deal);
         (void)sbm_round_seed(deal, &settings, sbm_trial_nesting(nested));
     }
     sbm_deal_close(deal);
@@ -62,7 +71,9 @@ static sbm_status nest(sbm_block_state *state, const sbm_fit_step *step, sbm_fin
     if (settings.isolated)
         SBM_TRY(sbm_part_isolated(sbm_trial_nesting(nested)));
     SBM_TRY(sbm_part_nesting(sbm_trial_nesting(nested)));
-    SBM_TRY(search_top(sbm_trial_nesting(nested), settings, (uint32_t)finding->sets));
+    SBM_TRY(search_top(sbm_trial_nesting(nested), settings, seeded));
+    SBM_TRY(deal_trial(nested, step->nested->deal));
+    finding->sets = sbm_deal_sets(nested->deal);
     sbm_nested_end_trial(nested, true);
     return SBM_OK;
 }
@@ -85,13 +96,10 @@ static void describe(const sbm_shape *shape, const sbm_census *census, sbm_model
                                                                      : SBM_MODEL_DEGREE_CORRECTED;
 }
 
-/* The trial is dealt under the next step's key, so that one deal serves both. */
 static sbm_status judge_trial(sbm_nested_state *nested, const sbm_nested_settings *settings,
                               sbm_finding *finding)
 {
-    sbm_nested_drop_deal(nested);
-    nested->deal_key = settings->deal + 1;
-    SBM_TRY(sbm_deal_open(sbm_trial_nesting(nested), nested->deal_key, &nested->deal));
+    SBM_TRY(deal_trial(nested, settings->deal + 1));
     sbm_census census;
     SBM_TRY(sbm_census_take(nested->deal, false, &census));
     describe(&sbm_trial_nesting(nested)->graph->shape, &census, settings->model, finding);

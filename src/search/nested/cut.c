@@ -6,6 +6,10 @@
 #include "base/random.h"
 #include "pass/pass.h"
 
+/* A graph of about half a million edges or more is cut into enough sets for threads to share. A
+ * smaller one would lose more in length than it gained in time. */
+enum { LEAST_SHARED_LOAD = 1 << 20, FEWEST_SETS = 6 };
+
 static const char what[] = "the work sets";
 
 /* The start of a block, as a place to cut. */
@@ -22,6 +26,7 @@ typedef struct cutter {
     sbm_block_id first_right; /* of two modes: it always starts a set */
     sbm_work_set *sets;
     uint32_t count;
+    uint64_t wanted;
     uint64_t limit;       /* on the load of the open set */
     boundary start, best; /* its start, and the best end so far that leaves it half full */
     uint64_t load;        /* of the blocks taken */
@@ -30,6 +35,11 @@ typedef struct cutter {
     uint32_t window;
     uint64_t *loads;
 } cutter;
+
+uint64_t sbm_wanted_load(uint64_t load)
+{
+    return load < LEAST_SHARED_LOAD ? SBM_SET_LOAD : SBM_MIN(load / FEWEST_SETS, SBM_SET_LOAD);
+}
 
 static void cut_at(cutter *cuts, boundary end)
 {
@@ -43,7 +53,7 @@ static void cut_at(cutter *cuts, boundary end)
     cuts->count++;
     cuts->start = end;
     cuts->best = (boundary){0};
-    cuts->limit = SBM_SET_LOAD;
+    cuts->limit = cuts->wanted;
 }
 
 static boundary boundary_before(const cutter *cuts, sbm_block_id block)
@@ -144,15 +154,16 @@ sbm_status sbm_cut_work_sets(const sbm_nesting *nesting, uint64_t key, sbm_work_
     sbm_graph *graph = nesting->graph;
     uint64_t load = 0;
     SBM_TRY(sbm_graph_load(graph, &load));
+    const uint64_t wanted = sbm_wanted_load(load);
     /* After the first set, any two in a row on one side hold more than a full one. */
-    *sets = sbm_alloc(graph->job, 2 * (load / SBM_SET_LOAD) + 6, sizeof **sets, what);
+    *sets = sbm_alloc(graph->job, 2 * (load / wanted) + 6, sizeof **sets, what);
     if (!*sets)
         return SBM_ERROR_MEMORY;
-    cutter cuts = {.nesting = nesting, .key = key, .sets = *sets};
+    cutter cuts = {.nesting = nesting, .key = key, .sets = *sets, .wanted = wanted};
     const uint32_t left = graph->shape.left_nodes;
     cuts.first_right = sbm_tree_depth(&nesting->tree, left) ? sbm_nesting_tier(nesting, 1).left : 0;
-    cuts.limit = SBM_SET_LOAD - sbm_hash(key, SBM_NO_BLOCK) % (SBM_SET_LOAD / 4 * 3);
-    const sbm_status status = load > SBM_SET_LOAD ? take_blocks(&cuts) : SBM_OK;
+    cuts.limit = wanted - sbm_hash(key, SBM_NO_BLOCK) % (wanted / 4 * 3);
+    const sbm_status status = load > wanted ? take_blocks(&cuts) : SBM_OK;
     sbm_free(graph->job, cuts.loads);
     SBM_TRY(status);
     cut_at(&cuts, (boundary){.place = graph->shape.nodes, .load = load});

@@ -4,6 +4,9 @@
 
 #include "search/nested/deal.h"
 
+/* The load that work sets are cut to, in a graph that has `load` in all. */
+uint64_t sbm_wanted_load(uint64_t load);
+
 /* Cuts as sbm_deal_open describes, and fills in all of each set but its entries and its worker.
  * Free `*sets` even after a failure. */
 sbm_status sbm_cut_work_sets(const sbm_nesting *nesting, uint64_t key, sbm_work_set **sets,

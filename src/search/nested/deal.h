@@ -6,7 +6,7 @@
 
 typedef struct sbm_deal sbm_deal;
 
-/* Cuts the places into work sets of whole blocks, each of load at most SBM_SET_LOAD, and deals the
+/* Cuts the places into work sets of whole blocks, each of at most sbm_wanted_load, and deals the
  * lists. A block over that load is a set of its own. A graph that fits is one set. Otherwise each
  * cut is at the greatest depth among those that leave the set at least half full; ties and the
  * first set's size go by `key`, so that a new key moves the cuts.

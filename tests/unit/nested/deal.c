@@ -1,5 +1,6 @@
 /* Work sets: where they are cut, what they read, and what becomes of their answers. */
 #include "hierarchies.h"
+#include "search/nested/cut.h"
 #include "search/nested/dealt.h"
 #include "search/nested/refit.h"
 
@@ -130,19 +131,19 @@ static void answers_come_back_by_node_under_any_cap(void **state)
 static void check_cut(const sbm_work_set *set, const hierarchy *plain, const uint64_t *before)
 {
     const uint32_t end = set->first + set->count;
+    const uint64_t wanted = sbm_wanted_load(before[NODES]);
     assert_int_equal(set->load, before[end] - before[set->first]);
     assert_int_equal(set->oversize, set->load > SBM_SET_LOAD);
-    if (set->oversize)
+    if (set->load > wanted)
         assert_int_equal(plain->groups[1][set->first], plain->groups[1][end - 1]);
     if (end == NODES)
         return;
     assert_true(plain->depths[end] > 0);
-    assert_true(set->index == 0 || before[NODES] - before[set->first] > SBM_SET_LOAD);
+    assert_true(set->index == 0 || before[NODES] - before[set->first] > wanted);
     for (uint32_t place = set->first; set->index > 0 && place < NODES; place++) {
         const uint64_t load = before[place] - before[set->first];
-        if (plain->depths[place] && 2 * load >= SBM_SET_LOAD && load <= SBM_SET_LOAD)
-            assert_true(plain->depths[place] <= plain->depths[end] &&
-                        2 * set->load >= SBM_SET_LOAD);
+        if (plain->depths[place] && 2 * load >= wanted && load <= wanted)
+            assert_true(plain->depths[place] <= plain->depths[end] && 2 * set->load >= wanted);
     }
 }
 
