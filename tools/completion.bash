@@ -4,6 +4,7 @@
 _sbm() {
     local word=$2 previous=$3 choices
     case $previous in
+    --weight-law) choices='auto geometric log-normal normal none' ;;
     --model) choices='auto bernoulli degree-corrected' ;;
     --format) choices='auto edges adjacency matrix matrix-market metis konect graphml gexf gml pajek' ;;
     --cases | --controls) choices=all ;;

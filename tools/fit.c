@@ -91,6 +91,9 @@ int main(int argc, char **argv)
          .parse = parse_blocks, .target = &options},
         {"model", 0, "NAME", "auto, bernoulli or degree-corrected",
          CLI_CHOICE(&options.model, sbm_model_names())},
+        {"weight-law", 0, "NAME",
+         "auto, geometric, log-normal, normal or none, if there are weights",
+         CLI_CHOICE(&options.weight_law, sbm_weight_law_names())},
         {"hard", 0, NULL, "the best single partition, with every probability 1",
          CLI_FLAG(&options.hard)},
 

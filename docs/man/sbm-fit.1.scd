@@ -64,6 +64,11 @@ not change them.
 	no node's likeliest. In a bipartite graph, _K_ counts the blocks of both
 	sides, and 1 gives one a side.
 
+*--weight-law* _NAME_
+	For a store with weights: *geometric* for counts, *log-normal* for positive
+	weights, *normal* for any, or *none* to leave them out. The default, *auto*,
+	takes the one with the shortest description among those that the values allow.
+
 *--model* *auto*|*bernoulli*|*degree-corrected*
 	Under *bernoulli*, the chance of an edge depends on its two blocks alone.
 	*degree-corrected* lets the members of a block differ in degree. The

@@ -20,6 +20,15 @@ typedef enum sbm_model_kind {
     SBM_MODEL_DEGREE_CORRECTED
 } sbm_model_kind;
 
+/* How the weights of a store that has them are modelled. */
+typedef enum sbm_weight_law_kind {
+    SBM_WEIGHT_LAW_AUTO,
+    SBM_WEIGHT_LAW_GEOMETRIC,  /* for whole numbers from 1 to 2^31 − 1 */
+    SBM_WEIGHT_LAW_LOG_NORMAL, /* for positive ones */
+    SBM_WEIGHT_LAW_NORMAL,
+    SBM_WEIGHT_LAW_NONE /* they are left out */
+} sbm_weight_law_kind;
+
 /* The processes that share one fit. Each makes the same call, and these operations are
  * collective, as in MPI. They return only on success. A rank whose call fails joins no more of
  * them, so the caller must then end the others. */
@@ -57,12 +66,17 @@ typedef struct sbm_fit_options {
      * the blocks, and alone never changes them. */
     const char *attributes;
     const char *id_column; /* its ids' column, by name or counting from 1; NULL to find it */
+
+    sbm_weight_law_kind weight_law;
 } sbm_fit_options;
 
 SBM_API sbm_fit_options sbm_fit_defaults(void);
 
 /* "auto", "bernoulli" and "degree-corrected", by sbm_model_kind, and then NULL. */
 SBM_API const char *const *sbm_model_names(void);
+
+/* "auto", "geometric", "log-normal", "normal" and "none", by sbm_weight_law_kind, and then NULL. */
+SBM_API const char *const *sbm_weight_law_names(void);
 
 /* A finished fit. It keeps its store open, and is for one thread at a time. */
 typedef struct sbm_fit sbm_fit;
@@ -161,6 +175,9 @@ typedef struct sbm_fit_summary {
 
     const sbm_column_summary *columns; /* of `attributes`, the id's aside */
     uint32_t column_count;             /* 0 without them */
+
+    sbm_weight_law_kind weight_law; /* SBM_WEIGHT_LAW_NONE if no weights were fitted */
+    bool weights_left_out;          /* by sbm_ingest or by the fit */
 } sbm_fit_summary;
 
 /* Valid until the fit is closed. */

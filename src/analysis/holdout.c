@@ -25,6 +25,7 @@ typedef struct splitter {
     uint64_t next_try; /* the next target to try as a 0 of the current node */
     uint32_t list[SBM_RECORD_ENTRIES + SBM_CODEC_WRITE_SLACK];
     uint32_t hidden[SBM_RECORD_ENTRIES];
+    double weights[SBM_RECORD_ENTRIES]; /* of the list, if the store has any */
 } splitter;
 
 static inline bool is_hidden(const splitter *split, uint32_t source, uint32_t target)
@@ -56,10 +57,12 @@ static void sample_zeros(splitter *split, uint32_t node, uint32_t end)
 static sbm_status split_list(splitter *split, uint32_t node, unsigned side, uint32_t *list,
                              uint32_t count)
 {
+    double *weights = split->weights + (list - split->list);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t other = list[i];
         list[kept] = split->hidden[i - kept] = other;
+        weights[kept] = weights[i];
         kept += !(side == 0 ? is_hidden(split, node, other) : is_hidden(split, other, node));
     }
     for (uint32_t i = 0; side == 0 && i < count - kept; i++) {
@@ -68,7 +71,7 @@ static sbm_status split_list(splitter *split, uint32_t node, unsigned side, uint
             set_aside(split, node, split->hidden[i], true);
         }
     }
-    return sbm_builder_add(split->builder, node, side, list, kept);
+    return sbm_builder_add_weighted(split->builder, node, side, list, weights, kept);
 }
 
 static sbm_status split_node(splitter *split, uint32_t node)
@@ -84,6 +87,8 @@ static sbm_status split_node(splitter *split, uint32_t node)
         SBM_TRY(sbm_cursor_next(split->cursor, &record));
         SBM_PICK(split->holdout->job, sbm_unpack)
         (record.packed, shape->width, record.count, shape->nodes - 1, split->list);
+        if (sbm_has_weights(shape->weights))
+            sbm_record_weights(shape, &record, split->weights);
         const uint32_t outgoing =
             SBM_MIN(record.count, record.degree[0] - SBM_MIN(record.first, record.degree[0]));
         SBM_TRY(split_list(split, node, 0, split->list, outgoing));
@@ -112,11 +117,13 @@ static sbm_status split_store(splitter *split, sbm_store *whole, double share)
     SBM_TRY(sbm_scratch_create(job, &holdout->directory));
     SBM_TRY(sbm_require_disk(job, holdout->directory.path,
                              sbm_store_estimate_bytes(shape->nodes, shape->edges - hidden) +
+                                 sbm_weights_estimate_bytes(shape->weights, shape->edges - hidden) +
                                  hidden * sizeof(sbm_hidden_pair),
                              "a copy of the store without the hidden edges"));
     SBM_TRY(sbm_writer_open_spill(job, &holdout->pairs));
     SBM_TRY(sbm_builder_open(job, holdout->directory.path, shape->nodes, shape->directed, false,
                              &split->builder));
+    SBM_TRY(sbm_builder_expect(split->builder, shape->weights));
     SBM_TRY(sbm_cursor_open(whole, &split->cursor));
     SBM_TRY(sbm_cursor_seek(split->cursor, 0));
     for (uint32_t node = 0; node < shape->nodes; node++) {

@@ -13,6 +13,7 @@
 #include "base/staging.h"
 #include "fit/law/fitted_law.h"
 #include "fit/saved/format.h"
+#include "model/weights/law.h"
 #include "output/writers.h"
 #include "pass/exchange.h"
 
@@ -201,6 +202,8 @@ static sbm_status summarise(sbm_fit *fit)
     summary->level = finished->profile.level;
     summary->overview = finished->profile.overview;
     summary->model = result->model->kind;
+    summary->weight_law = result->weighting ? result->weighting->law->kind : SBM_WEIGHT_LAW_NONE;
+    summary->weights_left_out = sbm_store_shape(finished->store)->weights && !result->weighting;
     summary->blocks = result->blocks;
     summary->block = fit->blocks;
     summary->proportions = result->proportions;

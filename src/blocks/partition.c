@@ -6,10 +6,10 @@
 
 enum { VECTORS = 4 }; /* size, ends and cost */
 
-size_t sbm_partition_bytes(uint32_t blocks, uint32_t tabled_classes)
+size_t sbm_partition_bytes(uint32_t blocks, uint32_t tabled_classes, unsigned powers)
 {
     const size_t stride = sbm_stride(blocks);
-    return (VECTORS * stride + sbm_matrix_words(sbm_matrix_in(NULL, stride, false))) *
+    return (VECTORS * stride + (1 + powers) * sbm_matrix_words(sbm_matrix_in(NULL, stride, false))) *
                sizeof(int64_t) +
            tabled_classes * stride * sizeof(uint32_t);
 }
@@ -17,7 +17,7 @@ size_t sbm_partition_bytes(uint32_t blocks, uint32_t tabled_classes)
 sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks)
 {
     const uint32_t stride = sbm_stride(blocks);
-    const size_t bytes = sbm_partition_bytes(blocks, partition->classes->tabled);
+    const size_t bytes = sbm_partition_bytes(blocks, partition->classes->tabled, partition->powers);
     if (stride > partition->room) {
         sbm_partition_release(partition);
         partition->size = sbm_alloc(partition->job, 1, bytes, "the k×k tables");
@@ -35,7 +35,9 @@ sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks)
     partition->cost = (double *)(partition->ends[1] + stride);
     int64_t *links = partition->size + (size_t)VECTORS * stride;
     partition->links = sbm_matrix_in(links, blocks, false);
-    partition->by_degree = (uint32_t *)(links + sbm_matrix_words(partition->links));
+    partition->by_degree = (uint32_t *)(links + sbm_partition_words(partition));
+    for (unsigned power = 0; power < partition->powers; power++)
+        partition->marks[power] = sbm_marks_in(partition->links, links, power);
     return SBM_OK;
 }
 
@@ -64,6 +66,8 @@ void sbm_partition_join(sbm_partition *partition, sbm_block_id to, sbm_block_id 
 {
     const size_t stride = partition->stride;
     sbm_matrix_join(partition->links, to, from);
+    for (unsigned power = 0; power < partition->powers; power++)
+        sbm_matrix_join(partition->marks[power], to, from);
     for (size_t c = 0; c < partition->classes->tabled; c++) {
         partition->by_degree[c * stride + to] += partition->by_degree[c * stride + from];
         partition->by_degree[c * stride + from] = 0;
@@ -94,6 +98,13 @@ void sbm_partition_compact(sbm_partition *partition, sbm_label *renumbered)
         partition->cost[r] = partition->cost[kept[r]];
     }
     sbm_matrix_keep(&partition->links, kept, blocks);
+    for (unsigned power = 0; power < partition->powers; power++) {
+        sbm_matrix *marks = &partition->marks[power];
+        sbm_matrix_keep(marks, kept, blocks);
+        const int64_t *words = sbm_matrix_data(*marks);
+        *marks = sbm_marks_in(partition->links, sbm_matrix_data(partition->links), power);
+        memmove(sbm_matrix_data(*marks), words, sbm_matrix_words(*marks) * sizeof *words);
+    }
     for (size_t r = blocks; r < partition->blocks; r++)
         partition->size[r] = partition->ends[0][r] = partition->ends[1][r] = 0;
     for (size_t c = 0; c < partition->classes->tabled; c++)

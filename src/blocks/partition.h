@@ -25,6 +25,13 @@ typedef struct sbm_partition {
     int64_t *size;       /* n_r */
     int64_t *ends[2];    /* e_r, out and in */
     sbm_matrix links;    /* e_rs over ordered pairs: an undirected edge within r counts twice */
+    /* With a weighting, the sums of each power of the marks, as the links have the edges. Their
+     * words follow those of the links. */
+    const struct sbm_weighting *weighting;
+    unsigned powers;
+    sbm_matrix marks[2];
+    uint64_t cells;     /* the pairs of blocks that have edges, as of when `cost` is */
+    int64_t mark_total; /* likewise, of the first power */
     uint32_t *by_degree; /* η, a row of blocks per tabled degree class */
     double *cost;        /* each block's own terms, as of sbm_price_blocks or a change since */
 } sbm_partition;
@@ -81,7 +88,19 @@ static inline void sbm_partition_place(sbm_partition *partition, uint32_t class,
 /* The blocks that are not empty. */
 sbm_sided sbm_partition_occupied(const sbm_partition *partition);
 
-size_t sbm_partition_bytes(uint32_t blocks, uint32_t tabled_classes);
+size_t sbm_partition_bytes(uint32_t blocks, uint32_t tabled_classes, unsigned powers);
+
+/* Of the links and the marks, which a pass sums into. */
+static inline size_t sbm_partition_words(const sbm_partition *partition)
+{
+    return (1 + partition->powers) * sbm_matrix_words(partition->links);
+}
+
+/* The matrix of one power in such sums. */
+SBM_INLINE sbm_matrix sbm_marks_in(sbm_matrix links, int64_t *sums, unsigned power)
+{
+    return sbm_matrix_like(links, sums + (1 + power) * sbm_matrix_words(links));
+}
 
 /* Gives it `blocks` empty blocks. */
 sbm_status sbm_partition_reset(sbm_partition *partition, uint32_t blocks);

@@ -132,7 +132,7 @@ SBM_INLINE void hear_neighbours(const updater *self, const sbm_chunk *chunk, uns
     const sbm_soft_totals *totals = &self->estimator->totals;
     const float *rates = self->rates + (size_t)side * totals->blocks * totals->stride;
     sbm_couplings *pending = &hearing_in(totals, chunk, side)->pending;
-    tally_list(self->estimator, tally, chunk, index, length);
+    tally_list(self->estimator, tally, NULL, chunk, index, length);
     for (const uint32_t *end = index + length; index < end; index++) {
         const sbm_memberships other = memberships_in(self, (void *const *)chunk->near, *index);
         if (other.count > 1)

@@ -25,14 +25,15 @@ static sbm_matrix links_in(const sbm_shape *shape, int64_t *words, uint32_t bloc
     return sbm_matrix_in(words, blocks, shape->edges >> 32 != 0);
 }
 
-/* The links are followed by a row for kernels to count in. */
-size_t sbm_estimator_table_bytes(const sbm_graph *graph, uint32_t blocks)
+/* The links and the marks are followed by a row for kernels to count in. */
+size_t sbm_estimator_table_bytes(const sbm_graph *graph, uint32_t blocks, unsigned powers)
 {
     const size_t stride = sbm_stride(blocks);
     return sbm_matrix_words(links_in(&graph->shape, NULL, blocks)) * sizeof(int64_t) +
            stride * ((VECTORS + (size_t)blocks + 1) * sizeof(int64_t) +
                      (4 + (2 * (size_t)graph->sides + 1) * blocks) * sizeof(float)) +
-           (SBM_ONE + 1) * sizeof(double);
+           (SBM_ONE + 1) * sizeof(double) + powers * stride * blocks * sizeof(int64_t) +
+           sbm_mark_tables_bytes(blocks, graph->sides, powers);
 }
 
 static void place_tables(sbm_estimator *estimator)
@@ -49,7 +50,10 @@ static void place_tables(sbm_estimator *estimator)
     estimator->members = estimator->strata[0] + 2 * stride;
     int64_t *links = totals->size + VECTORS * stride;
     totals->links = links_in(&estimator->graph->shape, links, totals->blocks);
-    totals->pairs = (double *)(links + sbm_matrix_words(totals->links) + stride);
+    for (unsigned power = 0; power < totals->powers; power++)
+        totals->marks[power] = sbm_matrix_in(
+            links + sbm_matrix_words(totals->links) + power * square, totals->blocks, false);
+    totals->pairs = (double *)(links + sbm_soft_words(totals) + stride);
     tables->prior = (float *)(totals->pairs + square);
     estimator->base[0] = tables->prior + 2 * stride;
     estimator->base[1] = estimator->base[0] + stride;
@@ -59,6 +63,30 @@ static void place_tables(sbm_estimator *estimator)
     tables->pair[1] = tables->pair[0] + directed * square;
     totals->excess = tables->pair[1] + square;
     estimator->negentropy = (double *)(totals->excess + square);
+    tables->marks = sbm_mark_tables_in((float *)(estimator->negentropy + SBM_ONE + 1),
+                                       totals->blocks, totals->sides, totals->powers);
+}
+
+/* A fresh count meets an edge up to four times, and a sample may weigh more than all that it stands
+ * for. A mark's size is below its square's root, or else it is a count. */
+static void choose_mark_units(sbm_soft_totals *totals, uint64_t edges)
+{
+    const sbm_mark_sums usual = totals->weighting->usual;
+    const double means[] = {usual.first + sqrt(usual.second), usual.second};
+    for (unsigned power = 0; power < totals->powers; power++)
+        totals->mark_units[power] = ldexp(1, ilogb((means[power] + 1) * (double)edges) - 52);
+}
+
+void sbm_estimator_take_totals(sbm_estimator *estimator, const sbm_partition *hard)
+{
+    const sbm_soft_totals *totals = &estimator->totals;
+    sbm_matrix_scale(totals->links, hard->links, (int64_t)SBM_ONE * SBM_ONE);
+    for (unsigned power = 0; power < totals->powers; power++)
+        for (uint32_t u = 0; u < totals->blocks; u++)
+            for (uint32_t v = 0; v < totals->blocks; v++)
+                sbm_matrix_add(totals->marks[power], u, v,
+                               (int64_t)((double)sbm_matrix_at(hard->marks[power], u, v) /
+                                         totals->mark_units[power]));
 }
 
 static void add_degree_terms(void *context, const sbm_chunk *chunk)
@@ -88,8 +116,13 @@ sbm_status sbm_estimator_open(sbm_graph *graph, sbm_column *labels, sbm_soft_tot
     totals->sides = graph->sides;
     totals->stride = sbm_stride(totals->blocks);
     totals->degree_term = 0;
-    totals->size = sbm_alloc(graph->job, 1, sbm_estimator_table_bytes(graph, totals->blocks),
-                             "the k×k tables");
+    totals->weighting = graph->weighting;
+    totals->powers = graph->weighting ? graph->weighting->law->powers : 0;
+    if (totals->powers)
+        choose_mark_units(totals, graph->shape.edges);
+    totals->size =
+        sbm_alloc(graph->job, 1, sbm_estimator_table_bytes(graph, totals->blocks, totals->powers),
+                  "the k×k tables");
     if (!totals->size)
         return SBM_ERROR_MEMORY;
     place_tables(estimator);

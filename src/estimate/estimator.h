@@ -30,13 +30,16 @@ typedef struct sbm_estimator {
 
 /* How many memberships a node keeps: fewer on a larger graph. */
 unsigned sbm_slots_for(const sbm_shape *shape, uint32_t blocks);
-size_t sbm_estimator_table_bytes(const sbm_graph *graph, uint32_t blocks);
+size_t sbm_estimator_table_bytes(const sbm_graph *graph, uint32_t blocks, unsigned powers);
 
-/* Takes `labels` as its own until it is closed. The caller then fills in totals.links and calls
- * sbm_estimator_maximise. `shape` gives the model, the blocks and the visible share. */
+/* Takes `labels` as its own until it is closed. The caller then fills in the links and the marks,
+ * and calls sbm_estimator_maximise. `shape` gives the model, the blocks and the visible share. */
 sbm_status sbm_estimator_open(sbm_graph *graph, sbm_column *labels, sbm_soft_totals shape,
                               unsigned slot_count, sbm_estimator *estimator);
 void sbm_estimator_close(sbm_estimator *estimator);
+
+/* Fills them in from the totals of the labels. */
+void sbm_estimator_take_totals(sbm_estimator *estimator, const sbm_partition *hard);
 
 /* Leaves each node wholly in its likeliest block, so that the labels are plain again. */
 sbm_status sbm_estimator_harden(sbm_estimator *estimator);

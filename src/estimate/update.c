@@ -17,7 +17,8 @@ static void change_of(const updater *self, const sbm_chunk *batch, uint32_t i, d
 
 /* Each end added its change times the other's old memberships, which leaves the changes' product.
  */
-static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target)
+static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target,
+                         sbm_edge_mark mark)
 {
     const updater *self = context;
     const sbm_matrix links = sbm_matrix_like(self->estimator->totals.links, batch->sums);
@@ -25,10 +26,14 @@ static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source,
     difference to;
     change_of(self, batch, source, &from);
     change_of(self, batch, target, &to);
-    for (unsigned u = 0; u < from.count; u++)
-        for (unsigned v = 0; v < to.count; v++)
-            sbm_matrix_add(links, from.parts[u].block, to.parts[v].block,
-                           (int64_t)from.parts[u].weight * to.parts[v].weight);
+    for (unsigned u = 0; u < from.count; u++) {
+        for (unsigned v = 0; v < to.count; v++) {
+            const int64_t share = (int64_t)from.parts[u].weight * to.parts[v].weight;
+            sbm_matrix_add(links, from.parts[u].block, to.parts[v].block, share);
+            add_edge_marks(&self->estimator->totals, batch->sums, from.parts[u].block,
+                           to.parts[v].block, share, mark);
+        }
+    }
 }
 
 static void commit(void *context, const sbm_chunk *batch, uint32_t i)
@@ -88,11 +93,13 @@ static sbm_pass pass_of(updater *self)
     const sbm_soft_totals *totals = &estimator->totals;
     const unsigned use = SBM_NEAR | (self->recounting ? 0 : SBM_CHANGE);
     sbm_pass pass = {
-        .visit = self->rates ? propagate_nodes : update_nodes,
+        .visit = self->rates      ? propagate_nodes
+                 : totals->powers ? update_marked_nodes
+                                  : update_nodes,
         .context = self,
         .columns =
             {[SBM_LABELS] = {estimator->labels, use}, [SBM_SLOTS] = {&estimator->slots, use}},
-        .scratch_bytes = sbm_scorer_bytes(totals->blocks) +
+        .scratch_bytes = sbm_scorer_bytes(totals->blocks) + soft_marks_bytes(totals) +
                          (self->rates ? totals->sides * hearing_bytes(totals) : 0),
         .sums = sbm_matrix_data(totals->links),
         .sum_count =
@@ -124,6 +131,8 @@ static sbm_status sum_afresh(updater *self, uint64_t *changed)
     SBM_TRY(sbm_pass_run(estimator->graph, &pass));
     *changed = pass.changed;
     sbm_matrix_halve(totals->links);
+    for (unsigned power = 0; power < totals->powers; power++)
+        sbm_matrix_halve(totals->marks[power]);
     for (size_t i = 0; self->own_controls && i < (size_t)totals->blocks * totals->stride; i++) {
         int64_t pairs = 0;
         memcpy(&pairs, &totals->pairs[i], sizeof pairs);

@@ -3,6 +3,7 @@
 #define SBM_ESTIMATE_UPDATE_KERNEL_H
 
 #include "base/random.h"
+#include "estimate/mark_kernel.h"
 #include "estimate/membership_choice.h"
 #include "estimate/update.h"
 #include "model/scorer.h"
@@ -19,13 +20,13 @@ typedef struct updater {
     float *rates;      /* for belief propagation, and otherwise NULL */
 } updater;
 
-/* Where the pass's sums go on after the links: a row of counters, then the estimated pairs
- * or the excess. */
+/* Where the pass's sums go on after the links and the marks: a row of counters, then the estimated
+ * pairs or the excess. */
 enum { INEXACT_CHANGES, GAIN, COUPLING };
 
 SBM_INLINE size_t counters_at(const sbm_soft_totals *totals)
 {
-    return sbm_matrix_words(totals->links);
+    return sbm_soft_words(totals);
 }
 
 SBM_INLINE sbm_memberships memberships_in(const updater *self, void *const *columns, size_t i)
@@ -36,34 +37,44 @@ SBM_INLINE sbm_memberships memberships_in(const updater *self, void *const *colu
     return found;
 }
 
-SBM_INLINE void tally_memberships(sbm_tally *tally, bool marking, const sbm_chunk *chunk,
-                                  unsigned slot_count, const uint32_t *index, uint32_t length)
+/* `sums` is NULL to leave the marks out. */
+SBM_INLINE void tally_memberships(sbm_tally *tally, soft_powers *sums, bool marking,
+                                  const sbm_chunk *chunk, unsigned slot_count,
+                                  const uint32_t *index, uint32_t length)
 {
     const sbm_label *labels = chunk->near[SBM_LABELS];
+    const sbm_edge_mark *marks = chunk->marks;
+    const uint32_t *first = chunk->index;
     sbm_tally local = *tally;
     for (const uint32_t *end = index + length; index < end; index++) {
         __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
         const uint32_t label = labels[*index];
+        const soft_powers powers = soft_powers_of(sums ? marks[index - first] : 0);
         if (__builtin_expect(label < SBM_UNSURE, 1)) {
             sbm_tally_put(&local, marking, label, SBM_ONE);
+            if (sums)
+                sums[label] += powers;
             continue;
         }
         const sbm_slot *slot =
             (const sbm_slot *)chunk->near[SBM_SLOTS] + (size_t)*index * slot_count;
-        for (const sbm_slot *last = slot + slot_count; slot < last && slot->weight; slot++)
+        for (const sbm_slot *last = slot + slot_count; slot < last && slot->weight; slot++) {
             sbm_tally_put(&local, marking, slot->block, slot->weight);
+            if (sums)
+                sums[slot->block] += powers * ((double)slot->weight / SBM_ONE);
+        }
     }
     tally->count = local.count;
     tally->marks = local.marks;
 }
 
-SBM_INLINE void tally_list(const sbm_estimator *estimator, sbm_tally *tally, const sbm_chunk *chunk,
-                           const uint32_t *index, uint32_t length)
+SBM_INLINE void tally_list(const sbm_estimator *estimator, sbm_tally *tally, soft_powers *sums,
+                           const sbm_chunk *chunk, const uint32_t *index, uint32_t length)
 {
     if (estimator->totals.blocks <= SBM_MARKED_BLOCKS)
-        tally_memberships(tally, true, chunk, estimator->slot_count, index, length);
+        tally_memberships(tally, sums, true, chunk, estimator->slot_count, index, length);
     else
-        tally_memberships(tally, false, chunk, estimator->slot_count, index, length);
+        tally_memberships(tally, sums, false, chunk, estimator->slot_count, index, length);
 }
 
 /* How many of a node's 1s, or 0s, each one in its reservoir stands for. */
@@ -107,6 +118,8 @@ SBM_INLINE bool scale_tallies(const updater *self, sbm_scorer *scorer, const uin
         sbm_tally_list(tally);
         for (const uint32_t *v = tally->blocks; v < tally->blocks + tally->count; v++)
             tally->weight[*v] = (int64_t)((double)tally->weight[*v] * scale + 0.5);
+        if (self->estimator->totals.powers)
+            scale_marks(&self->estimator->totals, scorer, side, scale);
         scaled = true;
     }
     return scaled;
@@ -147,6 +160,8 @@ SBM_INLINE void score_node(const updater *self, sbm_scorer *scorer, const uint32
     }
     sbm_score(prior_beside(estimator, old->slots[0].block), scorer->terms, end, stride,
               scorer->scores);
+    if (totals->powers)
+        score_marks(estimator, scorer);
 }
 
 /* Returns the gain in changing to `chosen`. Rounding can make it worse than what the node has. */
@@ -247,6 +262,8 @@ SBM_INLINE void change_node(const updater *self, const sbm_scorer *scorer, const
         sbm_matrix_add_node(sbm_matrix_like(totals->links, chunk->sums), change.parts[s].block,
                             change.parts[s].weight, &scorer->tally[0],
                             &scorer->tally[totals->sides - 1]);
+    for (unsigned s = 0; totals->powers && !self->settings.plain && s < change.count; s++)
+        add_node_marks(totals, chunk->sums, change.parts[s].block, change.parts[s].weight, scorer);
     if (self->in_order) {
         shift_base(self, chunk->degrees[i], &change);
         remember(self->estimator, chunk, i);
@@ -273,6 +290,7 @@ static void add_afresh(const updater *self, sbm_scorer *scorer, const sbm_chunk 
     for (const sbm_slot *u = now->slots; u < now->slots + now->count; u++) {
         sbm_matrix_add_node(sbm_matrix_like(totals->links, chunk->sums), u->block, u->weight,
                             &scorer->tally[0], &scorer->tally[in]);
+        add_node_marks(totals, chunk->sums, u->block, u->weight, scorer);
         const double share = (double)u->weight / SBM_ONE / self->pair_unit;
         const double out_share = share * sbm_node_weight(totals, degrees, 0);
         const double in_share = share * sbm_node_weight(totals, degrees, in);
@@ -315,9 +333,8 @@ SBM_INLINE void update_node(const updater *self, sbm_scorer *scorer, const sbm_c
     change_node(self, scorer, chunk, i, &old, &chosen);
 }
 
-static void update_nodes(void *context, const sbm_chunk *chunk)
+SBM_INLINE void update_rows(const updater *self, const sbm_chunk *chunk, bool marked)
 {
-    const updater *self = context;
     const sbm_estimator *estimator = self->estimator;
     sbm_scorer *scorer = sbm_scorer_in(chunk->scratch, estimator->totals.blocks);
     const uint32_t *index = chunk->index;
@@ -326,16 +343,29 @@ static void update_nodes(void *context, const sbm_chunk *chunk)
             weigh_row(self, chunk, row, index, scorer->weights);
         for (unsigned side = 0; side < estimator->totals.sides; index += row->length[side++]) {
             const uint32_t length = row->flags & SBM_ROW_CONTROLS ? 0 : row->length[side];
-            tally_list(estimator, &scorer->tally[side], chunk, index, length);
+            soft_powers *sums = marked ? soft_marks(&estimator->totals, scorer, side) : NULL;
+            tally_list(estimator, &scorer->tally[side], sums, chunk, index, length);
         }
         if (row->flags & SBM_ROW_CONTINUES)
             continue;
         update_node(self, scorer, chunk, row->node);
+        for (unsigned side = 0; marked && side < estimator->totals.sides; side++)
+            scale_marks(&estimator->totals, scorer, side, 0);
         sbm_tally_clear(&scorer->tally[0]);
         sbm_tally_clear(&scorer->tally[1]);
         if (self->own_controls)
             memset(scorer->weights, 0, 2 * sizeof(double) * estimator->totals.stride);
     }
+}
+
+static void update_nodes(void *context, const sbm_chunk *chunk)
+{
+    update_rows(context, chunk, false);
+}
+
+static void update_marked_nodes(void *context, const sbm_chunk *chunk)
+{
+    update_rows(context, chunk, true);
 }
 
 #endif

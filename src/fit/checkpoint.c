@@ -8,6 +8,7 @@
 #include "base/random.h"
 #include "base/staging.h"
 #include "fit/fit.h"
+#include "fit/weights/choice.h"
 #include "pass/exchange.h"
 
 #define BUFFER_BYTES (64 * SBM_KIB)
@@ -21,7 +22,7 @@ typedef struct header {
     char release[32]; /* as text, and always here, so that any release can name any other */
     uint64_t layout, store, options; /* hashes of what must not differ */
     uint64_t steps, passes;
-    uint64_t model, blocks, left_blocks, counted, kept_blocks;
+    uint64_t model, weight_law, blocks, left_blocks, counted, kept_blocks;
     uint64_t embedded_blocks, embed_mode, current_vectors;
     uint64_t slot_count;         /* 0 if the estimator is closed */
     uint64_t height, has_shares; /* of the nesting; 0 if there is none */
@@ -110,8 +111,8 @@ static sbm_status transfer_parts(stream *io)
     }
     if (state->estimator.graph) {
         const size_t entries = (size_t)totals->blocks * totals->stride;
-        SBM_TRY(transfer(io, sbm_matrix_data(totals->links),
-                         sbm_matrix_words(totals->links) * sizeof(int64_t)));
+        SBM_TRY(
+            transfer(io, sbm_matrix_data(totals->links), sbm_soft_words(totals) * sizeof(int64_t)));
         SBM_TRY(transfer(io, totals->pairs, entries * sizeof *totals->pairs));
         SBM_TRY(transfer(io, totals->excess, entries * sizeof *totals->excess));
         SBM_TRY(transfer_column(io, &state->estimator.slots));
@@ -132,6 +133,7 @@ static header header_of(const sbm_journal *journal)
         .steps = journal->entries.count,
         .passes = state->graph->passes,
         .model = state->labelling.totals.model->kind,
+        .weight_law = sbm_law_in_use(state->graph),
         .blocks = state->labelling.blocks,
         .left_blocks = state->labelling.totals.left_blocks,
         .counted = state->labelling.counted,
@@ -221,9 +223,9 @@ static sbm_status check_header(const stream *io, const header *found)
     if (found->layout != wanted.layout)
         differs = "by another build of sbm";
     else if (found->options != wanted.options)
-        differs =
-            "with other options (--flat, -k, --model, --cases, --controls, --init, --holdout, "
-            "--effort, --hard and --seed must stay the same)";
+        differs = "with other options (--flat, -k, --model, --weight-law, --cases, --controls, "
+                  "--init, --holdout, "
+                  "--effort, --hard and --seed must stay the same)";
     else if (found->store != wanted.store)
         differs = "from another store";
     if (!differs)
@@ -253,6 +255,9 @@ static sbm_status make_room(sbm_journal *journal, const header *head)
         if (!sbm_array_add(state->graph->job, &journal->entries, sizeof(sbm_journal_entry)))
             return SBM_ERROR_MEMORY;
     state->labelling.totals.model = sbm_model_of(state->graph->job, (sbm_model_kind)head->model);
+    if (state->graph->weighting)
+        sbm_use_weight_law(state->graph, state->graph->weighting,
+                           (sbm_weight_law_kind)head->weight_law);
     sbm_labelling_rewritten(&state->labelling, head->blocks);
     state->labelling.totals.left_blocks = head->left_blocks;
     state->kept_blocks = head->kept_blocks;

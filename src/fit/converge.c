@@ -141,7 +141,7 @@ static sbm_ending propagate(sbm_journal *journal, double penalty, double goal)
 static sbm_ending estimate_by_default(sbm_journal *journal)
 {
     const bool converged = update_growing(journal, start(journal, SBM_MAX_SLOTS).score);
-    if (!is_in_doubt(journal))
+    if (journal->state->graph->weighting || !is_in_doubt(journal))
         return (sbm_ending){.converged = converged};
     return propagate(journal, 0, -INFINITY);
 }

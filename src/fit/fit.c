@@ -8,6 +8,7 @@
 #include "fit/nested/levels.h"
 #include "fit/nested/search.h"
 #include "fit/result.h"
+#include "fit/weights/choice.h"
 #include "pass/exchange.h"
 
 sbm_fit_options sbm_fit_defaults(void)
@@ -44,6 +45,7 @@ sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
     const uint32_t fewest = sbm_fewest_blocks(sbm_store_shape(request->store));
     *options = *request->options;
     SBM_TRY(check_options(job, options));
+    SBM_TRY(sbm_check_weight_options(job, sbm_store_shape(request->store), options));
     if (options->min_blocks > nodes)
         return sbm_fail(job, SBM_ERROR_USAGE,
                         "cannot make %u blocks of %u nodes; use -k %u or fewer",
@@ -85,8 +87,8 @@ static sbm_status read_start(sbm_journal *journal, const sbm_fit_request *reques
 static sbm_status check_memory(sbm_job *job, const sbm_fit_request *request,
                                const sbm_fit_options *options)
 {
-    const sbm_flat_needs needs =
-        sbm_flat_needs_of(job, sbm_store_shape(request->store), options->ranks, !request->start);
+    const sbm_shape shape = sbm_fitted_shape(request->store, options);
+    const sbm_flat_needs needs = sbm_flat_needs_of(job, &shape, options->ranks, !request->start);
     job->enough = sbm_flat_least_cap(&needs, options->max_blocks);
     return sbm_flat_require_memory(job, &needs, options->min_blocks, options->max_blocks);
 }
@@ -104,6 +106,8 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
                              .saved_at = sbm_seconds(),
                              .stage_began = sbm_seconds()};
     sbm_graph_begin_stage(&state->graph, "read", 1);
+    if (sbm_fits_weights(&state->graph.shape, options))
+        SBM_TRY(sbm_start_weighting(&state->graph, options->weight_law, &state->weighting));
     SBM_TRY(sbm_block_state_open(&state->graph, sbm_first_model(options), 1 - options->holdout,
                                  &state->block_state));
     if (request->start)
@@ -143,6 +147,8 @@ static sbm_status fit(sbm_job *job, const sbm_fit_request *request, sbm_fit_stat
     sbm_journal *journal = &state->journal;
     SBM_TRY(open_state(job, request, state));
     sbm_model_kind nested = SBM_MODEL_AUTO; /* the hierarchy's, if the work sets leave one */
+    if (request->start)
+        (void)sbm_choose_weight_law(journal);
     if (request->start)
         sbm_choose_model(journal);
     else if (options->nested)
@@ -188,5 +194,6 @@ void sbm_fit_free(sbm_fit_result *result)
         sbm_journal_close(&state->journal);
     sbm_block_state_close(&state->block_state);
     sbm_graph_close(&state->graph);
+    sbm_weighting_close(&state->weighting);
     sbm_free(state->job, state);
 }

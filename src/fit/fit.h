@@ -78,9 +78,10 @@ typedef struct sbm_fit_result {
     double visible; /* the share of the pairs that is not held out */
 
     const sbm_model *model;
-    uint32_t blocks;          /* of the finest level */
-    unsigned slots;           /* per node */
-    sbm_hierarchy *hierarchy; /* a flat fit has one level */
+    const struct sbm_weighting *weighting; /* NULL if no weights were fitted */
+    uint32_t blocks;                       /* of the finest level */
+    unsigned slots;                        /* per node */
+    sbm_hierarchy *hierarchy;              /* a flat fit has one level */
 
     /* A fit has one of these two: the dense estimator's E, or the counts of the work sets. */
     double *edges;

@@ -2,6 +2,7 @@
 #include "fit/result.h"
 
 #include "fit/flat/memory.h"
+#include "fit/weights/choice.h"
 #include "model/scorer.h"
 
 /* Until the search has run, the tables are sized for this many blocks. */
@@ -79,12 +80,12 @@ sbm_status sbm_fit_predict_cost(sbm_job *job, const sbm_fit_request *request, bo
 {
     sbm_fit_options options;
     SBM_TRY(sbm_fit_settle_options(job, request, &options));
-    const sbm_flat_needs needs =
-        sbm_flat_needs_of(job, sbm_store_shape(request->store), options.ranks, !options.init);
+    const sbm_shape shape = sbm_fitted_shape(request->store, &options);
+    const sbm_flat_needs needs = sbm_flat_needs_of(job, &shape, options.ranks, !options.init);
     SBM_TRY(sbm_flat_require_memory(job, &needs, options.min_blocks, options.max_blocks));
     const uint32_t held = sbm_flat_blocks_held(&needs, job->runtime.memory, options.max_blocks);
     sbm_graph plan;
-    sbm_graph_plan(job, sbm_store_shape(request->store), &plan);
+    sbm_graph_plan(job, &shape, &plan);
     plan.ranks = plan.small ? NULL : options.ranks;
 
     const uint32_t blocks = SBM_MAX(options.min_blocks, SBM_MIN(options.max_blocks, USUAL_BLOCKS));
@@ -93,7 +94,7 @@ sbm_status sbm_fit_predict_cost(sbm_job *job, const sbm_fit_request *request, bo
     const uint64_t saved = nodes * (2 * sizeof(sbm_label) + SBM_MAX(2 * sizeof(sbm_vector), slots));
     const uint64_t state = saved + nodes * (sizeof(sbm_degrees) + slots);
     const uint64_t fixed = atomic_load(&job->charged) + plan.workers * SBM_FEED_WORKER_BYTES +
-                           sbm_estimator_table_bytes(&plan, blocks) +
+                           sbm_estimator_table_bytes(&plan, blocks, sbm_most_powers(&shape)) +
                            sbm_result_table_bytes(blocks);
     *forecast = (sbm_fit_forecast){
         .memory = SBM_MIN(fixed + state + sbm_graph_cache_bytes(&plan), job->runtime.memory),

@@ -60,6 +60,7 @@ uint64_t sbm_journal_settings_hash(const sbm_journal *journal)
                            options->seed,
                            options->hard,
                            options->nested,
+                           options->weight_law,
                            journal->start_hash};
     memcpy(settings, &options->holdout, sizeof options->holdout);
     return XXH3_64bits(settings, sizeof settings);

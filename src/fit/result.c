@@ -16,6 +16,7 @@ static void begin_result(sbm_fit_state *state, const sbm_model *model, uint32_t 
     result->directed = state->graph.shape.directed;
     result->visible = 1 - state->options.holdout;
     result->model = model;
+    result->weighting = state->graph.weighting;
     result->blocks = blocks;
     result->slots = slots;
     result->hierarchy = &state->hierarchy;
@@ -56,6 +57,20 @@ static void number_parameters(sbm_fit_state *state)
         result->proportions[number] = sbm_proportion_of(result->hierarchy, number);
 }
 
+/* The search's figures lack the term that only the weights' unit decides. */
+static void add_weights_constant(sbm_fit_state *state)
+{
+    const double constant = sbm_weights_constant(state->result.weighting);
+    sbm_journal *journal = &state->journal;
+    state->result.description_length += constant;
+    state->result.lower_bound -= constant;
+    state->result.icl -= constant;
+    for (size_t i = 0; i < journal->trace.count; i++)
+        ((sbm_trace_row *)journal->trace.items)[i].objective -= constant;
+    for (size_t i = 0; i < journal->candidates.count; i++)
+        ((sbm_candidate *)journal->candidates.items)[i].score += constant;
+}
+
 static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
 {
     sbm_fit_result *result = &state->result;
@@ -68,6 +83,7 @@ static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
     if (result->connectivity)
         number_parameters(state);
 
+    add_weights_constant(state);
     sbm_journal_stage(journal, NULL, 0);
     result->trace = journal->trace.items;
     result->trace_rows = journal->trace.count;
@@ -165,7 +181,7 @@ sbm_status sbm_fit_conclude(sbm_fit_state *state)
     result->at_block_limit = result->blocks == options->max_blocks &&
                              options->min_blocks < options->max_blocks &&
                              options->max_blocks < result->nodes;
-    result->description_length -= levels.saving;
+    result->description_length -= levels.saving - levels.sharing;
     sbm_block_id leaves[SBM_MAX_BLOCKS];
     place_blocks(state, &levels, leaves);
     sbm_tree tree = {0};

@@ -20,6 +20,7 @@ typedef struct sbm_fit_state {
     sbm_job *job;
     sbm_fit_options options; /* with the range of blocks filled in */
     sbm_graph graph;
+    sbm_weighting weighting; /* zeroed, unless the graph points to it */
     sbm_block_state block_state;
     sbm_journal journal;
 

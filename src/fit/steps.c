@@ -139,8 +139,7 @@ static sbm_status start_estimator(sbm_block_state *state, const sbm_fit_step *st
     const unsigned most = sbm_slots_for(&state->graph->shape, labelling->blocks);
     sbm_status status = sbm_block_state_open_estimator(state, SBM_MIN(step->slot_count, most));
     if (status == SBM_OK)
-        sbm_matrix_scale(state->estimator.totals.links, labelling->totals.links,
-                         (int64_t)SBM_ONE * SBM_ONE);
+        sbm_estimator_take_totals(&state->estimator, &labelling->totals);
     if (status != SBM_OK || sbm_estimator_maximise(&state->estimator) != SBM_OK) {
         sbm_estimator_close(&state->estimator);
         return sbm_job_status(state->graph->job);

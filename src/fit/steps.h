@@ -59,6 +59,7 @@ struct sbm_fit_step {
     uint64_t key; /* for random draws; if 0, it follows from the seed and the step's number */
     union {
         sbm_model_kind model;
+        sbm_weight_law_kind law;
         struct {
             uint32_t fewest, most;
         };

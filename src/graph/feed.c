@@ -19,6 +19,7 @@ struct sbm_feed {
     sbm_job *job;
     sbm_store *store;
     sbm_unpack_kernel *unpack;
+    sbm_marker marker;
     cached_rows given;
     cached_rows **pieces; /* NULL for one that is not cached */
     uint32_t piece_count;
@@ -53,7 +54,7 @@ sbm_feed *sbm_feed_from_store(sbm_job *job, sbm_store *store, uint32_t pieces, u
     feed->unpack = SBM_PICK(job, sbm_unpack);
     for (reader *each = feed->readers; each < feed->readers + workers; each++) {
         if (sbm_cursor_open(store, &each->cursor) != SBM_OK ||
-            sbm_graph_rows_alloc(job, SBM_ROWS_ROWS, SBM_ROWS_IDS, &each->buffer) != SBM_OK) {
+            sbm_graph_rows_alloc(job, SBM_ROWS_ROWS, SBM_ROWS_IDS, sbm_has_weights(sbm_store_shape(store)->weights), &each->buffer) != SBM_OK) {
             sbm_feed_close(feed);
             return NULL;
         }
@@ -82,6 +83,12 @@ void sbm_feed_close(sbm_feed *feed)
     sbm_free(feed->job, feed->arena);
     sbm_free(feed->job, feed->pieces);
     sbm_free(feed->job, feed);
+}
+
+void sbm_feed_mark(sbm_feed *feed, sbm_marker marker)
+{
+    feed->marker = marker;
+    (void)sbm_feed_drop_cache(feed);
 }
 
 bool sbm_feed_rest(sbm_feed *feed, unsigned kept)
@@ -140,11 +147,11 @@ static sbm_status record_rows(void *stage, const sbm_graph_rows *rows)
     recorder *tape = stage;
     sbm_feed *feed = tape->feed;
     const size_t bytes = sbm_round_up(
-        sizeof(cached_rows) + sbm_graph_rows_bytes(rows->row_count, rows->id_count), 64);
+        sizeof(cached_rows) + sbm_graph_rows_bytes(rows->row_count, rows->id_count, rows->marks), 64);
     const size_t offset = tape->tail ? atomic_fetch_add(&feed->arena_used, bytes) : 0;
     if (tape->tail && offset + bytes <= feed->arena_bytes) {
         cached_rows *copy = (cached_rows *)(feed->arena + offset);
-        copy->rows = sbm_graph_rows_in(copy + 1, rows->row_count, rows->id_count);
+        copy->rows = sbm_graph_rows_in(copy + 1, rows->row_count, rows->id_count, rows->marks);
         sbm_graph_rows_append(&copy->rows, rows);
         *tape->tail = copy;
         tape->tail = &copy->next;
@@ -158,6 +165,7 @@ static sbm_status read_store(const sbm_feed *feed, reader *from, sbm_piece piece
 {
     const sbm_shape shape = *sbm_store_shape(feed->store);
     sbm_graph_rows rows = from->buffer;
+    rows.marks = feed->marker.mark ? rows.marks : NULL;
     SBM_TRY(sbm_cursor_seek(from->cursor, piece.begin));
     for (bool more = true; more;) {
         sbm_record record;
@@ -166,6 +174,8 @@ static sbm_status read_store(const sbm_feed *feed, reader *from, sbm_piece piece
             SBM_TRY(sbm_graph_rows_flush(&rows, sink));
         feed->unpack(record.packed, shape.width, record.count, shape.nodes - 1,
                      rows.ids + rows.id_count);
+        if (rows.marks)
+            feed->marker.mark(feed->marker.context, &shape, &record, rows.marks + rows.id_count);
         const uint32_t out_left = record.degree[0] - SBM_MIN(record.first, record.degree[0]);
         const uint32_t out = SBM_MIN(out_left, record.count);
         const bool continues = record.first + record.count < record.degree[0] + record.degree[1];

@@ -15,11 +15,21 @@ typedef struct sbm_piece {
     uint32_t index, begin, end;
 } sbm_piece;
 
+/* Turns a record's weights into marks. It may write SBM_CODEC_WRITE_SLACK more. */
+typedef struct sbm_marker {
+    void (*mark)(const void *context, const sbm_shape *shape, const sbm_record *record,
+                 sbm_edge_mark *marks);
+    const void *context;
+} sbm_marker;
+
 /* NULL means that the job has failed. */
 sbm_feed *sbm_feed_from_store(sbm_job *job, sbm_store *store, uint32_t pieces, unsigned workers);
 /* A single piece, which stays the caller's. */
 sbm_feed *sbm_feed_from_rows(sbm_job *job, const sbm_graph_rows *rows);
 void sbm_feed_close(sbm_feed *feed);
+
+/* From now on the rows of a store that has weights come with these marks. Drops the cache. */
+void sbm_feed_mark(sbm_feed *feed, sbm_marker marker);
 
 /* Closes the cursors of all but the first `kept` workers, for their memory. False if none was open.
  */

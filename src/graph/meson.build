@@ -1,1 +1,1 @@
-sources += files('feed.c')
+sources += files('feed.c', 'weight_survey.c')

@@ -24,12 +24,16 @@ typedef struct sbm_graph_row {
     uint32_t flags;
 } sbm_graph_row;
 
+/* An edge's weight, as a law of the weights sees it (model/weight_law.h). */
+typedef int32_t sbm_edge_mark;
+
 /* The rows' ids lie end to end. */
 typedef struct sbm_graph_rows {
     sbm_graph_row *rows;
     uint32_t *ids;
     uint32_t row_count, id_count;
     uint32_t row_room, id_room;
+    sbm_edge_mark *marks; /* one for each id, or NULL */
 } sbm_graph_rows;
 
 /* Takes rows from the stage before it. */
@@ -38,24 +42,33 @@ typedef struct sbm_row_sink {
     void *stage;
 } sbm_row_sink;
 
-static inline size_t sbm_graph_rows_bytes(size_t rows, size_t ids)
+static inline size_t sbm_graph_rows_bytes(size_t rows, size_t ids, bool marked)
 {
-    return rows * sizeof(sbm_graph_row) + (ids + SBM_LOOKAHEAD) * sizeof(uint32_t);
+    return rows * sizeof(sbm_graph_row) +
+           (ids + SBM_LOOKAHEAD) * (sizeof(uint32_t) + marked * sizeof(sbm_edge_mark));
 }
 
 /* Lays empty rows out in sbm_graph_rows_bytes of memory, to which `rows` then points. */
-static inline sbm_graph_rows sbm_graph_rows_in(void *memory, uint32_t rows, uint32_t ids)
+static inline sbm_graph_rows sbm_graph_rows_in(void *memory, uint32_t rows, uint32_t ids,
+                                               bool marked)
 {
-    return (sbm_graph_rows){memory, (uint32_t *)((sbm_graph_row *)memory + rows), 0, 0, rows, ids};
+    uint32_t *first = (uint32_t *)((sbm_graph_row *)memory + rows);
+    return (sbm_graph_rows){memory,
+                            first,
+                            0,
+                            0,
+                            rows,
+                            ids,
+                            marked ? (sbm_edge_mark *)first + ids + SBM_LOOKAHEAD : NULL};
 }
 
 static inline sbm_status sbm_graph_rows_alloc(sbm_job *job, uint32_t rows, uint32_t ids,
-                                              sbm_graph_rows *made)
+                                              bool marked, sbm_graph_rows *made)
 {
-    void *memory = sbm_alloc(job, 1, sbm_graph_rows_bytes(rows, ids), "a pass's buffers");
+    void *memory = sbm_alloc(job, 1, sbm_graph_rows_bytes(rows, ids, marked), "a pass's buffers");
     if (!memory)
         return SBM_ERROR_MEMORY;
-    *made = sbm_graph_rows_in(memory, rows, ids);
+    *made = sbm_graph_rows_in(memory, rows, ids, marked);
     return SBM_OK;
 }
 
@@ -70,6 +83,9 @@ static inline void sbm_graph_rows_append(sbm_graph_rows *to, const sbm_graph_row
 {
     __builtin_memcpy(to->rows + to->row_count, from->rows, from->row_count * sizeof(sbm_graph_row));
     __builtin_memcpy(to->ids + to->id_count, from->ids, from->id_count * sizeof(uint32_t));
+    if (from->marks)
+        __builtin_memcpy(to->marks + to->id_count, from->marks,
+                         from->id_count * sizeof(sbm_edge_mark));
     to->row_count += from->row_count;
     to->id_count += from->id_count;
 }

@@ -3,11 +3,14 @@
 
 #include "model/flat_prior.h"
 #include "model/length_terms.h"
+#include "model/weights/length.h"
 
 void sbm_price_blocks(sbm_partition *partition)
 {
     for (uint32_t r = 0; r < partition->blocks; r++)
         price_block(partition, r);
+    if (partition->weighting)
+        sbm_count_cells(partition);
 }
 
 /* The sizes are those of one side. */
@@ -35,6 +38,8 @@ double sbm_length(const sbm_partition *partition)
                                    partition->edges, sbm_partition_occupied(partition));
     for (uint32_t r = 0; r < partition->blocks; r++)
         length += partition->cost[r] + link_terms(partition, r);
+    if (partition->weighting)
+        length += sbm_weights_length(partition);
     return length + partition->model->rest(partition);
 }
 
@@ -88,12 +93,17 @@ double sbm_move_change(const sbm_partition *partition, sbm_move *move)
                                *sbm_line_cell(to, t) & other, tally->weight[t] & other);
         }
     }
+    if (move->marks[0])
+        change += sbm_weights_move_change(partition, move, &move->new_cells);
     return change + partition->model->rest_of_move(partition, move);
 }
 
 void sbm_move_apply(sbm_partition *partition, const sbm_move *move)
 {
     sbm_move_links(partition->links, move);
+    if (move->marks[0])
+        sbm_move_marks(partition, sbm_matrix_data(partition->links), move);
+    partition->cells += move->new_cells;
     const sbm_tally *group = move->classes;
     for (uint32_t i = 0; i < (group ? group->count : partition->sides); i++) {
         const uint32_t class = group ? group->blocks[i] : move->node.class[i];

@@ -14,9 +14,21 @@ double sbm_length(const sbm_partition *partition);
  * sbm_labelling_exact_length has. */
 sbm_status sbm_corrected_length(const sbm_partition *partition, double *length);
 
+/* Σ x and Σ x², modulo 2^64: the second may wrap round under a law that does not read it. */
+typedef uint64_t sbm_mark_powers __attribute__((vector_size(16), aligned(8)));
+
+SBM_INLINE sbm_mark_powers sbm_powers_of(int32_t mark)
+{
+    return (sbm_mark_powers){(uint64_t)mark, (uint64_t)((int64_t)mark * mark)};
+}
+
 typedef struct sbm_move {
     sbm_node node;
     const sbm_tally *tally[2]; /* out and in: the same one if undirected */
+    /* Their marks, by block. If these are NULL the weights are not priced, and the totals of a
+     * partition that has some must be counted again after the move. */
+    const sbm_mark_powers *marks[2];
+    int64_t new_cells; /* set by sbm_move_change */
     sbm_block_id from, to;
     /* For a group of nodes: `node` has their degrees together, and `tally` leaves out the edges
      * among them, which `inner` counts over ordered pairs. All three are 0 for one node. */

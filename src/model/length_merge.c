@@ -1,6 +1,7 @@
 /* What merging two blocks does to the description length. */
 #include "base/budget.h"
 #include "model/length_terms.h"
+#include "model/weights/length.h"
 
 static void set_bit(uint64_t *bits, size_t bit, bool on)
 {
@@ -63,6 +64,8 @@ double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supp
         corner_cost(partition, before);
     for (unsigned side = 0; side < partition->sides; side++)
         change += shared_links_change(partition, supports, side, r, s);
+    if (partition->weighting)
+        change += sbm_weights_merge_change(partition, supports, r, s, &(int64_t){0});
     return change + partition->model->rest_of_merge(partition, supports, r, s);
 }
 
@@ -70,6 +73,10 @@ double sbm_merge_change(const sbm_partition *partition, const sbm_supports *supp
 void sbm_merge_apply(sbm_partition *partition, sbm_supports *supports, sbm_block_id to,
                      sbm_block_id from)
 {
+    int64_t cells = 0;
+    if (partition->weighting)
+        (void)sbm_weights_merge_change(partition, supports, to, from, &cells);
+    partition->cells += cells;
     sbm_partition_join(partition, to, from);
     price_block(partition, to);
     price_block(partition, from);

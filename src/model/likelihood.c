@@ -69,6 +69,18 @@ static double fill_prior(const sbm_soft_totals *totals, float *prior)
     return sum;
 }
 
+/* Each addition to the marks' sums was rounded, so a cell without edges may keep a trace of some.
+ */
+static sbm_mark_sums mark_sums_of(const void *context, sbm_block_id u, sbm_block_id v)
+{
+    const sbm_soft_totals *totals = context;
+    const double first = (double)sbm_matrix_at(totals->marks[0], u, v) * totals->mark_units[0];
+    if (totals->powers == 1)
+        return (sbm_mark_sums){independent_edges(totals, u, v), fmax(first, 0), 0};
+    return (sbm_mark_sums){independent_edges(totals, u, v), first,
+                           (double)sbm_matrix_at(totals->marks[1], u, v) * totals->mark_units[1]};
+}
+
 double sbm_maximise(const sbm_soft_totals *totals, const sbm_soft_tables *tables)
 {
     double weight = 0;
@@ -94,6 +106,11 @@ double sbm_maximise(const sbm_soft_totals *totals, const sbm_soft_tables *tables
             tables->pair[0][out] = tables->pair[1][in] = (float)terms.pair;
         }
     }
+    if (totals->powers)
+        bound += sbm_fill_mark_tables(
+            totals->weighting,
+            (sbm_cell_source){mark_sums_of, totals, totals->blocks, totals->sides}, tables->link,
+            &tables->marks);
     return bound + totals->degree_term + fill_prior(totals, tables->prior) + totals->entropy;
 }
 
@@ -104,6 +121,12 @@ double sbm_parameter_penalty(const sbm_soft_totals *totals)
     const bool directed = totals->sides == 2;
     const double pairs = (double)sbm_node_pairs(nodes, directed) * totals->visible;
     const double left = nodes.left ? (blocks.left - 1.) / 2 * log(nodes.left) : 0;
-    return sbm_block_pairs(blocks, directed) / 2 * log(SBM_MAX(pairs, 1)) +
+    double weights = 0;
+    for (uint32_t u = 0; totals->powers && u < blocks.all; u++)
+        for (uint32_t v = directed ? 0 : u; v < blocks.all; v++)
+            weights +=
+                totals->powers / 2. *
+                log(fmax(independent_edges(totals, u, v) / (!directed && u == v ? 2 : 1), 1));
+    return weights + sbm_block_pairs(blocks, directed) / 2 * log(SBM_MAX(pairs, 1)) +
            (sbm_right_of(blocks) - 1.) / 2 * log(sbm_right_of(nodes)) + left;
 }

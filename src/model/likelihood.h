@@ -12,6 +12,7 @@
 #include "base/two_mode.h"
 #include "model/membership.h"
 #include "model/model.h"
+#include "model/weights/tables.h"
 
 /* Sums are in units of 1/SBM_ONE for each τ in them. Matrices are over ordered pairs. */
 typedef struct sbm_soft_totals {
@@ -29,13 +30,27 @@ typedef struct sbm_soft_totals {
     float *excess;
     double entropy;
     double degree_term; /* Σ_edges ln(d_i d_j), for the degree-corrected model */
+
+    /* With a weighting, Σ τ τ x and Σ τ τ x² over the edges, each in its own unit: the least that
+     * cannot overflow. Their words follow those of the links. */
+    const sbm_weighting *weighting;
+    unsigned powers;
+    sbm_matrix marks[SBM_MOST_POWERS];
+    double mark_units[SBM_MOST_POWERS];
 } sbm_soft_totals;
+
+/* Of the links and the marks. */
+static inline size_t sbm_soft_words(const sbm_soft_totals *totals)
+{
+    return sbm_matrix_words(totals->links) + totals->powers * sbm_matrix_words(totals->marks[0]);
+}
 
 /* Each table has a row per neighbour's block v, and a column per u. */
 typedef struct sbm_soft_tables {
     float *prior; /* two rows: see sbm_part_prior */
     float *link[2];
     float *pair[2];
+    sbm_mark_tables marks;
 } sbm_soft_tables;
 
 /* π is a block's share of these nodes: those of its side. */

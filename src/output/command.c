@@ -79,6 +79,8 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command)
         APPEND(command, ":%u", options->max_blocks);
     if (options->model != SBM_MODEL_AUTO)
         APPEND(command, " --model %s", sbm_model_names()[options->model]);
+    if (options->weight_law != SBM_WEIGHT_LAW_AUTO)
+        APPEND(command, " --weight-law %s", sbm_weight_law_names()[options->weight_law]);
     append_reservoir(command, "--cases", options->cases);
     append_reservoir(command, "--controls", options->controls);
     if (options->init) {

@@ -1,4 +1,5 @@
 /* The parts of fit.json that the report holds too. */
+#include "model/weights/law.h"
 #include "output/writers.h"
 
 enum { DESCRIPTIVE_DIGITS = 6 };
@@ -22,6 +23,7 @@ static void write_options(sbm_json *json, const sbm_fit_options *options)
         sbm_json_count(json, "max_blocks",
                        options->max_blocks ? options->max_blocks : SBM_DEFAULT_MAX_BLOCKS);
     sbm_json_text(json, "model", sbm_model_names()[options->model]);
+    sbm_json_text(json, "weight_law", sbm_weight_law_names()[options->weight_law]);
     const uint32_t unset =
         options->cases || options->controls ? SBM_RESERVOIR_ALL : SBM_RESERVOIR_GROWING;
     write_reservoir(json, "cases", options->cases ? options->cases : unset);
@@ -227,6 +229,11 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
     sbm_json_count(json, "edges", shape->edges);
     sbm_json_flag(json, "directed", shape->directed);
     sbm_json_text(json, "model", sbm_model_names()[result->model->kind]);
+    if (result->weighting)
+        sbm_json_text(json, "weight_law", sbm_weight_law_names()[result->weighting->law->kind]);
+    else
+        sbm_json_null(json, "weight_law");
+    sbm_json_flag(json, "weights_left_out", shape->weights && !result->weighting);
     sbm_json_count(json, "blocks", result->blocks);
     sbm_json_open_row(json, "levels", '[');
     for (unsigned level = 0; level < fit->profile.levels; level++)

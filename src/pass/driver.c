@@ -51,6 +51,8 @@ static sbm_status prepare_worker(sbm_driver *driver, sbm_worker *worker)
         worker->own_sums = sbm_alloc(job, pass->sum_count, sizeof(int64_t), "the k×k tables");
     if (pass->interact && !pass->in_order)
         worker->kept = sbm_alloc(job, SBM_KEPT_EDGES, sizeof *worker->kept, what);
+    if (worker->kept && driver->graph->weighting)
+        worker->kept_marks = sbm_alloc(job, SBM_KEPT_EDGES, sizeof *worker->kept_marks, what);
     if (pass->sampling.cases || pass->sampling.controls)
         worker->sampler = sbm_sampler_create(driver->graph, pass->sampling, &driver->batch);
     return sbm_job_status(job);
@@ -157,6 +159,7 @@ void sbm_driver_release(sbm_driver *driver)
         sbm_gatherer_destroy(worker->gatherer);
         sbm_sampler_destroy(worker->sampler);
         sbm_free(job, worker->kept);
+        sbm_free(job, worker->kept_marks);
         sbm_free(job, worker->own_sums);
         sbm_free(job, worker->scratch);
     }

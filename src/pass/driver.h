@@ -21,6 +21,7 @@ typedef struct sbm_worker {
     sbm_sampler *sampler;
     sbm_gatherer *gatherer;
     uint32_t (*kept)[2];
+    sbm_edge_mark *kept_marks; /* NULL if the graph has none */
     uint32_t kept_count;
     bool overflowed;
 } sbm_worker;

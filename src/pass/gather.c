@@ -38,6 +38,7 @@ sbm_gatherer *sbm_gatherer_create(const sbm_graph *graph, const sbm_pass *pass, 
     *made = (sbm_gatherer){.job = job, .pass = pass};
     made->stripes = (graph->shape.nodes >> STRIPE_BITS) + 1;
     size_t per_id = 2 * sizeof(uint32_t) + sizeof(sbm_graph_row) / IDS_PER_ROW;
+    per_id += graph->weighting ? sizeof(sbm_edge_mark) : 0;
     size_t widest = 0;
     for (unsigned c = 0; c < SBM_PASS_COLUMNS; c++) {
         per_id += near_width(pass, c);
@@ -50,7 +51,7 @@ sbm_gatherer *sbm_gatherer_create(const sbm_graph *graph, const sbm_pass *pass, 
     uint64_t ids = SBM_MIN((bytes - SBM_MIN(bytes, fixed)) / per_id, per_batch);
     ids = SBM_MIN(SBM_MAX(ids, least_ids), UINT32_MAX / 2);
 
-    (void)sbm_graph_rows_alloc(job, ids / IDS_PER_ROW, ids, &made->rows);
+    (void)sbm_graph_rows_alloc(job, ids / IDS_PER_ROW, ids, graph->weighting, &made->rows);
     made->stripe_ends = sbm_alloc(job, made->stripes, sizeof(uint32_t), what);
     made->order = sbm_alloc(job, ids + SBM_LOOKAHEAD, sizeof(uint32_t), what);
     made->stripe = sbm_alloc(job, widest, 1 << STRIPE_BITS, what);

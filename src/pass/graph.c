@@ -47,7 +47,7 @@ static bool reclaim(void *owner)
 
 size_t sbm_graph_cache_bytes(const sbm_graph *graph)
 {
-    const size_t all = sbm_graph_rows_bytes(graph->shape.nodes, 2 * graph->shape.edges);
+    const size_t all = sbm_graph_rows_bytes(graph->shape.nodes, 2 * graph->shape.edges, graph->weighting);
     const size_t mine = graph->ranks ? all / graph->ranks->count * 9 / 8 : all;
     return mine + mine / 32 + 64 * SBM_KIB;
 }
@@ -95,6 +95,13 @@ sbm_status sbm_graph_open_rows(sbm_job *job, const sbm_graph_rows *rows, bool di
     if (!graph->feed)
         return SBM_ERROR_MEMORY;
     return sbm_column_open(graph, sizeof(sbm_degrees), &graph->degrees);
+}
+
+void sbm_graph_mark(sbm_graph *graph, struct sbm_weighting *weighting, sbm_marker marker)
+{
+    graph->weighting = weighting;
+    sbm_feed_mark(graph->feed, marker);
+    start_cache(graph);
 }
 
 void sbm_graph_end_passes(sbm_graph *graph)

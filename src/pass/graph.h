@@ -20,6 +20,8 @@ typedef struct sbm_graph {
      * coordinate ascent, and finds better partitions than batches do. */
     bool small;
     sbm_column degrees;
+    /* If this is set, the rows have marks. */
+    struct sbm_weighting *weighting;
 
     sbm_store *store;
     sbm_feed *feed;
@@ -52,6 +54,8 @@ sbm_status sbm_graph_open(sbm_job *job, sbm_store *store, const sbm_ranks *ranks
 /* A small graph, whose rows stay the caller's. Its columns never spill, and it is never sampled. */
 sbm_status sbm_graph_open_rows(sbm_job *job, const sbm_graph_rows *rows, bool directed,
                                sbm_graph *graph);
+/* Gives a store's rows marks, or other ones. */
+void sbm_graph_mark(sbm_graph *graph, struct sbm_weighting *weighting, sbm_marker marker);
 /* Frees the threads, the cursors and the cache. The columns stay. */
 void sbm_graph_end_passes(sbm_graph *graph);
 void sbm_graph_close(sbm_graph *graph);

@@ -19,6 +19,10 @@ static void keep_batch_edges(sbm_worker *worker, const sbm_graph_rows *rows)
                 worker->overflowed = true;
                 break;
             }
+            for (uint32_t i = 0, at = count; rows->marks && i < row->length[0]; i++) {
+                worker->kept_marks[at] = rows->marks[ids - rows->ids + i];
+                at += ids[i] - chunk->first < nodes;
+            }
             for (uint32_t i = 0; i < row->length[0]; i++) {
                 worker->kept[count][0] = source;
                 worker->kept[count][1] = ids[i] - chunk->first;
@@ -35,6 +39,7 @@ static sbm_status visit_rows(void *stage, const sbm_graph_rows *rows)
     sbm_worker *worker = stage;
     worker->chunk.rows = rows->rows;
     worker->chunk.row_count = rows->row_count;
+    worker->chunk.marks = rows->marks;
     if (!worker->gatherer)
         worker->chunk.index = rows->ids;
     worker->pass->visit(worker->pass->context, &worker->chunk);
@@ -53,7 +58,7 @@ static sbm_status interact_in_rows(void *stage, const sbm_graph_rows *rows)
         for (uint32_t i = 0; chunk->changed[source] && i < row->length[0]; i++) {
             const uint32_t target = ids[i] - chunk->first;
             if (target < chunk->end - chunk->first && chunk->changed[target])
-                worker->pass->interact(worker->pass->context, chunk, source, target);
+                worker->pass->interact(worker->pass->context, chunk, source, target, rows->marks ? rows->marks[ids - rows->ids + i] : 0);
         }
         ids += row->length[0] + row->length[1];
     }
@@ -166,7 +171,7 @@ static sbm_status interact(sbm_driver *driver)
         for (uint32_t i = 0; !driver->rereading && i < worker->kept_count; i++) {
             const uint32_t *ends = worker->kept[i];
             if (batch->changed[ends[0]] & batch->changed[ends[1]])
-                driver->pass->interact(driver->pass->context, batch, ends[0], ends[1]);
+                driver->pass->interact(driver->pass->context, batch, ends[0], ends[1], worker->kept_marks ? worker->kept_marks[i] : 0);
         }
         worker->kept_count = 0;
         worker->overflowed = false;

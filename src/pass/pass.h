@@ -27,6 +27,7 @@ typedef struct sbm_chunk {
     /* The value of the chunk's i-th neighbour is near[column][index[i]]. */
     const uint32_t *index;
     const void *near[SBM_PASS_COLUMNS];
+    const sbm_edge_mark *marks; /* that of the i-th edge; NULL if the graph has none */
 
     /* These are indexed by node − first. A kernel that changes a node writes `next` for each
      * SBM_CHANGE column and sets `changed`. In order, `next` is `own`. */
@@ -70,7 +71,8 @@ typedef struct sbm_pass {
      * `interact` for each edge with both its ends changed (each way round, if undirected), and
      * `commit` for each changed node, in order. Nodes are counted from batch->first. `interact` may
      * run on any worker, and only adds to batch->sums. */
-    void (*interact)(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target);
+    void (*interact)(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target,
+                     sbm_edge_mark mark);
     void (*commit)(void *context, const sbm_chunk *batch, uint32_t node);
     /* If this is set, `sums` is brought up to date after each batch in which a node changed, and
      * then this runs. Kernels may read `sums`, which holds still within a batch, and add only for

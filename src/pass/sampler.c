@@ -41,8 +41,8 @@ sbm_sampler *sbm_sampler_create(const sbm_graph *graph, sbm_sampling sampling,
         sampler->sides[s].cases = (uint32_t *)(sampler->scratch + words) + s * draws;
         sampler->sides[s].controls = sampler->sides[s].cases + sampling.cases;
     }
-    if (sbm_graph_rows_alloc(graph->job, SBM_ROWS_ROWS, sbm_sampler_ids(sampling), &sampler->out) ==
-        SBM_OK)
+    if (sbm_graph_rows_alloc(graph->job, SBM_ROWS_ROWS, sbm_sampler_ids(sampling), graph->weighting,
+                             &sampler->out) == SBM_OK)
         return sampler;
     sbm_sampler_destroy(sampler);
     return NULL;
@@ -103,7 +103,8 @@ static void settle_controls(const sbm_sampler *sampler, side *list, uint32_t pas
     }
 }
 
-static void add_cases(sbm_sampler *sampler, const sbm_graph_row *row, const uint32_t *ids)
+static void add_cases(sbm_sampler *sampler, const sbm_graph_row *row, const uint32_t *ids,
+                      const sbm_edge_mark *marks)
 {
     sbm_graph_rows *out = &sampler->out;
     sbm_graph_row *added = &out->rows[out->row_count++];
@@ -111,6 +112,12 @@ static void add_cases(sbm_sampler *sampler, const sbm_graph_row *row, const uint
                              .flags = sampler->sampling.controls ? SBM_ROW_CONTINUES : row->flags};
     for (unsigned s = 0; s < sampler->graph->sides; ids += row->length[s++]) {
         side *list = &sampler->sides[s];
+        if (marks) {
+            side copy = *list;
+            (void)take_cases(&copy, (const uint32_t *)marks, row->length[s],
+                             (uint32_t *)out->marks + out->id_count);
+            marks += row->length[s];
+        }
         added->length[s] = take_cases(list, ids, row->length[s], out->ids + out->id_count);
         out->id_count += added->length[s];
         if (sampler->sampling.controls)
@@ -145,7 +152,7 @@ static sbm_status sample(void *stage, const sbm_graph_rows *rows)
             SBM_TRY(sbm_graph_rows_flush(&sampler->out, sampler->next));
         if (!sampler->within_node)
             draw(sampler, row->node);
-        add_cases(sampler, row, ids);
+        add_cases(sampler, row, ids, rows->marks ? rows->marks + (ids - rows->ids) : NULL);
         sampler->within_node = row->flags & SBM_ROW_CONTINUES;
         if (!sampler->within_node && sampler->sampling.controls)
             add_controls(sampler, row->node);

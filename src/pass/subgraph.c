@@ -1,9 +1,17 @@
 #include "pass/subgraph.h"
 
+#include <string.h>
+
 static const char what[] = "a subgraph";
 
+static size_t id_words(const sbm_subgraph *self)
+{
+    return self->entries / 4 + 1;
+}
+
 /* First counts the lists, and once they have their places, copies them. Four neighbours share each
- * of the pass's sums then, and since no two are written to one place, adding never carries. */
+ * of the pass's sums then, and since no two are written to one place, adding never carries. Any
+ * marks follow them, two to a sum. */
 static void copy_lists(void *context, const sbm_chunk *chunk)
 {
     const sbm_subgraph *self = context;
@@ -20,6 +28,10 @@ static void copy_lists(void *context, const sbm_chunk *chunk)
                 if (self->rows.rows) {
                     const uint64_t place = self->places[2 * number + side] + copied[side]++;
                     chunk->sums[place / 4] += (int64_t)(other << place % 4 * 16);
+                    if (chunk->marks)
+                        chunk->sums[id_words(self) + place / 2] +=
+                            (int64_t)((uint64_t)(uint32_t)chunk->marks[index - chunk->index + i]
+                                      << place % 2 * 32);
                 } else {
                     chunk->sums[2 * number + side]++;
                 }
@@ -60,7 +72,8 @@ sbm_status sbm_subgraph_extract(sbm_subgraph *self)
 {
     const uint32_t entries = (uint32_t)self->entries;
     sbm_job *job = self->numbers->graph->job;
-    SBM_TRY(sbm_graph_rows_alloc(job, self->nodes, entries, &self->rows));
+    const bool marked = self->numbers->graph->weighting;
+    SBM_TRY(sbm_graph_rows_alloc(job, self->nodes, entries, marked, &self->rows));
     for (uint32_t node = 0; node < self->nodes; node++) {
         int64_t *place = self->places + 2 * (size_t)node;
         const sbm_graph_row row = {node, {(uint32_t)place[0], (uint32_t)place[1]}, 0};
@@ -69,10 +82,14 @@ sbm_status sbm_subgraph_extract(sbm_subgraph *self)
         place[1] = place[0] + row.length[0];
         self->rows.id_count += row.length[0] + row.length[1];
     }
-    int64_t *packed = sbm_alloc(job, entries / 4 + 1, sizeof *packed, what);
-    if (packed && run_copy(self, packed, entries / 4 + 1) == SBM_OK)
+    const size_t words = id_words(self) + (marked ? entries / 2 + 1 : 0);
+    int64_t *packed = sbm_alloc(job, words, sizeof *packed, what);
+    if (packed && run_copy(self, packed, words) == SBM_OK) {
         for (uint32_t i = 0; i < entries; i++)
             self->rows.ids[i] = (uint16_t)((uint64_t)packed[i / 4] >> i % 4 * 16);
+        if (marked)
+            memcpy(self->rows.marks, packed + id_words(self), entries * sizeof(sbm_edge_mark));
+    }
     sbm_free(job, packed);
     return sbm_job_status(job);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/random.h"
-#include "base/simd.h"
+#include "search/residuals.h"
 
 /* New vectors are stored before their block's mean and spread are known, at a length that leaves
  * room in a byte for both to be a surprise. */
@@ -24,9 +24,15 @@ typedef struct embedder {
     bool directed;
     uint64_t key;
     centre *centres;
+    sbm_residuals residuals; /* in a pass over the weights */
 } embedder;
 
 static const sbm_floats axes_only = {1, 1, 1, 1, 1, 1, 1, 0};
+
+static bool is_profile(sbm_embed_mode mode)
+{
+    return mode == SBM_EMBED_PROFILE || mode == SBM_EMBED_WEIGHT_PROFILE;
+}
 
 SBM_INLINE float square_length(sbm_floats x)
 {
@@ -72,7 +78,7 @@ static void draw_vectors(void *context, const sbm_chunk *chunk)
         sbm_floats x = sbm_log((degrees + 1) / (usual + 1)) * sides * RAW_LENGTH;
         if (self->embedding->mode != SBM_EMBED_DEGREE)
             x = x / 2 + random_vector(self->key, chunk->first + i);
-        if (self->embedding->mode == SBM_EMBED_PROFILE)
+        if (is_profile(self->embedding->mode))
             x = random_vector(self->key, labels[i]);
         put_raw(chunk, i, x, 0);
     }
@@ -112,14 +118,18 @@ SBM_INLINE sbm_ints combine_sides(sbm_ints out, sbm_ints in)
     return SBM_SHUFFLE(out + in, turned, 0, 1, 2, 11, 12, 13, 14, 7);
 }
 
+SBM_INLINE sbm_floats vector_before(const sbm_chunk *chunk, uint32_t i)
+{
+    return sbm_to_floats(sbm_load_bytes((const int8_t *)((sbm_vector *)chunk->own[NEXT] + i)));
+}
+
 SBM_INLINE void finish_sum(const embedder *self, const sbm_chunk *chunk, uint32_t i, sbm_floats sum)
 {
     const sbm_block_scale *block =
         &self->embedding->scales[((const sbm_label *)chunk->own[LABELS])[i]];
     const float degree = (float)(chunk->degrees[i][0] + chunk->degrees[i][1]);
     const float echo = sum[SBM_AXES] / INT8_MAX * (1 - 1 / SBM_MAX(degree, 1)) * block->variance;
-    const sbm_floats before =
-        sbm_to_floats(sbm_load_bytes((const int8_t *)((sbm_vector *)chunk->own[NEXT] + i)));
+    const sbm_floats before = vector_before(chunk, i);
     const float gain = block->scale / (degree + block->damping);
     put_raw(chunk, i, (sum - echo * before) * (gain * axes_only),
             degree * block->variance * gain * gain * (SBM_VECTOR_LENGTH * SBM_VECTOR_LENGTH));
@@ -147,6 +157,62 @@ static void sum_vectors(void *context, const sbm_chunk *chunk)
         }
     }
     sbm_put(chunk->scratch, sum);
+}
+
+/* An edge with the residual r passes on r times a vector, and so r² times an echo or a variance. */
+typedef struct weighted_sum {
+    float sides[2][SBM_LANES], echo[SBM_LANES], noise[SBM_LANES];
+} weighted_sum;
+
+SBM_INLINE void add_weighted(const embedder *self, const sbm_chunk *chunk, sbm_label own,
+                             unsigned side, const uint32_t *index, uint32_t length)
+{
+    weighted_sum *kept = chunk->scratch;
+    const sbm_vector *vectors = chunk->near[CURRENT];
+    const sbm_label *labels = chunk->near[LABELS];
+    const sbm_edge_mark *mark = chunk->marks + (index - chunk->index);
+    const sbm_expected_mark *expected = sbm_expected_marks(&self->residuals, side, own);
+    sbm_floats sum = sbm_load(kept->sides[side]), echo = sbm_load(kept->echo),
+               noise = sbm_load(kept->noise);
+    for (const uint32_t *end = index + length; index < end; index++) {
+        __builtin_prefetch(vectors + index[SBM_LOOKAHEAD]);
+        __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
+        const sbm_floats residual =
+            sbm_residual(&self->residuals, expected[labels[*index]], *mark++);
+        const sbm_floats passed =
+            residual * sbm_to_floats(sbm_load_bytes((const int8_t *)&vectors[*index]));
+        sum += passed;
+        noise += passed * passed;
+        echo += residual * residual * (float)vectors[*index].echo;
+    }
+    sbm_put(kept->sides[side], sum);
+    sbm_put(kept->echo, echo);
+    sbm_put(kept->noise, noise);
+}
+
+static void sum_weighted(void *context, const sbm_chunk *chunk)
+{
+    const embedder *self = context;
+    weighted_sum *kept = chunk->scratch;
+    const uint32_t *index = chunk->index;
+    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
+        const uint32_t i = row->node - chunk->first;
+        const sbm_label label = ((const sbm_label *)chunk->own[LABELS])[i];
+        for (unsigned side = 0; side <= self->directed; index += row->length[side++])
+            add_weighted(self, chunk, label, side, index, row->length[side]);
+        if (row->flags & SBM_ROW_CONTINUES)
+            continue;
+        const sbm_block_scale *block = &self->embedding->scales[label];
+        const float degree = (float)(chunk->degrees[i][0] + chunk->degrees[i][1]);
+        const sbm_floats gain = block->scale / (degree + block->damping) * axes_only;
+        sbm_floats sum = sbm_load(kept->sides[0]);
+        if (self->directed)
+            sum = sbm_to_floats(combine_sides(sbm_round(sum), sbm_round(sbm_load(kept->sides[1]))));
+        const sbm_floats echo = sbm_load(kept->echo) * ((1 - 1 / SBM_MAX(degree, 1)) / INT8_MAX);
+        put_raw(chunk, i, (sum - echo * vector_before(chunk, i)) * gain,
+                sbm_across_sum(sbm_load(kept->noise) * gain * gain));
+        *kept = (weighted_sum){0};
+    }
 }
 
 static void centre_vectors(void *context, const sbm_chunk *chunk)
@@ -195,13 +261,16 @@ static sbm_status renew(sbm_labelling *labelling, sbm_embedding *embedding, embe
 {
     const sbm_partition *totals = &labelling->totals;
     sbm_column *next = &embedding->vectors[!embedding->current];
-    const bool within = summed && embedding->mode == SBM_EMBED_WITHIN;
+    const bool weighted = self->residuals.expected;
+    const bool within = weighted || (summed && embedding->mode == SBM_EMBED_WITHIN);
     sbm_pass pass = {
-        .visit = summed ? sum_vectors : draw_vectors,
+        .visit = weighted ? sum_weighted
+                 : summed ? sum_vectors
+                          : draw_vectors,
         .context = self,
         .columns =
             {[LABELS] = {&labelling->labels, within ? SBM_NEAR : 0}, [NEXT] = {next, SBM_WRITE}},
-        .scratch_bytes = sizeof(sbm_floats),
+        .scratch_bytes = sizeof(weighted_sum),
         .sums = sums,
         .sum_count = (size_t)totals->blocks * SUMS};
     if (summed) {
@@ -210,7 +279,7 @@ static sbm_status renew(sbm_labelling *labelling, sbm_embedding *embedding, embe
     }
     SBM_TRY((summed ? sbm_pass_run : sbm_sweep_run)(labelling->graph, &pass));
     embedding->current = !embedding->current;
-    if (!summed && embedding->mode == SBM_EMBED_PROFILE)
+    if (!summed && is_profile(embedding->mode))
         return SBM_OK;
     for (size_t r = 0; r < totals->blocks; r++)
         self->centres[r] =
@@ -236,8 +305,11 @@ static sbm_status advance(sbm_labelling *labelling, sbm_embedding *embedding, ui
     embedder self = {.embedding = embedding, .directed = labelling->totals.sides == 2, .key = key};
     self.centres = sbm_alloc(job, embedding->blocks, sizeof(centre), "the nodes' vectors");
     int64_t *sums = sbm_alloc(job, embedding->blocks, SUMS * sizeof *sums, "the nodes' vectors");
-    if (self.centres && sums)
+    if (summed && embedding->mode >= SBM_EMBED_WEIGHTS)
+        (void)sbm_residuals_open(&labelling->totals, &self.residuals);
+    if (self.centres && sums && sbm_job_status(job) == SBM_OK)
         (void)renew(labelling, embedding, &self, sums, summed);
+    sbm_free(job, self.residuals.expected);
     sbm_free(job, sums);
     sbm_free(job, self.centres);
     return sbm_job_status(job);

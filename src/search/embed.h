@@ -39,7 +39,11 @@ typedef enum sbm_embed_mode {
     SBM_EMBED_WITHIN,  /* only over those in the node's block */
     SBM_EMBED_PROFILE, /* start from a vector per block, so that one pass shows whom a node links to
                         */
-    SBM_EMBED_DEGREE   /* start from the degrees alone */
+    SBM_EMBED_DEGREE,  /* start from the degrees alone */
+    /* As the first and the third, with each neighbour counted by how far the edge's weight is from
+     * what the two blocks lead one to expect. */
+    SBM_EMBED_WEIGHTS,
+    SBM_EMBED_WEIGHT_PROFILE
 } sbm_embed_mode;
 
 typedef struct sbm_embedding {

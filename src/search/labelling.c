@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/weights/law.h"
 #include "search/side_labels.h"
 
 static void add_classes(void *context, const sbm_chunk *chunk)
@@ -26,6 +27,7 @@ sbm_status sbm_labelling_open(sbm_graph *graph, sbm_model_kind model, sbm_labell
         .edges = shape->edges,
         .sides = graph->sides,
         .model = sbm_model_of(graph->job, model),
+        .weighting = graph->weighting,
     };
     SBM_TRY(sbm_counting_open(graph->job, 2 * shape->edges + shape->nodes, &labelling->counting));
     SBM_TRY(
@@ -62,9 +64,7 @@ static sbm_status count_nodes(sbm_labelling *labelling)
                       .context = &labelling->totals,
                       .columns = {{&labelling->labels, SBM_READ}},
                       .in_order = true};
-    SBM_TRY(sbm_sweep_run(labelling->graph, &sweep));
-    sbm_price_blocks(&labelling->totals);
-    return SBM_OK;
+    return sbm_sweep_run(labelling->graph, &sweep);
 }
 
 static void count_links(void *context, const sbm_chunk *chunk)
@@ -84,6 +84,32 @@ static void count_links(void *context, const sbm_chunk *chunk)
     }
 }
 
+static void count_marked_links(void *context, const sbm_chunk *chunk)
+{
+    const sbm_partition *totals = context;
+    const size_t words = sbm_matrix_words(totals->links);
+    const bool squares = totals->powers > 1;
+    const sbm_label *own = chunk->own[0];
+    const sbm_label *labels = chunk->near[0];
+    const uint32_t *index = chunk->index;
+    const sbm_edge_mark *mark = chunk->marks;
+    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
+        const sbm_matrix_line line = sbm_matrix_line_of(sbm_matrix_like(totals->links, chunk->sums),
+                                                        0, own[row->node - chunk->first]);
+        for (const uint32_t *end = index + row->length[0]; index < end; index++, mark++) {
+            __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
+            int64_t *cell = sbm_line_cell(line, labels[*index]);
+            const int64_t value = *mark;
+            ++*cell;
+            cell[words] += value;
+            if (squares)
+                cell[2 * words] += value * value;
+        }
+        index += row->length[1];
+        mark += row->length[1];
+    }
+}
+
 sbm_status sbm_labelling_count(sbm_labelling *labelling)
 {
     if (labelling->counted)
@@ -91,17 +117,22 @@ sbm_status sbm_labelling_count(sbm_labelling *labelling)
     sbm_partition *totals = &labelling->totals;
     if (totals->left_nodes)
         SBM_TRY(sbm_part_labels(labelling));
+    const unsigned powers = totals->weighting ? totals->weighting->law->powers : 0;
+    if (powers != totals->powers)
+        sbm_partition_release(totals);
+    totals->powers = powers;
     SBM_TRY(sbm_partition_reset(totals, labelling->blocks));
     SBM_TRY(count_nodes(labelling));
-    sbm_pass pass = {.visit = count_links,
+    sbm_pass pass = {.visit = powers ? count_marked_links : count_links,
                      .context = totals,
                      .columns = {{&labelling->labels, SBM_NEAR}},
                      .sums = sbm_matrix_data(totals->links),
-                     .sum_count = sbm_matrix_words(totals->links)};
-    if (totals->blocks == 1)
+                     .sum_count = sbm_partition_words(totals)};
+    if (totals->blocks == 1 && !powers)
         sbm_matrix_add(totals->links, 0, 0, totals->ends[0][0]);
     else
         SBM_TRY(sbm_pass_run(labelling->graph, &pass));
+    sbm_price_blocks(totals);
     labelling->counted = true;
     return sbm_labelling_compact(labelling, NULL);
 }

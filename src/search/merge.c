@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "model/scorer.h"
+#include "model/weights/length.h"
 #include "search/followers.h"
 #include "search/proposal.h"
 
@@ -68,6 +69,44 @@ static void price(merger *self, uint32_t r, const sbm_label *offers, uint32_t co
     self->candidates[r] = entry;
 }
 
+/* Takes the blocks that score best, and returns how many. */
+static uint32_t take_offers(const sbm_partition *totals, float *scores, uint32_t r,
+                            sbm_label *offers)
+{
+    scores[r] = SBM_NEVER;
+    const sbm_sided blocks = {totals->blocks, totals->left_blocks};
+    const uint32_t count = SBM_MIN(sbm_own_side(blocks, r).count - 1, PARTNERS);
+    for (uint32_t i = 0; i < count; i++) {
+        offers[i] = (sbm_label)sbm_block_with(scores, sbm_top_score(scores, totals->stride));
+        scores[offers[i]] = SBM_NEVER;
+    }
+    return count;
+}
+
+/* Where there are weights, the blocks whose own edges and weights best predict those of r get an
+ * exact look too. */
+static void offer_by_weights(merger *self, const sbm_proposal *laws, sbm_scorer *scorer, uint32_t r)
+{
+    const sbm_partition *totals = self->totals;
+    const size_t stride = totals->stride;
+    const float *start = sbm_side_prior(laws->prior, r < totals->left_blocks, stride);
+    for (unsigned side = 0; side < totals->sides; side++, start = scorer->scores) {
+        sbm_term *end = scorer->terms;
+        for (uint32_t v = 0; v < totals->blocks; v++) {
+            if (sbm_side_links(totals, side, r, v) <= totals->ends[side][r] / 128)
+                continue;
+            const sbm_mark_sums sums = sbm_partition_sums(totals, side ? v : r, side ? r : v);
+            *end++ = (sbm_term){laws->link[side] + v * stride, (float)sums.edges};
+            for (unsigned power = 0; power < totals->powers; power++)
+                *end++ = (sbm_term){laws->marks.powers[side][power] + v * stride,
+                                    (float)(power ? sums.second : sums.first)};
+        }
+        sbm_score(start, scorer->terms, end, stride, scorer->scores);
+    }
+    candidate *entry = &self->candidates[r];
+    entry->count = take_offers(totals, scorer->scores, r, entry->partners);
+}
+
 static void list_partners(merger *self, const sbm_proposal *roots, sbm_scorer *scorer, uint32_t r)
 {
     const sbm_partition *totals = self->totals;
@@ -85,15 +124,8 @@ static void list_partners(merger *self, const sbm_proposal *roots, sbm_scorer *s
     }
     sbm_score(sbm_side_prior(roots->prior, r < totals->left_blocks, stride), scorer->terms, end,
               stride, scorer->scores);
-    scorer->scores[r] = SBM_NEVER;
-    sbm_label offers[PARTNERS + 1];
-    const sbm_sided blocks = {totals->blocks, totals->left_blocks};
-    uint32_t count = SBM_MIN(sbm_own_side(blocks, r).count - 1, PARTNERS);
-    for (uint32_t i = 0; i < count; i++) {
-        offers[i] =
-            (sbm_label)sbm_block_with(scorer->scores, sbm_top_score(scorer->scores, stride));
-        scorer->scores[offers[i]] = SBM_NEVER;
-    }
+    sbm_label offers[2 * PARTNERS + 1];
+    uint32_t count = take_offers(totals, scorer->scores, r, offers);
     /* Followers merge for nothing, however unlike their hosts are. */
     for (uint32_t s = r; sbm_holds_followers(totals, r) && s-- > sbm_own_side(blocks, r).first;) {
         if (sbm_holds_followers(totals, s) &&
@@ -102,22 +134,31 @@ static void list_partners(merger *self, const sbm_proposal *roots, sbm_scorer *s
             break;
         }
     }
-    price(self, r, offers, count);
+    memcpy(offers + count, self->candidates[r].partners, sizeof self->candidates[r].partners);
+    price(self, r, offers, count + self->candidates[r].count);
+}
+
+static sbm_status list_each(merger *self, sbm_proposal_use use,
+                            void (*list)(merger *, const sbm_proposal *, sbm_scorer *, uint32_t))
+{
+    const sbm_partition *totals = self->totals;
+    sbm_proposal tables;
+    SBM_TRY(SBM_KERNEL(sbm_propose)(totals, use, &tables));
+    void *scratch = sbm_alloc(totals->job, 1, sbm_scorer_bytes(totals->blocks), "the merges");
+    for (uint32_t r = 0; scratch && r < totals->blocks; r++)
+        list(self, &tables, sbm_scorer_in(scratch, totals->blocks), r);
+    sbm_free(totals->job, scratch);
+    sbm_free(totals->job, tables.prior);
+    return sbm_job_status(totals->job);
 }
 
 static sbm_status list_all_partners(merger *self)
 {
-    const sbm_partition *totals = self->totals;
-    sbm_proposal roots;
-    SBM_TRY(SBM_KERNEL(sbm_propose)(totals, SBM_PROPOSE_MERGES, &roots));
-    void *scratch = sbm_alloc(totals->job, 1, sbm_scorer_bytes(totals->blocks), "the merges");
-    for (uint32_t r = 0; r < totals->blocks; r++)
+    for (uint32_t r = 0; r < self->totals->blocks; r++)
         self->joined[r] = (sbm_label)r;
-    for (uint32_t r = 0; scratch && r < totals->blocks; r++)
-        list_partners(self, &roots, sbm_scorer_in(scratch, totals->blocks), r);
-    sbm_free(totals->job, scratch);
-    sbm_free(totals->job, roots.prior);
-    return sbm_job_status(totals->job);
+    if (self->totals->powers)
+        SBM_TRY(list_each(self, SBM_PROPOSE_EXTENSION, offer_by_weights));
+    return list_each(self, SBM_PROPOSE_MERGES, list_partners);
 }
 
 static uint32_t cheapest(const merger *self, uint32_t first, uint32_t end)

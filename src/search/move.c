@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "model/scorer.h"
+#include "model/weights/length.h"
 #include "search/proposal.h"
 
 typedef struct mover {
@@ -28,6 +29,45 @@ SBM_INLINE void tally_labels(sbm_tally *tally, bool marking, const sbm_label *la
     tally->marks = local.marks;
 }
 
+/* The tallies of the marks follow the scorer in a worker's scratch. */
+SBM_INLINE sbm_mark_powers *marks_of(const mover *self, sbm_scorer *scorer, unsigned side)
+{
+    const uint32_t blocks = self->model->blocks;
+    return (sbm_mark_powers *)((char *)scorer + sbm_scorer_bytes(blocks)) +
+           (size_t)side * (blocks + 1);
+}
+
+SBM_INLINE void tally_marks(sbm_tally *tally, sbm_mark_powers *sums, bool marking,
+                            const sbm_chunk *chunk, const uint32_t *index, uint32_t length)
+{
+    const sbm_label *labels = chunk->near[0];
+    const sbm_edge_mark *mark = chunk->marks + (index - chunk->index);
+    sbm_tally local = *tally;
+    for (const uint32_t *end = index + length; index < end; index++) {
+        __builtin_prefetch(labels + index[SBM_LOOKAHEAD]);
+        const sbm_label label = labels[*index];
+        sbm_tally_put(&local, marking, label, 1);
+        sums[label] += sbm_powers_of(*mark++);
+    }
+    tally->count = local.count;
+    tally->marks = local.marks;
+}
+
+static void score_marks(const mover *self, sbm_scorer *scorer)
+{
+    const size_t stride = self->model->stride;
+    sbm_term *end = scorer->terms;
+    for (unsigned side = 0; side < self->model->sides; side++) {
+        const sbm_tally *tally = &scorer->tally[side];
+        const sbm_mark_powers *sums = marks_of(self, scorer, side);
+        for (unsigned power = 0; power < self->model->powers; power++)
+            for (const uint32_t *v = tally->blocks; v < tally->blocks + tally->count; v++)
+                *end++ = (sbm_term){self->proposal.marks.powers[side][power] + *v * stride,
+                                    (float)(int64_t)sums[*v][power]};
+    }
+    sbm_score(scorer->scores, scorer->terms, end, stride, scorer->scores);
+}
+
 SBM_INLINE void score_node(const mover *self, sbm_scorer *scorer, const sbm_node *node, bool left)
 {
     const size_t stride = self->model->stride;
@@ -46,6 +86,8 @@ SBM_INLINE void score_node(const mover *self, sbm_scorer *scorer, const sbm_node
     }
     sbm_score(sbm_side_prior(self->proposal.prior, left, stride), scorer->terms, end, stride,
               scorer->scores);
+    if (self->model->powers)
+        score_marks(self, scorer);
 }
 
 /* The most that a move may lengthen the description: a logistic draw. Without noise it must save a
@@ -66,7 +108,9 @@ SBM_INLINE float flattery(const mover *self, const sbm_scorer *scorer, const sbm
     const float degree = (float)(move->node.degree[0] + move->node.degree[1]);
     const float size = (float)self->totals->size[move->from];
     const float ends = (float)(self->totals->ends[0][move->from] + 1);
-    return 1 + 0.4F * (float)(scorer->tally[0].count + scorer->tally[1].count) +
+    return 1 +
+           0.4F * (float)(1 + self->totals->powers) *
+               (float)(scorer->tally[0].count + scorer->tally[1].count) +
            degree * degree / ends + 100 / (size * size);
 }
 
@@ -112,6 +156,8 @@ SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk
                      .from = from,
                      .to = from,
                      .growth = self->growth};
+    for (unsigned side = 0; totals->powers && side < 2; side++)
+        move.marks[side] = marks_of(self, scorer, side & (totals->sides - 1));
     score_node(self, scorer, &move.node, node < self->left_nodes);
     if (!choose(self, scorer, node, &move))
         return;
@@ -119,6 +165,8 @@ SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk
         sbm_move_apply(totals, &move);
     else
         sbm_move_links(sbm_matrix_like(totals->links, chunk->sums), &move);
+    if (totals->powers && !self->in_order)
+        sbm_move_marks(totals, chunk->sums, &move);
     ((sbm_label *)chunk->next[0])[i] = (sbm_label)move.to;
     chunk->changed[i] = 1;
 }
@@ -138,14 +186,20 @@ SBM_INLINE void extend_node(const mover *self, sbm_scorer *scorer, const sbm_chu
     ((sbm_label *)chunk->next[0])[i] = (sbm_label)block;
 }
 
-static void visit(void *context, const sbm_chunk *chunk)
+SBM_INLINE void visit_rows(const mover *self, const sbm_chunk *chunk, bool marked)
 {
-    const mover *self = context;
     sbm_scorer *scorer = sbm_scorer_in(chunk->scratch, self->model->blocks);
     const uint32_t *index = chunk->index;
     for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
         for (unsigned side = 0; side < self->model->sides; index += row->length[side++]) {
-            if (self->model->blocks + !self->totals <= SBM_MARKED_BLOCKS)
+            const bool few = self->model->blocks + !self->totals <= SBM_MARKED_BLOCKS;
+            if (marked && few)
+                tally_marks(&scorer->tally[side], marks_of(self, scorer, side), true, chunk, index,
+                            row->length[side]);
+            else if (marked)
+                tally_marks(&scorer->tally[side], marks_of(self, scorer, side), false, chunk, index,
+                            row->length[side]);
+            else if (few)
                 tally_labels(&scorer->tally[side], true, chunk->near[0], index, row->length[side]);
             else
                 tally_labels(&scorer->tally[side], false, chunk->near[0], index, row->length[side]);
@@ -156,21 +210,48 @@ static void visit(void *context, const sbm_chunk *chunk)
             move_node(self, scorer, chunk, row->node);
         else
             extend_node(self, scorer, chunk, row->node);
+        for (unsigned side = 0; marked && side < self->model->sides; side++) {
+            sbm_tally *tally = &scorer->tally[side];
+            sbm_mark_powers *sums = marks_of(self, scorer, side);
+            sbm_tally_list(tally);
+            for (const uint32_t *v = tally->blocks; v < tally->blocks + tally->count; v++)
+                sums[*v] = (sbm_mark_powers){0, 0};
+        }
         sbm_tally_clear(&scorer->tally[0]);
         sbm_tally_clear(&scorer->tally[1]);
     }
 }
 
-/* Each end moved the edge as if the other had stayed. */
-static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target)
+static void visit(void *context, const sbm_chunk *chunk)
 {
-    const sbm_matrix links = sbm_matrix_like(((const mover *)context)->totals->links, batch->sums);
+    visit_rows(context, chunk, false);
+}
+
+static void visit_marked(void *context, const sbm_chunk *chunk)
+{
+    visit_rows(context, chunk, true);
+}
+
+/* Each end moved the edge as if the other had stayed. */
+static void correct_sums(sbm_matrix sums, const sbm_chunk *batch, uint32_t source, uint32_t target,
+                         int64_t amount)
+{
     const sbm_label *before = batch->own[0];
     const sbm_label *after = batch->next[0];
-    sbm_matrix_add(links, after[source], after[target], 1);
-    sbm_matrix_add(links, after[source], before[target], -1);
-    sbm_matrix_add(links, before[source], after[target], -1);
-    sbm_matrix_add(links, before[source], before[target], 1);
+    sbm_matrix_add(sums, after[source], after[target], amount);
+    sbm_matrix_add(sums, after[source], before[target], -amount);
+    sbm_matrix_add(sums, before[source], after[target], -amount);
+    sbm_matrix_add(sums, before[source], before[target], amount);
+}
+
+static void correct_edge(void *context, const sbm_chunk *batch, uint32_t source, uint32_t target,
+                         sbm_edge_mark mark)
+{
+    const sbm_partition *totals = ((const mover *)context)->totals;
+    correct_sums(sbm_matrix_like(totals->links, batch->sums), batch, source, target, 1);
+    for (unsigned power = 0; power < totals->powers; power++)
+        correct_sums(sbm_marks_in(totals->links, batch->sums, power), batch, source, target,
+                     (int64_t)sbm_powers_of(mark)[power]);
 }
 
 static void place_node(void *context, const sbm_chunk *batch, uint32_t i)
@@ -190,10 +271,12 @@ static void price_blocks(void *context)
 
 static sbm_pass pass_of(mover *self, sbm_labelling *labelling)
 {
-    return (sbm_pass){.visit = visit,
+    const size_t marks = self->model->powers ? 2 * (self->model->blocks + (size_t)1) : 0;
+    return (sbm_pass){.visit = marks ? visit_marked : visit,
                       .context = self,
                       .columns = {{&labelling->labels, SBM_NEAR | SBM_CHANGE}},
-                      .scratch_bytes = sbm_scorer_bytes(self->model->blocks),
+                      .scratch_bytes =
+                          sbm_scorer_bytes(self->model->blocks) + marks * sizeof(sbm_mark_powers),
                       .in_order = self->in_order};
 }
 
@@ -202,7 +285,7 @@ static sbm_pass pass_of(mover *self, sbm_labelling *labelling)
 static void follow_batches(const sbm_partition *totals, sbm_pass *pass)
 {
     pass->sums = sbm_matrix_data(totals->links);
-    pass->sum_count = sbm_matrix_words(totals->links);
+    pass->sum_count = sbm_partition_words(totals);
     pass->interact = correct_edge;
     pass->commit = place_node;
     pass->settle = price_blocks;

@@ -5,6 +5,7 @@
 #include "base/budget.h"
 #include "model/model.h"
 #include "model/score.h"
+#include "model/weights/length.h"
 
 static void copy_row(const sbm_partition *totals, const int64_t *from, float *to)
 {
@@ -25,14 +26,20 @@ static void fill_shares(const sbm_partition *totals, sbm_proposal_use use, const
     }
 }
 
+static sbm_mark_sums sums_of(const void *totals, sbm_block_id from, sbm_block_id to)
+{
+    return sbm_partition_sums(totals, from, to);
+}
+
 sbm_status SBM_KERNEL(sbm_propose)(const sbm_partition *totals, sbm_proposal_use use,
                                    sbm_proposal *proposal)
 {
     const size_t stride = totals->stride;
     const bool corrected = use == SBM_PROPOSE_MOVES && totals->model->degree_corrected;
     const size_t link_rows = totals->blocks + 1; /* the last stays 0, for neighbours in no block */
+    const unsigned powers = use == SBM_PROPOSE_MERGES ? 0 : totals->powers;
     const size_t bytes =
-        sbm_proposal_bytes(totals->blocks, totals->sides, corrected ? totals->classes->tabled : 0);
+        sbm_proposal_bytes(totals->blocks, totals->sides, corrected ? totals->classes->tabled : 0, powers);
     proposal->prior = sbm_alloc(totals->job, 1, bytes, "the k×k tables");
     if (!proposal->prior)
         return SBM_ERROR_MEMORY;
@@ -60,6 +67,10 @@ sbm_status SBM_KERNEL(sbm_propose)(const sbm_partition *totals, sbm_proposal_use
         else
             fill_shares(totals, use, tables.ends, link);
     }
+    const size_t before_marks = bytes - sbm_mark_tables_bytes(totals->blocks, totals->sides, powers);
+    proposal->marks = sbm_mark_tables_in(proposal->prior + before_marks / sizeof(float), totals->blocks, totals->sides, powers);
+    if (powers)
+        (void)sbm_fill_mark_tables(totals->weighting, (sbm_cell_source){sums_of, totals, totals->blocks, totals->sides}, proposal->link, &proposal->marks);
     for (uint32_t u = totals->blocks; u < stride; u++)
         proposal->prior[u] = SBM_NEVER;
     sbm_part_prior(proposal->prior, totals->left_blocks, stride);

@@ -4,6 +4,7 @@
 
 #include "base/cpu.h"
 #include "blocks/partition.h"
+#include "model/weights/tables.h"
 
 /* The saving is prior + Σ_sides (by_class[the node's class] + Σ_v a[v] link[v]), where a[v] counts
  * the node's neighbours in block v, and every term is a row with a column per block. */
@@ -11,6 +12,7 @@ typedef struct sbm_proposal {
     float *prior; /* two rows: see sbm_part_prior */
     float *link[2];
     float *by_class; /* see sbm_move_tables; NULL if the degree does not matter */
+    sbm_mark_tables marks; /* with a weighting, but not for merges */
 } sbm_proposal;
 
 typedef enum sbm_proposal_use {
@@ -23,10 +25,10 @@ typedef enum sbm_proposal_use {
 /* Rows that are needed only while the tables are filled. */
 enum { SBM_SIZE_ROW, SBM_ENDS_ROW, SBM_MODEL_ROW, SBM_SPARE_ROWS };
 
-static inline size_t sbm_proposal_bytes(uint32_t blocks, unsigned sides, uint32_t tabled_classes)
+static inline size_t sbm_proposal_bytes(uint32_t blocks, unsigned sides, uint32_t tabled_classes, unsigned powers)
 {
     const size_t rows = 2 + SBM_SPARE_ROWS + sides * (blocks + (size_t)1) + tabled_classes + sides;
-    return rows * sbm_stride(blocks) * sizeof(float);
+    return rows * sbm_stride(blocks) * sizeof(float) + sbm_mark_tables_bytes(blocks, sides, powers);
 }
 
 /* Freeing `prior` frees them all. */

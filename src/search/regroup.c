@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "model/weights/length.h"
 #include "search/groups.h"
 
 enum { MAX_LEVELS = 12 };
@@ -24,6 +25,9 @@ typedef struct regrouper {
     uint32_t *links;  /* from the group being visited to each leader */
     uint32_t joins;
     uint64_t moved;
+    /* Groups carry no weights, so a move must also repay this for each of its edges: about what a
+     * weight loses in the wrong block. */
+    double stake;
 } regrouper;
 
 static uint32_t most_volume(const regrouper *self, uint32_t block)
@@ -87,7 +91,8 @@ static void move_group(regrouper *self, uint32_t group, const uint32_t *entries,
         describe_group(self, &move);
         const bool empties = totals->size[move.from] == move.followers + 1;
         if ((!empties || totals->occupied > self->settings.min_blocks) &&
-            sbm_move_change(totals, &move) < 0) {
+            sbm_move_change(totals, &move) <
+                -self->stake * (move.node.degree[0] + move.node.degree[1])) {
             sbm_move_apply(totals, &move);
             block[group] = (sbm_label)move.to;
             self->moved += move.followers + 1;
@@ -229,7 +234,7 @@ static sbm_status regroup(regrouper *self, sbm_labelling *labelling, void *talli
     SBM_TRY(climb(self));
     const uint32_t blocks = promote_groups(self);
     SBM_TRY(sbm_groups_label(&self->groups));
-    if (blocks == totals->blocks)
+    if (blocks == totals->blocks && !totals->weighting)
         return sbm_labelling_compact(labelling, NULL);
     sbm_labelling_rewritten(labelling, blocks);
     return SBM_OK;
@@ -242,6 +247,8 @@ sbm_status sbm_regroup(sbm_labelling *labelling, sbm_regroup_settings settings, 
     const sbm_partition *totals = &labelling->totals;
     SBM_TRY(sbm_labelling_count(labelling));
     regrouper self = {.totals = &labelling->totals, .settings = settings};
+    if (totals->weighting)
+        self.stake = 2 * SBM_MAX(sbm_weights_saving(totals), 0) / (double)totals->edges;
     void *tallies = sbm_alloc(
         job, 1, 2 * sbm_tally_bytes(totals->blocks) + sbm_tally_bytes(totals->classes->count),
         what);

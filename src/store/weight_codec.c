@@ -7,7 +7,7 @@ unsigned sbm_survey_weights(const double *weights, uint32_t count, uint32_t *exc
     for (; taken < count && sbm_is_count(weights[taken], SBM_MAX_COUNT); taken++)
         bits |= excess[taken] = (uint32_t)((int32_t)weights[taken] - 1);
     if (taken == count)
-        return bits ? sbm_codec_width(bits + 1) : 0;
+        return sbm_codec_width(bits + 1);
     *kind = SBM_MAX(*kind, SBM_WEIGHTS_POSITIVE);
     for (; taken < count; taken++)
         *kind = weights[taken] < 0 ? SBM_WEIGHTS_SIGNED : *kind;

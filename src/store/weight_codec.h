@@ -12,8 +12,9 @@ enum { SBM_REAL_WIDTH = 64 };
  * that none has. */
 static inline size_t sbm_packed_weight_bytes(unsigned width, uint32_t count)
 {
-    return width <= 32 || width == SBM_REAL_WIDTH ? 1 + sbm_packed_bytes(width, count)
-                                                  : SIZE_MAX / 2;
+    return (width >= 1 && width <= 32) || width == SBM_REAL_WIDTH
+               ? 1 + sbm_packed_bytes(width, count)
+               : SIZE_MAX / 2;
 }
 
 /* The width, and then the weights. */

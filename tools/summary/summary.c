@@ -142,6 +142,12 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const list
             cli_count(fit->nodes).text, plural(fit->nodes), cli_count(fit->edges).text,
             fit->directed ? "" : "un", plural(fit->edges),
             fit->model == SBM_MODEL_BERNOULLI ? "Bernoulli" : "degree-corrected");
+    if (fit->weight_law != SBM_WEIGHT_LAW_NONE)
+        cli_say(cli, "The weights shape the blocks too, under the %s law.",
+                sbm_weight_law_names()[fit->weight_law]);
+    if (fit->weights_left_out)
+        cli_say(cli, "The input's weights were left out, so the blocks go by who is linked alone. "
+                     "A store from sbm-ingest --weights has them.");
     if (fit->levels > 1)
         say_levels(cli, fit);
     if (fit->level->left_blocks) {

@@ -14,6 +14,8 @@ enum {
 
 /* The tables of logarithms, the journal, and whatever grows only as k. */
 #define SUNDRIES (1024 * SBM_KIB)
+/* The same for a law of the weights, and the marks in a pass's buffers. */
+#define WEIGHT_SUNDRIES (1024 * SBM_KIB)
 
 uint32_t sbm_overshoot(uint32_t blocks)
 {
@@ -41,15 +43,17 @@ static size_t changing_bytes(const sbm_graph *plan, size_t width, size_t sums)
     return batch * (BATCH_NODE_BYTES + 2 * width + record) + sums;
 }
 
-static size_t matrix_bytes(uint32_t blocks)
+static size_t matrix_bytes(const sbm_graph *plan, uint32_t blocks)
 {
-    return sbm_matrix_words(sbm_matrix_in(NULL, blocks, false)) * sizeof(int64_t);
+    return (1 + sbm_most_powers(&plan->shape)) *
+           sbm_matrix_words(sbm_matrix_in(NULL, blocks, false)) * sizeof(int64_t);
 }
 
 static size_t moving_bytes(const sbm_graph *plan, uint32_t blocks)
 {
-    return sbm_proposal_bytes(blocks, plan->sides, tabled_classes(plan)) +
-           changing_bytes(plan, sizeof(sbm_label), matrix_bytes(blocks));
+    return sbm_proposal_bytes(blocks, plan->sides, tabled_classes(plan),
+                              sbm_most_powers(&plan->shape)) +
+           changing_bytes(plan, sizeof(sbm_label), matrix_bytes(plan, blocks));
 }
 
 /* The totals, and the most that any one operator adds to them. */
@@ -60,7 +64,8 @@ static size_t search_bytes(const sbm_graph *plan, uint32_t pieces)
         sbm_groups_bytes(&plan->shape) +
         plan->batch_nodes * (BATCH_NODE_BYTES + sizeof(sbm_label) + sizeof(uint32_t));
     const size_t moving = moving_bytes(plan, pieces) + supports;
-    return sbm_partition_bytes(pieces, tabled_classes(plan)) + SBM_MAX(moving, grouping);
+    return sbm_partition_bytes(pieces, tabled_classes(plan), sbm_most_powers(&plan->shape)) +
+           SBM_MAX(moving, grouping);
 }
 
 /* The core's rows and columns stay in memory while it is searched, and while it is extended. */
@@ -74,7 +79,8 @@ static size_t core_bytes(const sbm_graph *plan, uint32_t pieces)
     core.small = true;
     core.batch_nodes = core.shape.nodes = SBM_MIN(plan->shape.nodes, SBM_CORE_NODES);
     core.shape.edges = SBM_MIN(plan->shape.edges, SBM_CORE_ENTRIES / 2);
-    return sbm_graph_rows_bytes(core.shape.nodes, 2 * core.shape.edges) +
+    return sbm_graph_rows_bytes(core.shape.nodes, 2 * core.shape.edges,
+                                sbm_has_weights(plan->shape.weights)) +
            (size_t)core.shape.nodes * NODE_BYTES + SUNDRIES + search_bytes(&core, pieces) +
            changing_bytes(plan, sizeof(sbm_label), 0);
 }
@@ -85,9 +91,12 @@ static size_t estimate_bytes(const sbm_graph *plan, uint32_t blocks, uint32_t pi
     const size_t width = sizeof(sbm_label) + sbm_slots_for(&plan->shape, blocks) * sizeof(sbm_slot);
     const size_t sweep = plan->batch_nodes * (BATCH_NODE_BYTES + width);
     const size_t beside =
-        SBM_MAX(sbm_partition_bytes(pieces, tabled_classes(plan)), sbm_result_table_bytes(blocks));
-    const size_t passing = changing_bytes(plan, width, plan->ranks ? 3 * matrix_bytes(blocks) : 0);
-    return sbm_estimator_table_bytes(plan, blocks) + SBM_MAX(beside + sweep, passing);
+        SBM_MAX(sbm_partition_bytes(pieces, tabled_classes(plan), sbm_most_powers(&plan->shape)),
+                sbm_result_table_bytes(blocks));
+    const size_t passing =
+        changing_bytes(plan, width, plan->ranks ? 3 * matrix_bytes(plan, blocks) : 0);
+    return sbm_estimator_table_bytes(plan, blocks, sbm_most_powers(&plan->shape)) +
+           SBM_MAX(beside + sweep, passing);
 }
 
 /* Under a given cap, since that decides the number of workers. All but one can give up their
@@ -102,10 +111,12 @@ static size_t bytes_under(const sbm_flat_needs *needs, size_t cap, uint32_t bloc
         SBM_MIN(needs->searching ? sbm_overshoot(blocks) : blocks, plan.shape.nodes);
     size_t peak = SBM_MAX(estimate_bytes(&plan, blocks, pieces),
                           needs->searching ? search_bytes(&plan, pieces)
-                                           : sbm_partition_bytes(blocks, tabled_classes(&plan)) +
+                                           : sbm_partition_bytes(blocks, tabled_classes(&plan),
+                                                                 sbm_most_powers(&plan.shape)) +
                                                  moving_bytes(&plan, blocks));
     if (needs->searching && sbm_has_core(&plan))
         peak = SBM_MAX(peak, core_bytes(&plan, SBM_MIN(pieces, SBM_CORE_NODES)));
+    peak += sbm_has_weights(plan.shape.weights) ? WEIGHT_SUNDRIES : 0;
     return needs->held + SUNDRIES + sbm_degree_classes_bytes(most_classes(&plan)) +
            SBM_CURSOR_BYTES + SBM_PASS_WORKER_BYTES +
            plan.workers * (SBM_FEED_WORKER_BYTES - SBM_CURSOR_BYTES + SBM_STACK_BYTES) + peak;

@@ -2,6 +2,7 @@
 #ifndef SBM_FIT_FLAT_MEMORY_H
 #define SBM_FIT_FLAT_MEMORY_H
 
+#include "model/weights/law.h"
 #include "pass/graph.h"
 
 /* A fit of this many blocks runs under the lowest cap, on up to ten million nodes. */
@@ -18,9 +19,15 @@ typedef struct sbm_flat_needs {
     bool searching; /* or else it starts from given labels */
 } sbm_flat_needs;
 
-/* For a job that has not yet opened the graph. */
+/* For a job that has not yet opened the graph. Weights count if the shape has them. */
 sbm_flat_needs sbm_flat_needs_of(sbm_job *job, const sbm_shape *shape, const sbm_ranks *ranks,
                                  bool searching);
+
+/* The most sums of marks that a pair of blocks may need. */
+static inline unsigned sbm_most_powers(const sbm_shape *shape)
+{
+    return sbm_has_weights(shape->weights) ? SBM_MOST_POWERS : 0;
+}
 
 /* The least cap that is sure to hold a fit of at most `blocks`. */
 size_t sbm_flat_least_cap(const sbm_flat_needs *needs, uint32_t blocks);

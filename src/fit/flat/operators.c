@@ -1,5 +1,7 @@
 #include "fit/flat/operators.h"
 
+#include "fit/weights/cuts.h"
+
 static bool cut_along(sbm_searcher *self, sbm_embed_mode mode)
 {
     const uint32_t blocks = self->now.blocks;
@@ -62,6 +64,8 @@ static bool (*const operators[SBM_OPERATORS])(sbm_searcher *) = {
     [SBM_CUT_BY_PROFILE] = cut_by_profile,
     [SBM_CUT_BY_DEGREE] = cut_by_degree,
     [SBM_CUT_INTO_CLIQUES] = cut_into_cliques,
+    [SBM_CUT_BY_WEIGHTS] = sbm_cut_by_weights,
+    [SBM_CUT_BY_WEIGHT_PROFILE] = sbm_cut_by_weight_profile,
 };
 
 double sbm_search_round(sbm_searcher *self, sbm_operator kind)

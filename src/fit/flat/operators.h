@@ -11,6 +11,8 @@ typedef enum sbm_operator {
     SBM_CUT_BY_PROFILE,
     SBM_CUT_BY_DEGREE,
     SBM_CUT_INTO_CLIQUES,
+    SBM_CUT_BY_WEIGHTS,
+    SBM_CUT_BY_WEIGHT_PROFILE,
     SBM_OPERATORS
 } sbm_operator;
 

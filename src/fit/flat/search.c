@@ -7,6 +7,8 @@
 #include "fit/flat/improve.h"
 #include "fit/flat/model_choice.h"
 #include "fit/rules.h"
+#include "fit/weights/choice.h"
+#include "fit/weights/cuts.h"
 
 enum {
     TINY_EDGES = 10000,
@@ -51,7 +53,8 @@ static bool start_from_core(sbm_searcher *self)
     sbm_journal_stage(self->journal, "confirm", 2 + CONFIRMING_PASSES * sbm_search_effort(self));
     sbm_search_move(self, 8, 0, 0);
     settle(self);
-    return self->best.blocks > sbm_search_least(self) && confirm(self);
+    return self->best.blocks > sbm_search_least(self) && confirm(self) &&
+           sbm_weights_are_explained(self);
 }
 
 static void search_whole(sbm_searcher *self)
@@ -111,6 +114,7 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
         self.most == self.fewest || (sbm_has_core(self.graph) && start_from_core(&self));
     if (!explained)
         search_whole(&self);
+    sbm_search_weight_laws(&self);
     const uint32_t isolated = self.graph->shape.nodes - self.linked;
     const bool large = self.linked / self.best.blocks >= SBM_LARGE_BLOCK;
     const bool suffices = (explained || self.quiet) && large && self.best.blocks < self.most;
@@ -131,10 +135,10 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     if (self.best.blocks == sbm_search_least(&self))
         verdict.model = sbm_first_model(options);
     /* The nested search would only find the same tiers again. */
-    if (sbm_rule_on_degrees(&self))
+    if (sbm_rule_on_degrees(&self) || self.graph->weighting)
         verdict.kind = SBM_FLAT_SUFFICES;
 
-    const bool faint = !explained && sbm_rule_on_uncertainty(&self);
+    const bool faint = !explained && !self.graph->weighting && sbm_rule_on_uncertainty(&self);
     sbm_rule_on_followers(&self);
     /* Hard moves would undo faint blocks, so any more that are asked for stay single nodes. */
     if (faint)

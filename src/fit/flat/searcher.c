@@ -82,9 +82,9 @@ void sbm_search_embed(const sbm_searcher *self, sbm_embed_mode mode, unsigned pa
         sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_embed});
 }
 
-sbm_finding sbm_search_probe(const sbm_searcher *self, unsigned passes)
+sbm_finding sbm_search_probe_along(const sbm_searcher *self, sbm_embed_mode mode, unsigned passes)
 {
-    sbm_search_embed(self, SBM_EMBED_ACROSS, 0);
+    sbm_search_embed(self, mode, 0);
     sbm_finding found = {0};
     bool rising = false;
     for (unsigned pass = 0; pass < passes + (rising ? MOST_RISING_PASSES : 0); pass++) {

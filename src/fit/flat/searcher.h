@@ -49,13 +49,19 @@ static inline bool sbm_blocks_are_large(const sbm_searcher *self)
            self->linked / self->now.blocks >= SBM_LARGE_BLOCK;
 }
 
-/* A nested fit turns to work sets once it has many blocks. */
-static inline bool sbm_search_is_outgrown(const sbm_searcher *self)
+static inline bool sbm_search_has_many_blocks(const sbm_searcher *self)
 {
     const uint32_t blocks = self->best.blocks;
     const uint32_t few =
         self->linked / blocks >= SBM_LARGE_BLOCK ? 2 * SBM_FEW_FLAT_BLOCKS : SBM_FEW_FLAT_BLOCKS;
-    return self->journal->options->nested && blocks > few;
+    return blocks > few;
+}
+
+/* A nested fit then turns to work sets. They do not see weights, so a fit that has any goes on. */
+static inline bool sbm_search_is_outgrown(const sbm_searcher *self)
+{
+    return self->journal->options->nested && !self->graph->weighting &&
+           sbm_search_has_many_blocks(self);
 }
 
 /* Its nodes have too few neighbours to find their blocks one by one. */
@@ -98,7 +104,12 @@ void sbm_search_merge(sbm_searcher *self, uint32_t fewest, uint32_t most);
 
 void sbm_search_embed(const sbm_searcher *self, sbm_embed_mode mode, unsigned passes);
 /* Embeds for `passes`, or for as long as the growth is rising, and returns the last finding. */
-sbm_finding sbm_search_probe(const sbm_searcher *self, unsigned passes);
+sbm_finding sbm_search_probe_along(const sbm_searcher *self, sbm_embed_mode mode, unsigned passes);
+
+static inline sbm_finding sbm_search_probe(const sbm_searcher *self, unsigned passes)
+{
+    return sbm_search_probe_along(self, SBM_EMBED_ACROSS, passes);
+}
 
 /* The cost of moves and merges grows with the pieces, so many blocks are each cut in fewer. */
 static inline unsigned sbm_ways_for(uint32_t blocks)

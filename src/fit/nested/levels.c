@@ -3,10 +3,15 @@
 #include <string.h>
 
 #include "base/budget.h"
-#include "model/length.h"
+#include "fit/weights/levels.h"
+#include "model/weights/length.h"
 
 /* The search starts from one group, and a round can at most double each tier. */
 enum { ROUNDS = 16, FEWEST_BLOCKS = 3, TWO_MODE_LEVELS = 2 };
+
+/* Counts pay for each cell again at every level, whatever the levels say about the edges. So by
+ * default, levels that the edges repay may lengthen the whole description by this share. */
+#define FORGIVEN_SHARING 0.01
 
 static void flatten(sbm_levels *levels)
 {
@@ -26,9 +31,15 @@ static sbm_status search_levels(const sbm_partition *totals, const sbm_fit_optio
     if (top->left)
         memset(top->depths, TWO_MODE_LEVELS, top->groups);
     SBM_TRY(sbm_improve_top(totals->counting, options->seed, (sbm_rounds){0, rounds, rounds}, top));
-    SBM_TRY(sbm_prune_top(totals->counting, sbm_length(totals), options->hard, top, &pruning));
+    const double weights = totals->weighting ? sbm_weights_length(totals) : 0;
+    SBM_TRY(sbm_prune_top(totals->counting, sbm_length(totals) - weights, options->hard, top,
+                          &pruning));
     levels->saving = pruning.saving;
     levels->forgone = pruning.cost;
+    SBM_TRY(sbm_price_weight_levels(totals, levels, &levels->sharing));
+    const double forgiven = options->hard ? 0 : FORGIVEN_SHARING * sbm_length(totals);
+    if (levels->sharing > 0 && levels->sharing >= levels->saving + forgiven)
+        levels->saving = levels->sharing = 0;
     return SBM_OK;
 }
 

@@ -13,6 +13,7 @@ typedef struct sbm_levels {
     sbm_block_id order[SBM_FIRST_STAGE_BLOCKS]; /* as in sbm_top */
     uint8_t depths[SBM_FIRST_STAGE_BLOCKS];
     double saving;  /* over the flat length; 0 if there is one level */
+    double sharing; /* what the levels then add to the weights' length */
     double forgone; /* by levels that paid, but said nothing */
 } sbm_levels;
 

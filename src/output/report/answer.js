@@ -52,12 +52,22 @@ function describeTrust() {
       "on this page include the hidden edges.");
 }
 
+function describeWeights() {
+  if (fit.weight_law) {
+    return "The blocks also go by the edges' weights: each pair of blocks has its own " +
+      `${fit.weight_law} distribution of them.`;
+  }
+  return fit.weights_left_out ? "The input's weights were left out, so the blocks go by who is " +
+    "linked alone. A store from `sbm-ingest --weights` has them." : "";
+}
+
 function showAnswer() {
   const store = fit.store.replace(/\/+$/, "").split("/").pop();
   document.title = `${counted(fit.blocks, "block")} in ${store}`;
   byId("title").textContent = document.title;
   addParagraphs("answer", [
     describeFit(),
+    describeWeights(),
     twoMode ? describeSides() : describeStructure(),
     describeAttributes(),
     describeTrust(),

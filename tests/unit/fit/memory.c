@@ -40,8 +40,8 @@ static void every_operator_runs_under_the_lowest_cap(void **state)
     const uint32_t pieces = sbm_overshoot(SBM_FRUGAL_BLOCKS);
     test_graph drawn = draw_graph(place, (recipe){NODES, 1024, 4, 80, true, true});
     const size_t withheld =
-        job->runtime.memory - SBM_MIN_MEMORY + sbm_partition_bytes(pieces, SBM_TABLED_CLASSES) -
-        sbm_partition_bytes(pieces, 0) +
+        job->runtime.memory - SBM_MIN_MEMORY + sbm_partition_bytes(pieces, SBM_TABLED_CLASSES, 0) -
+        sbm_partition_bytes(pieces, 0, 0) +
         sbm_degree_classes_bytes(sbm_most_degree_classes(1000000000, UINT32_MAX));
     assert_ok(sbm_charge(job, withheld, "the test"));
     sbm_graph graph;

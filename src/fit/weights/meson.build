@@ -1,0 +1,1 @@
+sources += files('choice.c', 'cuts.c', 'levels.c')
