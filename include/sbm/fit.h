@@ -112,6 +112,7 @@ typedef struct sbm_block_summary {
     double inside;         /* the share of its edge ends whose edge stays in it; NaN without any */
     sbm_partner partners[2][SBM_PARTNERS]; /* the other blocks that it has most links with */
     sbm_block_side side;
+    double mean_weight, mean_weight_inside; /* of its edge ends, and of the edges in it; or NaN */
 } sbm_block_summary;
 
 typedef struct sbm_level_summary {

@@ -31,8 +31,9 @@ static size_t bin_of(double probability)
     return (given.bits - least.bits) >> (52 - BIN_BITS);
 }
 
-static void tally(void *user, sbm_pair_label label, double probability)
+static void tally(void *user, sbm_pair_label label, double probability, double weight)
 {
+    (void)weight;
     const bool linked = *label.bytes;
     scorer *score = user;
     score->bins[bin_of(probability)][linked]++;

@@ -1,5 +1,7 @@
 #include "analysis/pair_queue.h"
 
+#include <math.h>
+
 /* With this many, a reading of the links is a small part of the time. More would only take disk. */
 enum { MOST_WAITING = 1 << 23 };
 
@@ -24,6 +26,9 @@ static sbm_status renew_sorters(sbm_pair_queue *queue)
 sbm_status sbm_pair_queue_open(sbm_pair_queue *queue, sbm_saved_reader *saved, size_t memory)
 {
     queue->law = sbm_pair_law_of(saved);
+    if (queue->weighing)
+        SBM_TRY(sbm_saved_weights_open(saved, memory / 4, &queue->weights));
+    memory -= queue->weights.law ? memory / 4 : 0;
     if (!queue->law.nested)
         return sbm_pair_law_load(&queue->law, memory);
     queue->sort_memory = SBM_MIN(memory / 6, MOST_SORT_BYTES);
@@ -34,12 +39,27 @@ sbm_status sbm_pair_queue_open(sbm_pair_queue *queue, sbm_saved_reader *saved, s
 void sbm_pair_queue_close(sbm_pair_queue *queue)
 {
     sbm_pair_law_close(&queue->law);
+    sbm_saved_weights_close(&queue->weights);
     close_sorters(queue);
 }
 
-static void give_answer(const sbm_pair_queue *queue, sbm_pair_label label, double sum)
+/* Σ τ τ p over some terms, and the mean of their blocks' weights by that. */
+typedef struct pair_sum {
+    double chance, weight;
+} pair_sum;
+
+static void add_term(pair_sum *sum, pair_sum next)
 {
-    queue->answer(queue->user, label, sum / ((double)SBM_ONE * SBM_ONE));
+    sum->chance += next.chance;
+    if (next.chance > 0)
+        sum->weight = sum->weight * (1 - next.chance / sum->chance) +
+                      next.weight * (next.chance / sum->chance);
+}
+
+static void give_answer(const sbm_pair_queue *queue, sbm_pair_label label, pair_sum sum)
+{
+    queue->answer(queue->user, label, sum.chance / ((double)SBM_ONE * SBM_ONE),
+                  queue->weights.law && sum.chance > 0 ? sum.weight : NAN);
 }
 
 /* A term of a pair's sum: two blocks, and the product of their weights. */
@@ -77,10 +97,18 @@ static size_t fold_terms(term *terms, size_t count)
     return kept;
 }
 
-static double value_of(sbm_pair_queue *queue, term next, double pull)
+static pair_sum value_of(sbm_pair_queue *queue, term next, double pull)
 {
-    return next.weight * sbm_edge_probability(queue->law.form, pull,
-                                              sbm_block_rate(&queue->law, next.from, next.to));
+    pair_sum value = {next.weight *
+                          sbm_edge_probability(queue->law.form, pull,
+                                               sbm_block_rate(&queue->law, next.from, next.to)),
+                      0};
+    if (queue->weights.law)
+        value.weight =
+            sbm_weights_between(&queue->weights, queue->law.nested ? SBM_BY_TREE : SBM_BY_SIZE, 1,
+                                next.from, next.to)
+                .mean;
+    return value;
 }
 
 /* A real, as a sorter carries it. */
@@ -126,9 +154,9 @@ sbm_status sbm_pair_queue_ask(sbm_pair_queue *queue, sbm_fitted_node source, sbm
     if (queue->law.nested)
         return put_off(queue, terms, queue->law.directed ? count : fold_terms(terms, count), pull,
                        label);
-    double sum = 0;
+    pair_sum sum = {0};
     for (const term *next = terms; next < terms + count; next++)
-        sum += value_of(queue, *next, pull);
+        add_term(&sum, value_of(queue, *next, pull));
     give_answer(queue, label, sum);
     return SBM_OK;
 }
@@ -142,9 +170,12 @@ static sbm_status value_terms(sbm_pair_queue *queue)
         memcpy(&owner, record.bytes, sizeof owner);
         const term next = {(sbm_block_id)(record.key >> 32), (sbm_block_id)record.key,
                            owner.weight};
-        const carried value = {value_of(queue, next, (carried){.bits = record.value}.real)};
-        SBM_TRY(sbm_sorter_add(queue->by_pair, &(sbm_sort_record){(uint64_t)owner.pair << 32 | rank,
-                                                                  value.bits, "", 0}));
+        const pair_sum value = value_of(queue, next, (carried){.bits = record.value}.real);
+        SBM_TRY(sbm_sorter_add(queue->by_pair,
+                               &(sbm_sort_record){(uint64_t)owner.pair << 32 | rank,
+                                                  (carried){value.chance}.bits,
+                                                  (const char *)&value.weight,
+                                                  queue->weights.law ? sizeof value.weight : 0}));
     }
     return sbm_job_status(queue->job);
 }
@@ -154,13 +185,17 @@ sbm_status sbm_pair_queue_flush(sbm_pair_queue *queue)
     if (queue->waiting == 0)
         return SBM_OK;
     SBM_TRY(value_terms(queue));
-    double sum = 0;
+    pair_sum sum = {0};
     for (sbm_sort_record record; sbm_sorter_next(queue->by_pair, &record);) {
-        sum += (carried){.bits = record.value}.real;
         if ((uint32_t)record.key == LABEL_RANK) {
             give_answer(queue, (sbm_pair_label){record.bytes, record.length}, sum);
-            sum = 0;
+            sum = (pair_sum){0};
+            continue;
         }
+        pair_sum next = {(carried){.bits = record.value}.real, 0};
+        if (record.length)
+            memcpy(&next.weight, record.bytes, sizeof next.weight);
+        add_term(&sum, next);
     }
     return renew_sorters(queue);
 }

@@ -8,6 +8,7 @@
 
 #include "base/sort.h"
 #include "fit/law/pair_law.h"
+#include "fit/weights/saved.h"
 
 /* A label is any bytes, up to SBM_SORT_MAX_RECORD, that come back with a pair's answer. */
 typedef struct sbm_pair_label {
@@ -15,15 +16,19 @@ typedef struct sbm_pair_label {
     uint32_t length;
 } sbm_pair_label;
 
-typedef void sbm_pair_answer(void *user, sbm_pair_label label, double probability);
+/* `weight` is the one to expect if there is an edge. It is NaN if there can be none, or if the
+ * queue has no weights. */
+typedef void sbm_pair_answer(void *user, sbm_pair_label label, double probability, double weight);
 
-/* Set the first three fields, zero the rest, and open it. */
+/* Set the first four fields, zero the rest, and open it. */
 typedef struct sbm_pair_queue {
     sbm_job *job;
     sbm_pair_answer *answer;
     void *user;
+    bool weighing; /* if the fit has weights */
 
     sbm_pair_law law;
+    sbm_saved_weights weights;
     uint32_t waiting;
     sbm_sorter *by_blocks; /* the terms of the waiting pairs' sums */
     sbm_sorter *by_pair;   /* their labels, and then the terms' values */

@@ -2,6 +2,8 @@
  * nodes, so memory follows the question, not the graph. */
 #include "analysis/predict.h"
 
+#include <math.h>
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -166,13 +168,16 @@ static char *put_id(char *text, sbm_id id)
 }
 
 /* A label is a row up to its probability, or the whole of one that says NA. */
-static void write_row(void *user, sbm_pair_label label, double probability)
+static void write_row(void *user, sbm_pair_label label, double probability, double weight)
 {
     predictor *predict = user;
-    char *text = sbm_writer_reserve(&predict->output, label.length + SBM_DECIMAL_BYTES + 1);
+    char *text = sbm_writer_reserve(&predict->output, label.length + 2 * (SBM_DECIMAL_BYTES + 1));
     text = mempcpy(text, label.bytes, label.length);
     if (text[-1] == '\t')
         text = sbm_decimal(text, probability, DIGITS);
+    if (predict->queue.weights.law)
+        text =
+            isnan(weight) ? stpcpy(text, "\tNA") : sbm_decimal(stpcpy(text, "\t"), weight, DIGITS);
     *text++ = '\n';
     sbm_writer_advance(&predict->output, text);
     predict->summary->expected_edges += probability;
@@ -223,7 +228,8 @@ static sbm_status answer(predictor *predict, const char *directory, const char *
         SBM_TRY(gather_batch(predict));
         SBM_TRY(find_nodes(predict));
         if (predict->summary->pairs == 0)
-            sbm_write_text(&predict->output, "source\ttarget\tprobability\n");
+            sbm_write_format(&predict->output, "source\ttarget\tprobability%s\n",
+                             predict->queue.weights.law ? "\texpected_weight" : "");
         SBM_TRY(ask_batch(predict));
         predict->summary->pairs += predict->pair_count;
         SBM_TRY(sbm_writer_flush(&predict->output));
@@ -237,7 +243,8 @@ sbm_status sbm_predict_pairs(sbm_job *job, const char *directory, const char *pa
                              const sbm_predict_options *options, sbm_predict_summary *summary)
 {
     predictor predict = {.job = job, .options = options, .summary = summary};
-    predict.queue = (sbm_pair_queue){.job = job, .answer = write_row, .user = &predict};
+    predict.queue =
+        (sbm_pair_queue){.job = job, .answer = write_row, .user = &predict, .weighing = true};
     (void)answer(&predict, directory, pairs, descriptor);
     (void)sbm_writer_close(&predict.output);
     sbm_rows_close(predict.rows);

@@ -1,4 +1,5 @@
 #include "analysis/profile.h"
+#include "fit/weights/cells.h"
 
 #include <math.h>
 
@@ -144,6 +145,8 @@ sbm_block_summary sbm_profile_block(sbm_profile *profile, unsigned level, uint32
         .members = totals.members,
         .mean_degree = {ratio(0, totals.members), ratio(0, totals.members)},
         .certainty = ratio((double)totals.certainty / SBM_ONE, totals.members),
+        .mean_weight = sbm_group_mean_weight(profile->result->weights, tier, group, false),
+        .mean_weight_inside = sbm_group_mean_weight(profile->result->weights, tier, group, true),
     };
     if (hierarchy->left_blocks)
         block.side = sbm_number_is_left(hierarchy, tier, number) ? SBM_SIDE_LEFT : SBM_SIDE_RIGHT;

@@ -9,7 +9,8 @@ enum { VECTORS = 4 }; /* size, ends and cost */
 size_t sbm_partition_bytes(uint32_t blocks, uint32_t tabled_classes, unsigned powers)
 {
     const size_t stride = sbm_stride(blocks);
-    return (VECTORS * stride + (1 + powers) * sbm_matrix_words(sbm_matrix_in(NULL, stride, false))) *
+    return (VECTORS * stride +
+            (1 + powers) * sbm_matrix_words(sbm_matrix_in(NULL, stride, false))) *
                sizeof(int64_t) +
            tabled_classes * stride * sizeof(uint32_t);
 }

@@ -20,18 +20,18 @@ typedef struct sbm_partition {
     const struct sbm_model *model; /* whose terms `cost` holds */
 
     uint32_t blocks, left_blocks, stride;
-    uint32_t occupied;   /* blocks that are not empty */
-    uint32_t room;       /* the stride that the arrays could hold */
-    int64_t *size;       /* n_r */
-    int64_t *ends[2];    /* e_r, out and in */
-    sbm_matrix links;    /* e_rs over ordered pairs: an undirected edge within r counts twice */
+    uint32_t occupied; /* blocks that are not empty */
+    uint32_t room;     /* the stride that the arrays could hold */
+    int64_t *size;     /* n_r */
+    int64_t *ends[2];  /* e_r, out and in */
+    sbm_matrix links;  /* e_rs over ordered pairs: an undirected edge within r counts twice */
     /* With a weighting, the sums of each power of the marks, as the links have the edges. Their
      * words follow those of the links. */
     const struct sbm_weighting *weighting;
     unsigned powers;
     sbm_matrix marks[2];
-    uint64_t cells;     /* the pairs of blocks that have edges, as of when `cost` is */
-    int64_t mark_total; /* likewise, of the first power */
+    uint64_t cells;      /* the pairs of blocks that have edges, as of when `cost` is */
+    int64_t mark_total;  /* likewise, of the first power */
     uint32_t *by_degree; /* η, a row of blocks per tabled degree class */
     double *cost;        /* each block's own terms, as of sbm_price_blocks or a change since */
 } sbm_partition;

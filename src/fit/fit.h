@@ -79,6 +79,7 @@ typedef struct sbm_fit_result {
 
     const sbm_model *model;
     const struct sbm_weighting *weighting; /* NULL if no weights were fitted */
+    struct sbm_weight_cells *weights;      /* likewise; of the visible edges between the members */
     uint32_t blocks;                       /* of the finest level */
     unsigned slots;                        /* per node */
     sbm_hierarchy *hierarchy;              /* a flat fit has one level */

@@ -57,6 +57,43 @@ static void number_parameters(sbm_fit_state *state)
         result->proportions[number] = sbm_proportion_of(result->hierarchy, number);
 }
 
+/* Counts the weights between the members of the finest blocks. */
+static sbm_status count_weights(sbm_fit_state *state)
+{
+    enum { STEP = 256 };
+    sbm_fit_result *result = &state->result;
+    sbm_column members;
+    (void)sbm_column_open(&state->graph, sizeof(uint32_t), &members);
+    for (uint64_t first = 0; first < result->nodes && sbm_job_status(state->job) == SBM_OK;
+         first += STEP) {
+        const uint32_t count = SBM_MIN(STEP, result->nodes - first);
+        sbm_share shares[STEP * SBM_MAX_SLOTS];
+        uint32_t degrees[STEP][2], blocks[STEP];
+        if (sbm_fit_read(result, SBM_BY_TREE, first, count, shares, degrees) != SBM_OK)
+            break;
+        for (uint32_t i = 0; i < count; i++)
+            blocks[i] = shares[(size_t)i * result->slots].block;
+        (void)sbm_column_write(&members, first, count, blocks);
+    }
+    if (sbm_job_status(state->job) == SBM_OK)
+        (void)sbm_weight_cells_count(&members, result->blocks, true, &state->weights);
+    sbm_column_close(&members);
+    result->weights = &state->weights;
+    return sbm_job_status(state->job);
+}
+
+/* The work sets' figures are those of the edges alone. */
+static void add_nested_weights(sbm_fit_state *state)
+{
+    sbm_fit_result *result = &state->result;
+    const sbm_weight_cells *weights = result->weights;
+    result->description_length += weights->length + weights->sharing;
+    result->lower_bound += weights->likelihood;
+    result->icl -= weights->length;
+    for (size_t i = 0; i < state->journal.trace.count; i++)
+        ((sbm_trace_row *)state->journal.trace.items)[i].objective = result->lower_bound;
+}
+
 /* The search's figures lack the term that only the weights' unit decides. */
 static void add_weights_constant(sbm_fit_state *state)
 {
@@ -75,6 +112,8 @@ static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
 {
     sbm_fit_result *result = &state->result;
     sbm_journal *journal = &state->journal;
+    if (result->weighting)
+        SBM_TRY(count_weights(state));
     result->passes = state->graph.passes;
     result->threads = state->graph.workers;
     result->bytes_exchanged = state->graph.bytes_exchanged;
@@ -83,6 +122,10 @@ static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
     if (result->connectivity)
         number_parameters(state);
 
+    if (result->weights)
+        SBM_TRY(sbm_weight_cells_fold(result->weights, &state->hierarchy.tree));
+    if (result->weights && result->links)
+        add_nested_weights(state);
     add_weights_constant(state);
     sbm_journal_stage(journal, NULL, 0);
     result->trace = journal->trace.items;
@@ -232,6 +275,7 @@ void sbm_fit_release_result(sbm_fit_state *state)
     sbm_links_close(state->result.links);
     sbm_links_close(state->result.member_links);
     sbm_hierarchy_close(&state->hierarchy);
+    sbm_weight_cells_close(&state->weights);
     sbm_law_close(state->job, &state->law);
     sbm_column_close(&state->labels);
     sbm_column_close(&state->slots);

@@ -5,6 +5,7 @@
 #include "fit/fit.h"
 #include "fit/journal.h"
 #include "fit/law/fitted_law.h"
+#include "fit/weights/cells.h"
 #include "search/nested/census.h"
 
 /* What the work sets leave. A node's first share is its block in the tree. */
@@ -28,6 +29,7 @@ typedef struct sbm_fit_state {
 
     sbm_fit_result result;
     sbm_hierarchy hierarchy;
+    sbm_weight_cells weights;
     sbm_fitted_law law;
     sbm_column labels, slots;       /* as the dense estimator left them */
     uint16_t group[SBM_MAX_BLOCKS]; /* each of its blocks' place in the tree */

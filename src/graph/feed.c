@@ -54,7 +54,9 @@ sbm_feed *sbm_feed_from_store(sbm_job *job, sbm_store *store, uint32_t pieces, u
     feed->unpack = SBM_PICK(job, sbm_unpack);
     for (reader *each = feed->readers; each < feed->readers + workers; each++) {
         if (sbm_cursor_open(store, &each->cursor) != SBM_OK ||
-            sbm_graph_rows_alloc(job, SBM_ROWS_ROWS, SBM_ROWS_IDS, sbm_has_weights(sbm_store_shape(store)->weights), &each->buffer) != SBM_OK) {
+            sbm_graph_rows_alloc(job, SBM_ROWS_ROWS, SBM_ROWS_IDS,
+                                 sbm_has_weights(sbm_store_shape(store)->weights),
+                                 &each->buffer) != SBM_OK) {
             sbm_feed_close(feed);
             return NULL;
         }
@@ -147,7 +149,8 @@ static sbm_status record_rows(void *stage, const sbm_graph_rows *rows)
     recorder *tape = stage;
     sbm_feed *feed = tape->feed;
     const size_t bytes = sbm_round_up(
-        sizeof(cached_rows) + sbm_graph_rows_bytes(rows->row_count, rows->id_count, rows->marks), 64);
+        sizeof(cached_rows) + sbm_graph_rows_bytes(rows->row_count, rows->id_count, rows->marks),
+        64);
     const size_t offset = tape->tail ? atomic_fetch_add(&feed->arena_used, bytes) : 0;
     if (tape->tail && offset + bytes <= feed->arena_bytes) {
         cached_rows *copy = (cached_rows *)(feed->arena + offset);

@@ -17,7 +17,7 @@ typedef struct moment_sums {
 
 typedef struct surveyor {
     moment_sums plain, logs;
-    double largest, smallest[SMALLEST]; /* distinct, and rising */
+    double largest, smallest[SMALLEST];      /* distinct, and rising */
     uint64_t small_counts[1 << TABLED_BITS]; /* by the count less 1 */
     double weights[SBM_RECORD_ENTRIES];
     uint32_t excess[SBM_RECORD_ENTRIES + SBM_CODEC_WRITE_SLACK];
@@ -48,7 +48,8 @@ static void note_small(double *smallest, double size)
 }
 
 /* Each of them `times` times. They are overwritten. */
-static void add_weights(surveyor *self, double *weights, uint32_t count, double times, bool positive)
+static void add_weights(surveyor *self, double *weights, uint32_t count, double times,
+                        bool positive)
 {
     for (uint32_t i = 0; i < count; i++) {
         const double size = fabs(weights[i]);
@@ -113,7 +114,7 @@ sbm_status sbm_survey_store(sbm_job *job, sbm_store *store, sbm_weight_survey *s
     if (sbm_cursor_open(store, &cursor) == SBM_OK)
         (void)scan(self, job, shape, cursor);
     sbm_cursor_close(cursor);
-    *survey = (sbm_weight_survey){shape->weights,           shape->edges,  moments_of(&self->plain),
+    *survey = (sbm_weight_survey){shape->weights,          shape->edges,  moments_of(&self->plain),
                                   moments_of(&self->logs), self->largest, self->smallest[0]};
     for (unsigned i = 1; i < SMALLEST && isfinite(self->smallest[i]); i++)
         survey->step = fmin(survey->step, self->smallest[i] - self->smallest[i - 1]);

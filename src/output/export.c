@@ -1,5 +1,7 @@
 #include "output/export.h"
 
+#include <math.h>
+
 #include "analysis/describe/saved.h"
 #include "base/decimal.h"
 #include "base/table.h"
@@ -7,11 +9,15 @@
 /* Expected edges come from rounded sums, whose last digits would only be noise. */
 enum { DIGITS = 12 };
 
-enum { LINE_BYTES = 256 + 3 * SBM_DECIMAL_BYTES };
+/* Real weights were summed as floats. */
+enum { WEIGHT_DIGITS = 7 };
+
+enum { LINE_BYTES = 256 + 4 * SBM_DECIMAL_BYTES };
 
 typedef struct exporter {
     sbm_writer *writer;
     sbm_export_summary *summary;
+    bool weighted;
 } exporter;
 
 static void count_link(const exporter *out, sbm_block_link link)
@@ -36,6 +42,10 @@ static void write_row(void *user, sbm_block_link link)
     at = put_edges(out, at, link.edges);
     *at++ = '\t';
     at = sbm_decimal(at, link.rate, DIGITS);
+    if (out->weighted)
+        at = isnan(link.mean_weight)
+                 ? stpcpy(at, "\tNA")
+                 : sbm_decimal(stpcpy(at, "\t"), link.mean_weight, WEIGHT_DIGITS);
     *at++ = '\n';
     sbm_writer_advance(out->writer, at);
     count_link(out, link);
@@ -43,7 +53,9 @@ static void write_row(void *user, sbm_block_link link)
 
 static void write_table(exporter *out, sbm_block_graph *graph)
 {
-    sbm_write_text(out->writer, "from\tto\tedges\trate\n");
+    out->weighted = graph->weights.law;
+    sbm_write_format(out->writer, "from\tto\tedges\trate%s\n",
+                     out->weighted ? "\tmean_weight" : "");
     (void)sbm_block_graph_visit(graph, write_row, out);
 }
 
@@ -59,6 +71,9 @@ static void write_edge(void *user, sbm_block_link link)
     at = put_edges(out, stpcpy(at, "\"><data key=\"edges\">"), link.edges);
     at = put_edges(out, stpcpy(at, "</data><data key=\"weight\">"), link.edges);
     at = sbm_decimal(stpcpy(at, "</data><data key=\"rate\">"), link.rate, DIGITS);
+    if (!isnan(link.mean_weight))
+        at = sbm_decimal(stpcpy(at, "</data><data key=\"mean_weight\">"), link.mean_weight,
+                         WEIGHT_DIGITS);
     sbm_writer_advance(out->writer, stpcpy(at, "</data></edge>\n"));
     count_link(out, link);
 }
@@ -119,6 +134,8 @@ static void write_graphml(exporter *out, sbm_block_graph *graph,
     write_key(writer, "edge", "edges", graph->expected ? "double" : "long");
     write_key(writer, "edge", "weight", "double");
     write_key(writer, "edge", "rate", "double");
+    if (graph->weights.law)
+        write_key(writer, "edge", "mean_weight", "double");
     sbm_write_format(writer, "<graph id=\"level%u\" edgedefault=\"%s\">\n", graph->level,
                      graph->saved.header.directed ? "directed" : "undirected");
     if (write_nodes(writer, graph, descriptions) == SBM_OK &&
@@ -134,7 +151,7 @@ void sbm_write_block_graph(sbm_writer *writer, sbm_block_graph *graph, sbm_expor
         .expected = graph->expected,
         .hidden = graph->expected ? 0 : 1 - graph->saved.shrinkage.visible,
     };
-    exporter out = {writer, summary};
+    exporter out = {writer, summary, false};
     if (format == SBM_EXPORT_LINKS) {
         write_table(&out, graph);
         return;

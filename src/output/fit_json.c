@@ -29,6 +29,10 @@ static void write_block_table(sbm_json *json, sbm_finished_fit *fit, unsigned le
         sbm_json_rounded(json, "mean_degree", row.mean_degree[0], TABLE_DIGITS);
         sbm_json_rounded(json, "inside", row.inside, TABLE_DIGITS);
         sbm_json_rounded(json, "certainty", row.certainty, TABLE_DIGITS);
+        if (fit->result->weights) {
+            sbm_json_rounded(json, "mean_weight", row.mean_weight, TABLE_DIGITS);
+            sbm_json_rounded(json, "mean_weight_inside", row.mean_weight_inside, TABLE_DIGITS);
+        }
         write_partners(json, "partners", row.partners[0]);
         if (fit->estimates.directed) {
             sbm_json_rounded(json, "mean_in_degree", row.mean_degree[1], TABLE_DIGITS);

@@ -47,7 +47,8 @@ static bool reclaim(void *owner)
 
 size_t sbm_graph_cache_bytes(const sbm_graph *graph)
 {
-    const size_t all = sbm_graph_rows_bytes(graph->shape.nodes, 2 * graph->shape.edges, graph->weighting);
+    const size_t all =
+        sbm_graph_rows_bytes(graph->shape.nodes, 2 * graph->shape.edges, graph->weighting);
     const size_t mine = graph->ranks ? all / graph->ranks->count * 9 / 8 : all;
     return mine + mine / 32 + 64 * SBM_KIB;
 }

@@ -58,7 +58,8 @@ static sbm_status interact_in_rows(void *stage, const sbm_graph_rows *rows)
         for (uint32_t i = 0; chunk->changed[source] && i < row->length[0]; i++) {
             const uint32_t target = ids[i] - chunk->first;
             if (target < chunk->end - chunk->first && chunk->changed[target])
-                worker->pass->interact(worker->pass->context, chunk, source, target, rows->marks ? rows->marks[ids - rows->ids + i] : 0);
+                worker->pass->interact(worker->pass->context, chunk, source, target,
+                                       rows->marks ? rows->marks[ids - rows->ids + i] : 0);
         }
         ids += row->length[0] + row->length[1];
     }
@@ -171,7 +172,8 @@ static sbm_status interact(sbm_driver *driver)
         for (uint32_t i = 0; !driver->rereading && i < worker->kept_count; i++) {
             const uint32_t *ends = worker->kept[i];
             if (batch->changed[ends[0]] & batch->changed[ends[1]])
-                driver->pass->interact(driver->pass->context, batch, ends[0], ends[1], worker->kept_marks ? worker->kept_marks[i] : 0);
+                driver->pass->interact(driver->pass->context, batch, ends[0], ends[1],
+                                       worker->kept_marks ? worker->kept_marks[i] : 0);
         }
         worker->kept_count = 0;
         worker->overflowed = false;

@@ -126,6 +126,7 @@ static void list_partners(merger *self, const sbm_proposal *roots, sbm_scorer *s
               stride, scorer->scores);
     sbm_label offers[2 * PARTNERS + 1];
     uint32_t count = take_offers(totals, scorer->scores, r, offers);
+    const sbm_sided blocks = {totals->blocks, totals->left_blocks};
     /* Followers merge for nothing, however unlike their hosts are. */
     for (uint32_t s = r; sbm_holds_followers(totals, r) && s-- > sbm_own_side(blocks, r).first;) {
         if (sbm_holds_followers(totals, s) &&

@@ -38,8 +38,8 @@ sbm_status SBM_KERNEL(sbm_propose)(const sbm_partition *totals, sbm_proposal_use
     const bool corrected = use == SBM_PROPOSE_MOVES && totals->model->degree_corrected;
     const size_t link_rows = totals->blocks + 1; /* the last stays 0, for neighbours in no block */
     const unsigned powers = use == SBM_PROPOSE_MERGES ? 0 : totals->powers;
-    const size_t bytes =
-        sbm_proposal_bytes(totals->blocks, totals->sides, corrected ? totals->classes->tabled : 0, powers);
+    const size_t bytes = sbm_proposal_bytes(totals->blocks, totals->sides,
+                                            corrected ? totals->classes->tabled : 0, powers);
     proposal->prior = sbm_alloc(totals->job, 1, bytes, "the k×k tables");
     if (!proposal->prior)
         return SBM_ERROR_MEMORY;
@@ -67,10 +67,14 @@ sbm_status SBM_KERNEL(sbm_propose)(const sbm_partition *totals, sbm_proposal_use
         else
             fill_shares(totals, use, tables.ends, link);
     }
-    const size_t before_marks = bytes - sbm_mark_tables_bytes(totals->blocks, totals->sides, powers);
-    proposal->marks = sbm_mark_tables_in(proposal->prior + before_marks / sizeof(float), totals->blocks, totals->sides, powers);
+    const size_t before_marks =
+        bytes - sbm_mark_tables_bytes(totals->blocks, totals->sides, powers);
+    proposal->marks = sbm_mark_tables_in(proposal->prior + before_marks / sizeof(float),
+                                         totals->blocks, totals->sides, powers);
     if (powers)
-        (void)sbm_fill_mark_tables(totals->weighting, (sbm_cell_source){sums_of, totals, totals->blocks, totals->sides}, proposal->link, &proposal->marks);
+        (void)sbm_fill_mark_tables(
+            totals->weighting, (sbm_cell_source){sums_of, totals, totals->blocks, totals->sides},
+            proposal->link, &proposal->marks);
     for (uint32_t u = totals->blocks; u < stride; u++)
         proposal->prior[u] = SBM_NEVER;
     sbm_part_prior(proposal->prior, totals->left_blocks, stride);

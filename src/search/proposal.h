@@ -11,7 +11,7 @@
 typedef struct sbm_proposal {
     float *prior; /* two rows: see sbm_part_prior */
     float *link[2];
-    float *by_class; /* see sbm_move_tables; NULL if the degree does not matter */
+    float *by_class;       /* see sbm_move_tables; NULL if the degree does not matter */
     sbm_mark_tables marks; /* with a weighting, but not for merges */
 } sbm_proposal;
 
@@ -25,7 +25,8 @@ typedef enum sbm_proposal_use {
 /* Rows that are needed only while the tables are filled. */
 enum { SBM_SIZE_ROW, SBM_ENDS_ROW, SBM_MODEL_ROW, SBM_SPARE_ROWS };
 
-static inline size_t sbm_proposal_bytes(uint32_t blocks, unsigned sides, uint32_t tabled_classes, unsigned powers)
+static inline size_t sbm_proposal_bytes(uint32_t blocks, unsigned sides, uint32_t tabled_classes,
+                                        unsigned powers)
 {
     const size_t rows = 2 + SBM_SPARE_ROWS + sides * (blocks + (size_t)1) + tabled_classes + sides;
     return rows * sbm_stride(blocks) * sizeof(float) + sbm_mark_tables_bytes(blocks, sides, powers);

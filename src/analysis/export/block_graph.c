@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "analysis/export/sources.h"
@@ -35,6 +36,7 @@ sbm_status sbm_block_graph_open(sbm_job *job, const char *directory, uint32_t le
 {
     *graph = (sbm_block_graph){.job = job, .directory = directory, .level = level};
     SBM_TRY(sbm_saved_open(job, directory, &graph->saved));
+    SBM_TRY(sbm_saved_weights_open(&graph->saved, sbm_budget_left(job) / 4, &graph->weights));
     SBM_TRY(prefer_counts(graph, directory));
     graph->expected = !sbm_saved_is_nested(&graph->saved);
     return graph->expected ? sbm_expected_links_open(graph, directory)
@@ -47,11 +49,31 @@ void sbm_block_graph_close(sbm_block_graph *graph)
     sbm_paged_close(&graph->groups);
     sbm_paged_close(&graph->cells);
     sbm_paged_close(&graph->ancestors.numbers);
+    sbm_saved_weights_close(&graph->weights);
     sbm_saved_close(&graph->saved);
+}
+
+typedef struct weigher {
+    sbm_block_graph *graph;
+    sbm_block_link_visitor *visit;
+    void *user;
+} weigher;
+
+static void weigh_link(void *user, sbm_block_link link)
+{
+    const weigher *self = user;
+    sbm_saved_weights *weights = &self->graph->weights;
+    const unsigned tier = self->graph->level + 1;
+    const bool known = weights->law && link.edges > 0 && tier <= weights->header.height &&
+                       SBM_MAX(link.from, link.to) < weights->header.groups[tier - 1];
+    link.mean_weight =
+        known ? sbm_weights_between(weights, SBM_BY_SIZE, tier, link.from, link.to).mean : NAN;
+    self->visit(self->user, link);
 }
 
 sbm_status sbm_block_graph_visit(sbm_block_graph *graph, sbm_block_link_visitor *visit, void *user)
 {
-    return graph->expected ? sbm_expected_links_visit(graph, visit, user)
-                           : sbm_counted_links_visit(graph, visit, user);
+    weigher self = {graph, visit, user};
+    return graph->expected ? sbm_expected_links_visit(graph, weigh_link, &self)
+                           : sbm_counted_links_visit(graph, weigh_link, &self);
 }

@@ -3,13 +3,14 @@
 #define SBM_ANALYSIS_EXPORT_BLOCK_GRAPH_H
 
 #include "analysis/ancestors.h"
-#include "fit/saved/reader.h"
+#include "fit/weights/saved.h"
 
 /* Each edge counts once. If the graph is undirected, `from` is at most `to`. */
 typedef struct sbm_block_link {
     uint32_t from, to;
     double edges;
-    double rate; /* E/N or E/D, and 0 without edges */
+    double rate;        /* E/N or E/D, and 0 without edges */
+    double mean_weight; /* NaN without edges or weights */
 } sbm_block_link;
 
 typedef void sbm_block_link_visitor(void *user, sbm_block_link link);
@@ -22,6 +23,8 @@ typedef struct sbm_block_graph {
     uint32_t level, blocks;
     sbm_paged members; /* a uint32_t for each block */
     bool expected;     /* the fit has no counts, only rates */
+
+    sbm_saved_weights weights;
 
     /* These belong to counted.c or expected.c. */
     sbm_paged groups, cells;

@@ -128,10 +128,10 @@ sbm_status sbm_expected_links_visit(sbm_block_graph *graph, sbm_block_link_visit
             const link_sum sum = sums[to];
             const double times_counted = to == from && !directed ? 2 : 1;
             if (sum.edges > 0)
-                visit(user,
-                      (sbm_block_link){from, to, sum.edges / times_counted, sum.edges / sum.pairs});
+                visit(user, (sbm_block_link){from, to, sum.edges / times_counted,
+                                             sum.edges / sum.pairs, NAN});
             else if (to == from)
-                visit(user, (sbm_block_link){from, to, 0, 0});
+                visit(user, (sbm_block_link){from, to, 0, 0, NAN});
         }
     }
     sbm_free(graph->job, sums);

@@ -135,7 +135,10 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     if (self.best.blocks == sbm_search_least(&self))
         verdict.model = sbm_first_model(options);
     /* The nested search would only find the same tiers again. */
-    if (sbm_rule_on_degrees(&self) || self.graph->weighting)
+    if (sbm_rule_on_degrees(&self))
+        verdict.kind = SBM_FLAT_SUFFICES;
+    /* It does not see weights, so it can win only where the blocks are many. */
+    if (self.graph->weighting && !sbm_search_has_many_blocks(&self))
         verdict.kind = SBM_FLAT_SUFFICES;
 
     const bool faint = !explained && !self.graph->weighting && sbm_rule_on_uncertainty(&self);

@@ -4,6 +4,7 @@
 
 #include "fit/nested/levels.h"
 #include "fit/nested/steps.h"
+#include "fit/weights/nested.h"
 
 enum {
     /* Work sets are cut afresh after this many rounds, since their frozen labels go stale. */
@@ -156,7 +157,7 @@ static bool search(searcher *self, double bar)
     settings->bar = self->best.score;
     const sbm_finding pruned = take(self, &sbm_do_prune_levels);
     sbm_note_pruning(self->journal, pruned.blocks, -pruned.saving);
-    return self->best.score - pruned.saving < bar;
+    return self->best.score - pruned.saving + sbm_price_nested_weights(self->journal) < bar;
 }
 
 /* The flat search has found large blocks with more care, and by default has merged those that
@@ -196,6 +197,9 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
         take(&self, &sbm_do_drop_nesting);
         return SBM_MODEL_AUTO;
     }
+    if (journal->state->graph->weighting)
+        sbm_note(journal->state->graph->job,
+                 "the blocks are too many for the weights to shape them, so the edges alone do");
     /* These were about the flat blocks. */
     for (sbm_rule rule = 0; rule < SBM_RULE_LEVELS; rule++)
         journal->rulings[rule] = (sbm_ruling){0};

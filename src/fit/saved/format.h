@@ -53,6 +53,7 @@ enum { SBM_SAVED_FIRST = 1, SBM_SAVED_NESTED = 2, SBM_SAVED_DENSE = 3, SBM_SAVED
 typedef enum sbm_saved_section {
     SBM_SECTION_ODDS,  /* the law is SBM_LAW_ODDS; in version 3, has ω as the model has its rows */
     SBM_SECTION_SIDES, /* the graph has two modes; has an sbm_saved_sides */
+    SBM_SECTION_WEIGHTS, /* see sbm_saved_weighting */
     SBM_SAVED_SECTIONS
 } sbm_saved_section;
 
@@ -60,6 +61,30 @@ typedef enum sbm_saved_section {
 typedef struct sbm_saved_sides {
     uint32_t left_nodes, left_blocks;
 } sbm_saved_sides;
+
+enum { SBM_SAVED_TIERS = 24, SBM_SAVED_WEIGHT_CELL_BYTES = 20 };
+
+/* After this come an sbm_saved_weight_row for each group, tier by tier from 1 to the root, and then
+ * each row's cells. All are in the tree's numbering, in either version, and none spans two frames.
+ * Each edge counts once: an undirected row starts at the diagonal. */
+typedef struct sbm_saved_weighting {
+    uint32_t law, height;
+    double centre, spread;
+    uint64_t cells;
+    uint32_t groups[SBM_SAVED_TIERS];
+} sbm_saved_weighting;
+
+typedef struct sbm_saved_weight_row {
+    uint32_t number, parent, cells;
+} sbm_saved_weight_row;
+
+/* Without its padding. */
+typedef struct sbm_saved_weight_cell {
+    double mean;
+    uint32_t to;
+    float score,
+        deviation; /* under a law of reals, the mean and deviation of the standard scores */
+} sbm_saved_weight_cell;
 
 /* A reader holds a frame of links for each tier, so those are smaller. */
 enum { SBM_SAVED_FRAME_BYTES = 128 * 1024, SBM_SAVED_LINK_FRAME_BYTES = 32 * 1024 };

@@ -4,6 +4,7 @@
 #include "fit/law/fitted_law.h"
 #include "fit/node_range.h"
 #include "fit/saved/frames.h"
+#include "fit/weights/saved.h"
 #include "input/input.h"
 
 /* A parent's rate weighs as much as this many edges. On hidden pairs of real graphs, 1 does a
@@ -84,6 +85,8 @@ static void put_tagged_sections(saver *save)
         put_sides(save);
     if (has_pulls(save->result))
         put_odds(save);
+    if (save->result->weights)
+        sbm_save_weights(&save->frames, save->result);
 }
 
 static void put_group(saver *save, unsigned tier, sbm_block_id group)

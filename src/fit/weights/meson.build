@@ -1,1 +1,1 @@
-sources += files('choice.c', 'cuts.c', 'levels.c')
+sources += files('cells.c', 'choice.c', 'cuts.c', 'levels.c', 'nested.c', 'saved.c', 'tally.c')

@@ -43,3 +43,10 @@ sbm_mark_terms sbm_gaussian_terms(sbm_mark_sums means, double blur)
     return (sbm_mark_terms){-(log(2 * M_PI * variance / SQUARE_UNITS) + square / variance) / 2,
                             means.first / variance, -1 / (2 * variance)};
 }
+
+/* Box and Muller's. */
+double sbm_gaussian_draw(sbm_moments values, sbm_random *random)
+{
+    const double radius = sqrt(-2 * log(sbm_random_unit(random)));
+    return values.mean + values.deviation * radius * cos(2 * M_PI * sbm_random_unit(random));
+}

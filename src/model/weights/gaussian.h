@@ -11,11 +11,10 @@
 #ifndef SBM_MODEL_WEIGHTS_GAUSSIAN_H
 #define SBM_MODEL_WEIGHTS_GAUSSIAN_H
 
+#include <float.h>
 #include <math.h>
 
 #include "model/weights/law.h"
-
-enum { SBM_MARK_UNITS = 4096 };
 
 /* The blur is at least that of the marks' own rounding. */
 #define SBM_LEAST_BLUR (1 / (12. * SBM_MARK_UNITS * SBM_MARK_UNITS))
@@ -35,5 +34,13 @@ void sbm_gaussian_prepare(sbm_weighting *weighting, sbm_moments values, double r
 double sbm_gaussian_cost(const sbm_weighting *weighting, sbm_mark_sums sums, double blur);
 double sbm_gaussian_variance(sbm_mark_sums means, double blur);
 sbm_mark_terms sbm_gaussian_terms(sbm_mark_sums means, double blur);
+
+double sbm_gaussian_draw(sbm_moments values, sbm_random *random);
+
+/* The nearest to `weight` that is finite, and not 0. */
+static inline double sbm_proper_weight(double weight)
+{
+    return copysign(fmin(fmax(fabs(weight), DBL_MIN), DBL_MAX / 2), weight);
+}
 
 #endif

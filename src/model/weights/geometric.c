@@ -56,12 +56,22 @@ static double variance(const sbm_weighting *weighting, sbm_mark_sums means)
     return means.first * (1 + means.first);
 }
 
-const sbm_weight_law sbm_geometric_law = {SBM_WEIGHT_LAW_GEOMETRIC,
-                                          SBM_WEIGHTS_COUNTS,
-                                          1,
-                                          prepare,
-                                          mark,
-                                          cell_cost,
-                                          sharing_cost,
-                                          terms,
-                                          variance};
+static double draw(sbm_pair_weights pair, sbm_random *random)
+{
+    if (pair.mean <= 1)
+        return 1;
+    return fmin(1 + floor(log(sbm_random_unit(random)) / log1p(-1 / pair.mean)), SBM_MAX_COUNT);
+}
+
+const sbm_weight_law sbm_geometric_law = {
+    .kind = SBM_WEIGHT_LAW_GEOMETRIC,
+    .widest = SBM_WEIGHTS_COUNTS,
+    .powers = 1,
+    .prepare = prepare,
+    .mark = mark,
+    .cell_cost = cell_cost,
+    .sharing_cost = sharing_cost,
+    .terms = terms,
+    .variance = variance,
+    .draw = draw,
+};

@@ -12,12 +12,16 @@
 #define SBM_MODEL_WEIGHTS_LAW_H
 
 #include "base/cpu.h"
+#include "base/random.h"
 #include "graph/feed.h"
 #include "graph/weight_survey.h"
 #include "model/counting.h"
 #include "sbm/fit.h"
 
 enum { SBM_MOST_POWERS = 2, SBM_TABLED_MARKS = 1024 };
+
+/* Under the laws of reals, a mark is a standard score in units of 1 over this. */
+enum { SBM_MARK_UNITS = 4096 };
 
 /* Σ 1, Σ x and Σ x² over some edges with marks x, or the means of those. */
 typedef struct sbm_mark_sums {
@@ -29,6 +33,12 @@ typedef struct sbm_mark_sums {
 typedef struct sbm_mark_terms {
     double each, first, second;
 } sbm_mark_terms;
+
+/* A pair's weights, as a saved fit has them. */
+typedef struct sbm_pair_weights {
+    double mean;
+    sbm_moments values; /* of what the marks stand for */
+} sbm_pair_weights;
 
 typedef struct sbm_weighting sbm_weighting;
 
@@ -52,6 +62,9 @@ typedef struct sbm_weight_law {
     sbm_mark_terms (*terms)(const sbm_weighting *weighting, sbm_mark_sums means);
     /* The variance of the marks under those parameters. */
     double (*variance)(const sbm_weighting *weighting, sbm_mark_sums means);
+
+    /* A weight at the likeliest parameters for a pair's. It is finite, and not 0. */
+    double (*draw)(sbm_pair_weights pair, sbm_random *random);
 } sbm_weight_law;
 
 /* A law, set up for one graph's weights. */
@@ -92,6 +105,11 @@ static inline sbm_mark_sums sbm_add_sums(sbm_mark_sums to, sbm_mark_sums added, 
 {
     return (sbm_mark_sums){to.edges + times * added.edges, to.first + times * added.first,
                            to.second + times * added.second};
+}
+
+static inline double sbm_mark_likelihood(sbm_mark_terms terms, sbm_mark_sums sums)
+{
+    return terms.each * sums.edges + terms.first * sums.first + terms.second * sums.second;
 }
 
 static inline double sbm_cell_weights_cost(const sbm_weighting *weighting, sbm_mark_sums sums)

@@ -42,12 +42,19 @@ static double variance(const sbm_weighting *weighting, sbm_mark_sums means)
     return sbm_gaussian_variance(means, blur_of(weighting, means.first));
 }
 
-const sbm_weight_law sbm_log_normal_law = {SBM_WEIGHT_LAW_LOG_NORMAL,
-                                           SBM_WEIGHTS_POSITIVE,
-                                           2,
-                                           prepare,
-                                           mark,
-                                           cell_cost,
-                                           NULL,
-                                           terms,
-                                           variance};
+static double draw(sbm_pair_weights pair, sbm_random *random)
+{
+    return sbm_proper_weight(exp(sbm_gaussian_draw(pair.values, random)));
+}
+
+const sbm_weight_law sbm_log_normal_law = {
+    .kind = SBM_WEIGHT_LAW_LOG_NORMAL,
+    .widest = SBM_WEIGHTS_POSITIVE,
+    .powers = 2,
+    .prepare = prepare,
+    .mark = mark,
+    .cell_cost = cell_cost,
+    .terms = terms,
+    .variance = variance,
+    .draw = draw,
+};

@@ -37,5 +37,19 @@ static double variance(const sbm_weighting *weighting, sbm_mark_sums means)
     return sbm_gaussian_variance(means, blur_of(weighting));
 }
 
+static double draw(sbm_pair_weights pair, sbm_random *random)
+{
+    return sbm_proper_weight(sbm_gaussian_draw(pair.values, random));
+}
+
 const sbm_weight_law sbm_normal_law = {
-    SBM_WEIGHT_LAW_NORMAL, SBM_WEIGHTS_SIGNED, 2, prepare, mark, cell_cost, NULL, terms, variance};
+    .kind = SBM_WEIGHT_LAW_NORMAL,
+    .widest = SBM_WEIGHTS_SIGNED,
+    .powers = 2,
+    .prepare = prepare,
+    .mark = mark,
+    .cell_cost = cell_cost,
+    .terms = terms,
+    .variance = variance,
+    .draw = draw,
+};

@@ -11,11 +11,6 @@ sbm_mark_tables sbm_mark_tables_in(float *memory, uint32_t blocks, unsigned side
     return tables;
 }
 
-static double likelihood(sbm_mark_terms terms, sbm_mark_sums sums)
-{
-    return terms.each * sums.edges + terms.first * sums.first + terms.second * sums.second;
-}
-
 double sbm_fill_mark_tables(const sbm_weighting *weighting, sbm_cell_source source,
                             float *const link[2], const sbm_mark_tables *tables)
 {
@@ -32,8 +27,8 @@ double sbm_fill_mark_tables(const sbm_weighting *weighting, sbm_cell_source sour
             sbm_mark_terms terms = usual;
             if (sums.edges > 0) {
                 terms = law->terms(weighting, sbm_shrunk_means(weighting, sums));
-                sum += likelihood(terms, sbm_add_sums(sums, weighting->usual, 1)) -
-                       likelihood(usual, weighting->usual);
+                sum += sbm_mark_likelihood(terms, sbm_add_sums(sums, weighting->usual, 1)) -
+                       sbm_mark_likelihood(usual, weighting->usual);
             }
             /* Only differences between blocks count, and floats keep those better near 0. */
             const size_t at[2] = {v * stride + u, u * stride + v};

@@ -1,6 +1,9 @@
 /* `by_level`: each level's summary, and packed columns with an entry for each of its listed blocks,
  * in the tree's order. report/tree.js reads them. */
+#include "fit/weights/cells.h"
 #include "output/figures/figures.h"
+
+enum { WEIGHT_DIGITS = 3 };
 
 typedef struct listed_block {
     sbm_json *json;
@@ -68,6 +71,22 @@ static void put_certainty(listed_block *block)
                                           SBM_MAX(block->totals.members, 1));
 }
 
+static void put_weight(listed_block *block)
+{
+    sbm_pack_real(
+        block->json,
+        sbm_group_mean_weight(block->fit->result->weights, block->tier, block->group, false),
+        WEIGHT_DIGITS);
+}
+
+static void put_weight_inside(listed_block *block)
+{
+    sbm_pack_real(
+        block->json,
+        sbm_group_mean_weight(block->fit->result->weights, block->tier, block->group, true),
+        WEIGHT_DIGITS);
+}
+
 /* Their count, and then each one's number and edges. */
 static void put_partners(listed_block *block, bool inward)
 {
@@ -120,6 +139,10 @@ static void write_columns(listed_block first)
     write_column(first, "out", put_out);
     write_column(first, "inside", put_inside);
     write_column(first, "certainty", put_certainty);
+    if (fit->result->weights) {
+        write_column(first, "weight", put_weight);
+        write_column(first, "weight_inside", put_weight_inside);
+    }
     write_column(first, "partners", put_out_partners);
     if (fit->result->directed) {
         write_column(first, "in", put_in);

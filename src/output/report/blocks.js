@@ -34,6 +34,9 @@ function blockFigures() {
     ...(fit.directed ? [degree("Mean out-degree", "out"), degree("Mean in-degree", "in")]
       : [degree("Mean degree", "out")]),
     !twoMode && barColumn("Links inside", shareInside, percent, 1),
+    fit.weight_law && numberColumn("Mean weight", (block) => block.weight, figure),
+    fit.weight_law && !twoMode &&
+      numberColumn("Mean weight inside", (block) => block.weight_inside, figure),
     uncertain &&
       numberColumn("Certainty", (block) => (block.members ? block.certainty : null), percent),
   ].filter(Boolean);

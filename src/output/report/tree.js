@@ -15,6 +15,8 @@ const COLUMN_READERS = {
   in: (packed) => packed.count(),
   inside: (packed) => packed.count(),
   certainty: (packed) => packed.probability(),
+  weight: (packed) => packed.real(),
+  weight_inside: (packed) => packed.real(),
   partners: readPartners,
   in_partners: readPartners,
 };
