@@ -33,10 +33,12 @@ static sbm_round_settings settings_of(const sbm_block_state *state, const sbm_fi
                                 .progress = step->nested->progress};
 }
 
-/* The tiers above several work sets belong to none of them. */
+/* The tiers above several work sets belong to none of them. Those of two modes are also thinned
+ * there, which a single work set needs only at the end. */
 static sbm_status search_top(sbm_nesting *nesting, sbm_round_settings settings, uint32_t sets)
 {
-    if (sets == 1)
+    const bool last = settings.rounds.first + settings.rounds.count == settings.rounds.total;
+    if (sets == 1 && !(last && nesting->graph->shape.left_nodes))
         return SBM_OK;
     sbm_nesting next = {0};
     settings.rounds = (sbm_rounds){0, TOP_ROUNDS, TOP_ROUNDS};

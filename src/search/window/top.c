@@ -60,6 +60,35 @@ static void copy_groups(const sbm_top *top, sbm_subtree *tree)
         (void)sbm_subtree_pair(tree, left_root, tree->root);
 }
 
+static sbm_status length_above(const sbm_counting *counting, const sbm_top *top, double *length)
+{
+    sbm_tier_figures tiers[SBM_MAX_HEIGHT + 1];
+    SBM_TRY(sbm_measure_top(counting, top, tiers));
+    *length = tiers->above;
+    return SBM_OK;
+}
+
+/* Leaves out each tier that does not pay. In two modes, merges seldom empty such a tier. */
+static sbm_status thin_top(const sbm_counting *counting, sbm_top *top)
+{
+    uint8_t depths[SBM_TOP_GROUPS];
+    sbm_top thinner = *top;
+    thinner.depths = depths;
+    double best = 0;
+    double length = 0;
+    SBM_TRY(length_above(counting, top, &best));
+    for (unsigned tier = top->depths[top->left]; tier > 0; tier--) {
+        for (uint32_t i = 0; i < top->groups; i++)
+            depths[i] = top->depths[i] - (top->depths[i] >= tier);
+        SBM_TRY(length_above(counting, &thinner, &length));
+        if (length < best) {
+            best = length;
+            memcpy(top->depths, depths, top->groups);
+        }
+    }
+    return SBM_OK;
+}
+
 sbm_status sbm_improve_top(const sbm_counting *counting, uint64_t key, sbm_rounds rounds,
                            sbm_top *top)
 {
@@ -90,7 +119,7 @@ sbm_status sbm_improve_top(const sbm_counting *counting, uint64_t key, sbm_round
         top->depths[i++] = (uint8_t)SBM_MIN(depth, tree.height - 1);
     }
     sbm_free(counting->job, memory);
-    return SBM_OK;
+    return top->left ? thin_top(counting, top) : SBM_OK;
 }
 
 void sbm_part_top(sbm_top *top)
