@@ -230,3 +230,10 @@ def test_a_hierarchy_predicts_hidden_pairs_about_as_well_as_the_truth(sbm, inges
     zeros = np.sort(true[~linked])
     ranks = sum(np.searchsorted(zeros, true[linked], side) for side in ("left", "right")) / 2
     assert fit["holdout"]["auc"] == pytest.approx(ranks.mean() / len(zeros), abs=0.02)
+
+
+def test_no_level_all_but_repeats_the_one_below(sbm, ingest):
+    """The seed cuts such communities at several levels, which have nothing left to say."""
+    fit = sbm.fit(ingest(two_mode.draw(communities(100, 0.2), 10_000, 5000, 10)))
+    assert fit["levels"][0] == 200
+    assert all(upper < 0.75 * lower for lower, upper in zip(fit["levels"], fit["levels"][1:]))

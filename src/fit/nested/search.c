@@ -85,12 +85,13 @@ static double take_rounds(searcher *self, sbm_rounds rounds)
     return before - found.score;
 }
 
-static void join_large_blocks(searcher *self)
+/* For an action that tries one change, and says where to go on from. */
+static void try_each(searcher *self, const sbm_action *action)
 {
     sbm_nested_settings *settings = &self->settings;
     do {
         settings->bar = self->best.score;
-        const sbm_finding found = take(self, &sbm_do_join_large);
+        const sbm_finding found = take(self, action);
         settings->label = (uint32_t)found.label;
         if (settings->label)
             note_trial(self, found);
@@ -153,7 +154,9 @@ static bool search(searcher *self, double bar)
                           self->best.score < bar && settings->model == SBM_MODEL_DEGREE_CORRECTED;
     if (choosing && self->best.focus == SBM_MODEL_BERNOULLI && try_bernoulli(self, total))
         anneal(self, total - 3 * SHARED_ROUNDS, total);
-    join_large_blocks(self);
+    try_each(self, &sbm_do_join_large);
+    if (self->shape->left_nodes)
+        try_each(self, &sbm_do_thin_levels);
     settings->bar = self->best.score;
     const sbm_finding pruned = take(self, &sbm_do_prune_levels);
     sbm_note_pruning(self->journal, pruned.blocks, -pruned.saving);

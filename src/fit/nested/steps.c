@@ -7,6 +7,7 @@
 #include "search/nested/census.h"
 #include "search/nested/join.h"
 #include "search/nested/parting.h"
+#include "search/nested/thin.h"
 #include "search/nested/top_tier.h"
 
 enum { TOP_ROUNDS = 6 };
@@ -137,6 +138,19 @@ static sbm_status join_large(sbm_block_state *state, const sbm_fit_step *step, s
     return judge_trial(nested, step->nested, finding);
 }
 
+static sbm_status thin_levels(sbm_block_state *state, const sbm_fit_step *step,
+                              sbm_finding *finding)
+{
+    sbm_nested_state *nested = &state->nested;
+    const unsigned tier =
+        sbm_find_thin_tier(&sbm_current_nesting(nested)->tree, step->nested->label);
+    finding->label = tier;
+    if (!tier)
+        return SBM_OK;
+    SBM_TRY(sbm_drop_tier(sbm_current_nesting(nested), tier, sbm_trial_nesting(nested)));
+    return judge_trial(nested, step->nested, finding);
+}
+
 static sbm_status prune_levels(sbm_block_state *state, const sbm_fit_step *step,
                                sbm_finding *finding)
 {
@@ -222,6 +236,7 @@ const sbm_action sbm_do_price_levels = {"price the levels", price_levels, NULL};
 NESTED_ACTION("nest", nest, 1);
 NESTED_ACTION("nested rounds", nested_rounds, step->nested->rounds.count);
 NESTED_ACTION("join large blocks", join_large, 0);
+NESTED_ACTION("thin the levels", thin_levels, 0);
 NESTED_ACTION("prune the levels", prune_levels, 1);
 NESTED_ACTION("estimate the shares", estimate_shares, 1);
 NESTED_ACTION("drop the nesting", drop_nesting, 0);

@@ -17,6 +17,8 @@ extern const sbm_action sbm_do_nested_rounds;
 /* Joins the large blocks of one flat label, and goes on as above. `label` is the one to go on
  * from, or 0 if there was nothing to join. */
 extern const sbm_action sbm_do_join_large;
+/* Likewise drops a thin tier under the tier that `label` names, and then names that one. */
+extern const sbm_action sbm_do_thin_levels;
 /* Takes away the highest levels if they do not pay. `bar` is the length, and `saving` may be
  * negative. */
 extern const sbm_action sbm_do_prune_levels;
