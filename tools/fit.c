@@ -84,8 +84,8 @@ int main(int argc, char **argv)
 
         {.heading = "Model"},
         {"flat", 0, NULL,
-         "one level of blocks, not a hierarchy; -k, --init, --cases, --controls and --enumerate "
-         "imply it",
+         "one level of blocks, not a hierarchy; -k, --init, --cases, --controls, --covariates and "
+         "--enumerate imply it",
          CLI_FLAG(&flat)},
         {"blocks", 'k', "K|MIN:MAX", "the number of blocks, or its range (default: from the data)",
          .parse = parse_blocks, .target = &options},
@@ -103,6 +103,9 @@ int main(int argc, char **argv)
          CLI_TEXT(&options.attributes)},
         {"id-column", 0, "NAME", "its column of ids, by name or counting from 1 (default: found)",
          CLI_TEXT(&options.id_column)},
+        {"covariates", 0, "TERM,...",
+         "fit the effects of same:COLUMN or distance:COLUMN[+COLUMN] on the odds of an edge",
+         CLI_TEXT(&options.covariates)},
 
         {.heading = "Search and estimator"},
         {"effort", 0, "N", "search about N times as long, for a better fit",

@@ -30,7 +30,7 @@ lists the levels from the top down, the largest blocks of the finest level that
 has at most 100 (or else of the top one), and any diagnostic that is not met.
 
 The results depend on the graph, the seed and the options under MODEL and SEARCH
-AND ESTIMATOR, and on *--holdout*. Threads, the memory cap and interruptions do
+AND ESTIMATOR, and on *--holdout* and *--covariates*. Threads, the memory cap and interruptions do
 not change them.
 
 # OUTPUT
@@ -54,8 +54,8 @@ not change them.
 
 *--flat*
 	Fit one level, under the flat prior, of up to 1,024 blocks unless *-k* says
-	otherwise. *-k*, *--init*, *--cases*, *--controls* and *--enumerate* imply
-	it.
+	otherwise. *-k*, *--init*, *--cases*, *--controls*, *--covariates* and
+	*--enumerate* imply it.
 
 *-k*, *--blocks* _K_, *-k* _MIN_:_MAX_
 	The number of blocks of a flat fit, or its range, from 1 to 4,096 and at
@@ -101,6 +101,19 @@ not change them.
 *--id-column* _NAME_
 	The column of ids, by name or counting from 1. The default is the one named
 	_id_, _node_ or the like, or else the first.
+
+*--covariates* _TERM_,...
+	Multiply the odds of each edge by a fitted factor for each term, of up to 12.
+	*same:*_COLUMN_ is 1 for two nodes with the same value. *distance:*_COLUMN_ is
+	the difference of their numbers, and *distance:*_A_*+*_B_ is Euclidean. A term
+	with a missing value is 0. The summary gives each as an odds ratio with its
+	95% interval, and names any that is constant, collinear or perfectly
+	separating. The blocks then describe what the terms leave unexplained.
+
+	The fit is flat, and leaves any weights out. It reads every edge, and draws fresh controls in each pass:
+	*--controls* sets their number, and *--controls all* is the exact fit, whose
+	time grows as the square of the nodes. It does not go with *--enumerate*, or a
+	number for *--cases*.
 
 # SEARCH AND ESTIMATOR
 

@@ -161,6 +161,16 @@ Only *run* differs between two fits of one graph with the same options.
 *upper_levels*
 	For each *level* from 1 up, its own *block_table*.
 
+*covariates*
+	An object for each term of *--covariates*, in order: *term*, *effect* (in log
+	odds), *standard_error*, the *sampling_error* that is part of it, *odds_ratio*,
+	its 95% *interval*, and *status*. That is _estimated_, or else the errors and
+	the interval are null: _constant_ or _collinear_, with an effect of 0, or
+	_separating_, with one that is merely large. With any term, *lower_bound* and
+	*icl* are those of the model with the covariates, and are estimates unless the
+	last pass of the *trace* has all the controls. There are then no *candidates*
+	or *rules*.
+
 *attributes*
 	With *--attributes*: an object for each column but the id's, under its name.
 	It has *ami*, the adjusted mutual information with each level, the finest

@@ -2,6 +2,7 @@
 #ifndef SBM_FIT_H
 #define SBM_FIT_H
 
+#include "covariates.h"
 #include "input.h"
 #include "runtime.h"
 
@@ -66,6 +67,9 @@ typedef struct sbm_fit_options {
      * the blocks, and alone never changes them. */
     const char *attributes;
     const char *id_column; /* its ids' column, by name or counting from 1; NULL to find it */
+    /* Terms over its columns, such as "same:dorm,distance:x+y", which multiply the odds of an edge.
+     * The fit is then flat, and uses every edge and `controls` other nodes for each. */
+    const char *covariates;
 
     sbm_weight_law_kind weight_law;
 } sbm_fit_options;
@@ -179,6 +183,8 @@ typedef struct sbm_fit_summary {
 
     sbm_weight_law_kind weight_law; /* SBM_WEIGHT_LAW_NONE if no weights were fitted */
     bool weights_left_out;          /* by sbm_ingest or by the fit */
+    const sbm_effect *effects;      /* of the covariates, in their order */
+    size_t effect_count;
 } sbm_fit_summary;
 
 /* Valid until the fit is closed. */

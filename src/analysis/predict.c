@@ -29,7 +29,7 @@ typedef struct asked_node {
     uint64_t line; /* where it first came up */
     uint32_t degrees[2];
     float pulls[2];
-    sbm_share shares[]; /* the first weighs 0 if the fit lacks the node */
+    sbm_share shares[]; /* the first weighs 0 if the fit lacks the node; any values follow */
 } asked_node;
 
 typedef struct predictor {
@@ -55,13 +55,24 @@ static asked_node *node_at(const predictor *predict, uint32_t index)
     return (asked_node *)(predict->nodes + (index & ~BARE) * predict->node_bytes);
 }
 
+static sbm_term_value *values_of(const predictor *predict, asked_node *node)
+{
+    return (sbm_term_value *)(node->shares + predict->saved.header.slots);
+}
+
+static size_t value_bytes(const predictor *predict)
+{
+    return predict->saved.covariates.terms.values * sizeof(sbm_term_value);
+}
+
 /* An eighth of the memory goes to the pairs, a quarter to the ids' text, and half to the nodes. */
 static sbm_status make_room(predictor *predict)
 {
     sbm_job *job = predict->job;
     const size_t memory = SBM_MIN(SBM_MAX(sbm_budget_left(job), 2 * SBM_MIB), 4096 * SBM_MIB);
     predict->node_bytes = sbm_round_up(
-        sizeof(asked_node) + predict->saved.header.slots * sizeof(sbm_share), sizeof(uint64_t));
+        sizeof(asked_node) + predict->saved.header.slots * sizeof(sbm_share) + value_bytes(predict),
+        sizeof(uint64_t));
     predict->pair_capacity = SBM_MIN(memory / 8 / sizeof *predict->pairs, MOST_PAIRS);
     const size_t ids = SBM_MIN(memory / 2 / (SBM_ENTRY_BYTES + predict->node_bytes),
                                2 * (size_t)predict->saved.header.nodes + 4096);
@@ -154,6 +165,8 @@ static sbm_status find_nodes(predictor *predict)
         unknown -= node->shares[0].weight == 0;
         memcpy(node->degrees, saved.degrees, sizeof node->degrees);
         memcpy(node->pulls, saved.pulls, sizeof node->pulls);
+        if (value_bytes(predict))
+            memcpy(values_of(predict, node), saved.values, value_bytes(predict));
         for (unsigned slot = 0; slot < saved.share_count; slot++)
             node->shares[slot] = saved.shares[slot];
     }
@@ -187,7 +200,7 @@ static sbm_status ask_pair(predictor *predict, const uint32_t pair[2])
 {
     char *end = put_id(predict->label, id_as_given(predict, pair, 0));
     end = put_id(end, id_as_given(predict, pair, 1));
-    const asked_node *source = node_at(predict, pair[0]), *target = node_at(predict, pair[1]);
+    asked_node *source = node_at(predict, pair[0]), *target = node_at(predict, pair[1]);
     const bool known = source->shares[0].weight && target->shares[0].weight;
     if (!known) {
         predict->summary->unknown_pairs++;
@@ -195,10 +208,12 @@ static sbm_status ask_pair(predictor *predict, const uint32_t pair[2])
     }
     /* The models have no loops. */
     const sbm_share *shares = known && source != target ? source->shares : NULL;
-    return sbm_pair_queue_ask(&predict->queue,
-                              (sbm_fitted_node){source->degrees, source->pulls, shares},
-                              (sbm_fitted_node){target->degrees, target->pulls, target->shares},
-                              (sbm_pair_label){predict->label, (uint32_t)(end - predict->label)});
+    return sbm_pair_queue_ask(
+        &predict->queue,
+        (sbm_fitted_node){source->degrees, source->pulls, shares, values_of(predict, source)},
+        (sbm_fitted_node){target->degrees, target->pulls, target->shares,
+                          values_of(predict, target)},
+        (sbm_pair_label){predict->label, (uint32_t)(end - predict->label)});
 }
 
 static sbm_status ask_batch(predictor *predict)

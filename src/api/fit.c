@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/attributes/terms.h"
 #include "analysis/describe/saved.h"
 #include "analysis/start.h"
 #include "api/needs.h"
@@ -28,6 +29,7 @@ struct sbm_fit {
     sbm_block_summary *blocks; /* for the summary */
     sbm_staging *staging;      /* NULL unless this process writes the outputs */
     sbm_start *start;
+    sbm_table_terms *terms;
     sbm_holdout *holdout;
     char checkpoint[PATH_MAX + sizeof CHECKPOINT_SUFFIX];
     char parent[PATH_MAX + sizeof CHECKPOINT_SUFFIX]; /* the directory that holds the output */
@@ -44,7 +46,28 @@ static const sbm_output_kind fit_directory = {
 static bool needs_one_level(const sbm_fit_options *options)
 {
     return options->max_blocks || options->cases || options->controls || options->init ||
-           options->enumerate;
+           options->enumerate || options->covariates;
+}
+
+static sbm_status check_covariates(sbm_fit *fit, sbm_terms *terms)
+{
+    sbm_fit_options *options = &fit->options;
+    const char *wrong = NULL;
+    if (!options->attributes)
+        wrong = "needs the table of --attributes, whose columns it names";
+    else if (options->enumerate)
+        wrong = "cannot be used with --enumerate, which sums a model without them";
+    else if (options->cases && options->cases != SBM_RESERVOIR_ALL)
+        wrong = "uses every edge, so leave out --cases; --controls sets the size of the sample";
+    else if (options->weight_law != SBM_WEIGHT_LAW_AUTO &&
+             options->weight_law != SBM_WEIGHT_LAW_NONE)
+        wrong = "models whether an edge exists, and not its weight, so leave out --weight-law";
+    if (wrong)
+        return sbm_fail(&fit->job, SBM_ERROR_USAGE, "--covariates %s", wrong);
+    options->weight_law = SBM_WEIGHT_LAW_NONE;
+    if (options->cases && !options->controls)
+        options->controls = SBM_RESERVOIR_ALL;
+    return sbm_terms_check(&fit->job, options->covariates, terms);
 }
 
 /* The fitting checks the options that it reads itself. */
@@ -152,6 +175,10 @@ static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
         SBM_TRY(sbm_attributes_open(job, finished->store, fit->options.attributes,
                                     fit->options.id_column, &fit->options.reading,
                                     &finished->attributes));
+    if (fit->options.covariates) {
+        SBM_TRY(sbm_terms_open(finished->attributes, fit->options.covariates, &fit->terms));
+        request.covariates = &fit->terms->covariates;
+    }
     if (fit->options.init) {
         SBM_TRY(sbm_start_open(job, finished->store, fit->options.init, &fit->options.reading,
                                &fit->start));
@@ -218,6 +245,8 @@ static sbm_status summarise(sbm_fit *fit)
     summary->holdout_log_loss = fit->holdout ? finished->holdout.log_loss : NAN;
     summary->log_likelihood = exact ? exact->log_likelihood : NAN;
     summary->max_log_likelihood = exact ? exact->max_log_likelihood : NAN;
+    summary->effects = result->effects;
+    summary->effect_count = result->effect_count;
     summary->checks = finished->checks;
     summary->check_count = SBM_CHECKS;
     summary->scope = finished->scope;
@@ -262,6 +291,9 @@ static sbm_status run(sbm_fit *fit)
         job->runtime.note = NULL;
     }
     SBM_TRY(check_options(fit));
+    sbm_covariates spelt = {0};
+    if (fit->options.covariates)
+        SBM_TRY(check_covariates(fit, &spelt.terms));
     SBM_TRY(sbm_store_open(job, finished->store_path, &finished->store));
     SBM_TRY(meet_ranks(fit));
     if (fit->options.enumerate)
@@ -272,6 +304,7 @@ static sbm_status run(sbm_fit *fit)
 
     const sbm_fit_request request = {.options = &fit->options,
                                      .store = finished->store,
+                                     .covariates = fit->options.covariates ? &spelt : NULL,
                                      .checkpoint = finished->output_path ? fit->checkpoint : NULL};
     SBM_TRY(forecast(fit, &request));
     if (fit->options.dry_run)
@@ -327,6 +360,7 @@ void sbm_fit_close(sbm_fit *fit)
     if (finished->result)
         sbm_fit_free(finished->result);
     sbm_holdout_free(fit->holdout);
+    sbm_free(job, fit->terms);
     sbm_attributes_close(finished->attributes);
     sbm_names_close(finished->names);
     sbm_store_close(finished->store);

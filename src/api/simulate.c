@@ -13,6 +13,13 @@ sbm_status sbm_simulate_planted(const sbm_planted_model *model, const sbm_simula
     return sbm_drawing_finish(&drawing, summary);
 }
 
+static sbm_status draw_fitted(sbm_drawing *drawing, sbm_saved_reader *saved)
+{
+    if (saved->covariates.terms.count)
+        return sbm_draw_with_covariates(drawing, saved);
+    return (sbm_saved_is_nested(saved) ? sbm_draw_nested : sbm_draw_dense)(drawing, saved);
+}
+
 sbm_status sbm_simulate_fitted(const char *directory, const sbm_simulate_options *options,
                                const sbm_runtime *runtime, sbm_simulate_summary *summary,
                                sbm_error *error)
@@ -22,7 +29,7 @@ sbm_status sbm_simulate_fitted(const char *directory, const sbm_simulate_options
     sbm_drawing drawing = {.job = &job, .options = options};
     sbm_saved_reader saved;
     if (sbm_saved_open(&job, directory, &saved) == SBM_OK)
-        (void)(sbm_saved_is_nested(&saved) ? sbm_draw_nested : sbm_draw_dense)(&drawing, &saved);
+        (void)draw_fitted(&drawing, &saved);
     sbm_saved_close(&saved);
     return sbm_drawing_finish(&drawing, summary);
 }

@@ -12,6 +12,7 @@ void sbm_block_state_close(sbm_block_state *state)
 {
     if (!state->graph)
         return;
+    sbm_effects_close(&state->effects);
     sbm_nested_state_close(&state->nested);
     sbm_estimator_close(&state->estimator);
     sbm_embedding_close(state->graph, &state->embedding);

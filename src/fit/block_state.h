@@ -2,6 +2,7 @@
 #ifndef SBM_FIT_BLOCK_STATE_H
 #define SBM_FIT_BLOCK_STATE_H
 
+#include "estimate/effects/effects.h"
 #include "estimate/estimator.h"
 #include "fit/nested/state.h"
 #include "search/embed.h"
@@ -15,6 +16,8 @@ typedef struct sbm_block_state {
     sbm_embedding embedding;
     sbm_estimator estimator; /* while it is open, the labels are its own */
     sbm_nested_state nested;
+    const sbm_covariates *covariates; /* or NULL */
+    sbm_effects effects;              /* once it is open, it has the blocks */
 } sbm_block_state;
 
 /* It must not move in memory, and may be closed even if it failed to open. */

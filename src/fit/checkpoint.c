@@ -26,6 +26,7 @@ typedef struct header {
     uint64_t embedded_blocks, embed_mode, current_vectors;
     uint64_t slot_count;         /* 0 if the estimator is closed */
     uint64_t height, has_shares; /* of the nesting; 0 if there is none */
+    uint64_t effect_blocks;      /* 0 if the effects are closed */
     uint64_t tiers[SBM_MAX_HEIGHT + 1];
 } header;
 
@@ -95,6 +96,16 @@ static sbm_status transfer_nesting(stream *io, sbm_nested_state *nested)
     return nested->shares.graph ? transfer_column(io, &nested->shares) : SBM_OK;
 }
 
+static sbm_status transfer_effects(stream *io, sbm_effects *effects)
+{
+    if (!effects->graph)
+        return SBM_OK;
+    const size_t bytes = sbm_effects_table_bytes(effects->covariates, effects->figures.blocks.all);
+    SBM_TRY(transfer(io, &effects->figures, sizeof effects->figures));
+    SBM_TRY(transfer(io, effects->blocks, bytes));
+    return transfer_column(io, &effects->nodes);
+}
+
 static sbm_status transfer_parts(stream *io)
 {
     sbm_block_state *state = io->journal->state;
@@ -117,6 +128,7 @@ static sbm_status transfer_parts(stream *io)
         SBM_TRY(transfer(io, totals->excess, entries * sizeof *totals->excess));
         SBM_TRY(transfer_column(io, &state->estimator.slots));
     }
+    SBM_TRY(transfer_effects(io, &state->effects));
     return transfer_nesting(io, &state->nested);
 }
 
@@ -127,7 +139,8 @@ static header header_of(const sbm_journal *journal)
     header head = {
         .signature = SBM_CHECKPOINT_MAGIC,
         .release = SBM_VERSION,
-        .layout = SBM_HASH_SETTINGS(sizeof(header), sizeof(sbm_journal_entry)),
+        .layout = SBM_HASH_SETTINGS(sizeof(header), sizeof(sbm_journal_entry),
+                                    sizeof(sbm_effect_figures)),
         .store = state->graph->shape.identity,
         .options = sbm_journal_settings_hash(journal),
         .steps = journal->entries.count,
@@ -142,6 +155,7 @@ static header header_of(const sbm_journal *journal)
         .embed_mode = state->embedding.mode,
         .current_vectors = state->embedding.current,
         .slot_count = state->estimator.graph ? state->estimator.slot_count : 0,
+        .effect_blocks = state->effects.figures.blocks.all,
         .height = tree->height,
         .has_shares = state->nested.shares.graph != NULL,
     };
@@ -225,7 +239,7 @@ static sbm_status check_header(const stream *io, const header *found)
     else if (found->options != wanted.options)
         differs = "with other options (--flat, -k, --model, --weight-law, --cases, --controls, "
                   "--init, --holdout, "
-                  "--effort, --hard and --seed must stay the same)";
+                  "--covariates and their values, --effort, --hard and --seed must stay the same)";
     else if (found->store != wanted.store)
         differs = "from another store";
     if (!differs)
@@ -265,6 +279,9 @@ static sbm_status make_room(sbm_journal *journal, const header *head)
         SBM_TRY(sbm_embedding_open(state->graph, head->embedded_blocks, &state->embedding));
     state->embedding.mode = (sbm_embed_mode)head->embed_mode;
     state->embedding.current = head->current_vectors;
+    if (head->effect_blocks)
+        SBM_TRY(sbm_effects_open(state->graph, state->covariates, state->visible,
+                                 head->effect_blocks, &state->effects));
     if (head->height)
         SBM_TRY(make_nesting(state->graph, head, &state->nested));
     return head->slot_count ? sbm_block_state_open_estimator(state, head->slot_count) : SBM_OK;

@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "fit/checkpoint.h"
 #include "fit/converge.h"
+#include "fit/covariates/search.h"
 #include "fit/flat/memory.h"
 #include "fit/flat/model_choice.h"
 #include "fit/nested/levels.h"
@@ -112,9 +113,12 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
                                  &state->block_state));
     if (request->start)
         SBM_TRY(read_start(journal, request));
+    state->block_state.covariates = request->covariates;
+    if (request->covariates)
+        journal->start_hash = sbm_hash(journal->start_hash, request->covariates->hash);
     if (!sbm_ranks_agree(options->ranks, sbm_journal_settings_hash(journal)))
         return sbm_fail(job, SBM_ERROR_INPUT,
-                        "the ranks do not all have the same options and table for --init");
+                        "the ranks do not all have the same options and tables");
     return options->resume && journal->checkpoint ? sbm_checkpoint_load(journal) : SBM_OK;
 }
 
@@ -141,11 +145,21 @@ static sbm_status count_nested(sbm_fit_state *state, sbm_model_kind model)
     return sbm_job_status(state->job);
 }
 
+static sbm_status fit_covariates(sbm_fit_state *state, bool has_start)
+{
+    state->result.ending = sbm_search_with_covariates(&state->journal, has_start);
+    sbm_journal_stage(&state->journal, "score", 1);
+    SBM_TRY(sbm_journal_finish(&state->journal));
+    return sbm_fit_conclude_covariates(state);
+}
+
 static sbm_status fit(sbm_job *job, const sbm_fit_request *request, sbm_fit_state *state)
 {
     const sbm_fit_options *options = &state->options;
     sbm_journal *journal = &state->journal;
     SBM_TRY(open_state(job, request, state));
+    if (request->covariates)
+        return fit_covariates(state, request->start != NULL);
     sbm_model_kind nested = SBM_MODEL_AUTO; /* the hierarchy's, if the work sets leave one */
     if (request->start)
         (void)sbm_choose_weight_law(journal);

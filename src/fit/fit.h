@@ -21,6 +21,7 @@ typedef struct sbm_fit_request {
     sbm_start_reader *start;        /* NULL to search */
     void *start_user;
     uint32_t start_blocks;
+    const struct sbm_covariates *covariates; /* or NULL; a forecast reads only their `terms` */
 } sbm_fit_request;
 
 /* One estimator pass. The objective is the bound if the pass was exact, and otherwise only an
@@ -98,6 +99,8 @@ typedef struct sbm_fit_result {
 
     double lower_bound, entropy, icl;
     double description_length; /* of the likeliest blocks, with all their levels */
+    sbm_effect effects[SBM_MAX_TERMS];
+    unsigned effect_count;
     sbm_ending ending;
     bool at_block_limit; /* the search stopped at the most blocks that it was allowed */
 

@@ -91,7 +91,13 @@ sbm_status sbm_fit_predict_cost(sbm_job *job, const sbm_fit_request *request, bo
     const uint32_t blocks = SBM_MAX(options.min_blocks, SBM_MIN(options.max_blocks, USUAL_BLOCKS));
     const size_t slots = sbm_slots_for(&plan.shape, blocks) * sizeof(sbm_slot);
     const uint64_t nodes = plan.shape.nodes;
-    const uint64_t saved = nodes * (2 * sizeof(sbm_label) + SBM_MAX(2 * sizeof(sbm_vector), slots));
+    const size_t effects = request->covariates
+                               ? sbm_effects_node_bytes(request->covariates, plan.sides) +
+                                     SBM_EFFECT_SLOTS * sizeof(sbm_slot) +
+                                     request->covariates->terms.values * sizeof(sbm_term_value)
+                               : 0;
+    const uint64_t saved =
+        nodes * (effects + 2 * sizeof(sbm_label) + SBM_MAX(2 * sizeof(sbm_vector), slots));
     const uint64_t state = saved + nodes * (sizeof(sbm_degrees) + slots);
     const uint64_t fixed = atomic_load(&job->charged) + plan.workers * SBM_FEED_WORKER_BYTES +
                            sbm_estimator_table_bytes(&plan, blocks, sbm_most_powers(&shape)) +

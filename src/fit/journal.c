@@ -49,7 +49,7 @@ void sbm_journal_note(sbm_journal *journal, sbm_candidate candidate)
 
 uint64_t sbm_journal_settings_hash(const sbm_journal *journal)
 {
-    const sbm_fit_options *options = journal->options;
+    const sbm_fit_options *options = journal->given ? journal->given : journal->options;
     uint64_t settings[] = {0,
                            options->min_blocks,
                            options->max_blocks,
@@ -172,7 +172,9 @@ static sbm_status take_step(sbm_journal *journal, const sbm_fit_step *step)
     const uint32_t passes = graph->passes;
     const double began = sbm_seconds();
     const sbm_status status = step->action->take(journal->state, step, finding);
-    if (!step->nested)
+    if (journal->state->effects.graph)
+        finding->blocks = journal->state->effects.figures.blocks.all;
+    else if (!step->nested)
         finding->blocks = journal->state->labelling.blocks;
     finding->seconds = sbm_seconds() - began;
     if (status == SBM_OK)

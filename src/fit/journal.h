@@ -27,8 +27,9 @@ typedef struct sbm_journal_entry {
 typedef struct sbm_journal {
     sbm_block_state *state;
     const sbm_fit_options *options;
-    const char *checkpoint; /* NULL for a fit that is one step of another */
-    uint64_t start_hash;    /* of the starting labels, if any were given */
+    const sbm_fit_options *given; /* the user's, if a part of the fit has changed those */
+    const char *checkpoint;       /* NULL for a fit that is one step of another */
+    uint64_t start_hash;          /* of the starting labels and the covariates, if any were given */
     double saved_at;
 
     sbm_array entries; /* of sbm_journal_entry */

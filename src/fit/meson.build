@@ -13,6 +13,7 @@ sources += files(
     'rules.c',
     'steps.c',
 )
+subdir('covariates')
 subdir('flat')
 subdir('law')
 subdir('nested')

@@ -69,6 +69,7 @@ struct sbm_fit_step {
         sbm_regroup_settings regroup;
         unsigned slot_count;
         sbm_update_settings update;
+        sbm_effect_settings effects;
         const sbm_fit_options *options;
     };
     /* If set, the action counts its own blocks, and leaves the state as it was if it fails. */

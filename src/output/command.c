@@ -95,6 +95,10 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command)
         APPEND(command, " --id-column=");
         append_word(command, options->id_column);
     }
+    if (options->covariates) {
+        APPEND(command, " --covariates=");
+        append_word(command, options->covariates);
+    }
     if (options->init || options->attributes)
         append_reading(command, &options->reading);
     if (options->holdout > 0) {

@@ -26,12 +26,37 @@ static void write_options(sbm_json *json, const sbm_fit_options *options)
     sbm_json_text(json, "weight_law", sbm_weight_law_names()[options->weight_law]);
     const uint32_t unset =
         options->cases || options->controls ? SBM_RESERVOIR_ALL : SBM_RESERVOIR_GROWING;
-    write_reservoir(json, "cases", options->cases ? options->cases : unset);
+    write_reservoir(json, "cases",
+                    options->covariates ? SBM_RESERVOIR_ALL
+                    : options->cases    ? options->cases
+                                        : unset);
     write_reservoir(json, "controls", options->controls ? options->controls : unset);
     sbm_json_flag(json, "init", options->init != NULL);
     sbm_json_flag(json, "hard", options->hard);
     sbm_json_count(json, "effort", options->effort);
     sbm_json_close(json, '}');
+}
+
+static void write_covariates(sbm_json *json, const sbm_fit_result *result)
+{
+    static const char *const statuses[] = {"estimated", "constant", "collinear", "separating"};
+    sbm_json_open(json, "covariates", '[');
+    for (const sbm_effect *term = result->effects; term < result->effects + result->effect_count;
+         term++) {
+        sbm_json_open_row(json, NULL, '{');
+        sbm_json_text(json, "term", term->term);
+        sbm_json_real(json, "effect", term->effect);
+        sbm_json_rounded(json, "standard_error", term->standard_error, DESCRIPTIVE_DIGITS);
+        sbm_json_rounded(json, "sampling_error", term->sampling_error, DESCRIPTIVE_DIGITS);
+        sbm_json_rounded(json, "odds_ratio", term->odds_ratio, DESCRIPTIVE_DIGITS);
+        sbm_json_open(json, "interval", '[');
+        for (int end = 0; end < 2; end++)
+            sbm_json_rounded(json, NULL, term->interval[end], DESCRIPTIVE_DIGITS);
+        sbm_json_close(json, ']');
+        sbm_json_text(json, "status", statuses[term->status]);
+        sbm_json_close(json, '}');
+    }
+    sbm_json_close(json, ']');
 }
 
 static void write_holdout(sbm_json *json, const sbm_finished_fit *fit)
@@ -249,6 +274,7 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
     sbm_json_count(json, "belief_passes", result->ending.belief_passes);
     sbm_json_flag(json, "converged", result->ending.converged);
     sbm_json_flag(json, "at_block_limit", fit->checks[SBM_CHECK_BLOCK_LIMIT].notable);
+    write_covariates(json, result);
     write_options(json, fit->options);
     if (fit->options->holdout > 0)
         write_holdout(json, fit);

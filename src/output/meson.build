@@ -30,6 +30,7 @@ report_parts = {
         'report/view.js',
         'report/sides.js',
         'report/attributes.js',
+        'report/covariates.js',
         'report/toolbar.js',
         'report/card.js',
         'report/map_colours.js',

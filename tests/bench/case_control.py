@@ -1,120 +1,104 @@
-"""The case-control study: accuracy and time against the size of the reservoirs.
+"""The case-control study: the error and the time of a fit with covariates, against its controls.
 
-Every estimator runs on one thread from the same start: the reference partition, with some of the
-nodes moved to a random block. Needs numpy and matplotlib.
+A PREFIX names a Facebook100 college, as for tests.bench.covariates. Every fit of a graph starts
+from the same blocks, on one thread, and is compared with the one that visits every pair. Needs
+numpy and matplotlib.
 """
-import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator, Optional
 
 import numpy as np
 
-from tests.bench.common import describe, figure, make_parser, pass_seconds, print_header
-from tests.bench.common import print_machine, print_row, run, run_fit, scratch
+from tests.bench.common import figure, make_parser, pass_seconds, print_header, print_machine
+from tests.bench.common import print_row, recovery, scratch
+from tests.bench.covariates import NODES, Subject, college, listed, planted, timed
 from tests.bench.plot import Panel, save_plot
-from tests.support.programs import ROOT, Argument, write_edges
+from tests.support.programs import ROOT, Argument
 
-CASES = (2, 4, 8, 16, 32, 64)
 CONTROLS = (16, 64, 256, 1024)
-MOVED = 0.2
-SIMULATED = {"Sparse": (10_000, 10, 20, 0.5), "Dense": (4000, 10, 200, 0.7)}
-FACEBOOK_BLOCKS = 20
-COMMON: list[Argument] = ["--model", "bernoulli", "--threads", 1]
-
-
-@dataclass(frozen=True)
-class Subject:
-    name: str
-    store: Path
-    start: Path
-    truth: Optional[Path]  # without it, the exact estimator's result stands in
+SEEDS = 8
 
 
 @dataclass(frozen=True)
 class Result:
-    ari: float
+    controls: str
+    error: float  # of the effects, in the exact fit's standard errors: the root mean square
+    stated: float  # the same, of the sampling errors that the fits give
+    nmi: float  # with the exact fit
     milliseconds: float  # per pass
-    passes: int
-
-
-def disturb(labels: dict[str, int], path: Path) -> Path:
-    random = np.random.default_rng(1)
-    blocks = np.array(list(labels.values()))
-    moved = random.random(len(blocks)) < MOVED
-    blocks[moved] = random.integers(0, blocks.max() + 1, moved.sum())
-    return write_edges(path, zip(labels, blocks))
-
-
-def subjects(folder: Path, facebook: Optional[Path]) -> Iterator[Subject]:
-    for name, (nodes, blocks, degree, mixing) in SIMULATED.items():
-        edges, truth, store = (folder / f"{name}.{kind}" for kind in ("txt", "truth", "sbm"))
-        model: list[Argument] = ["--nodes", nodes, "--blocks", blocks, "--degree", degree]
-        run("sim", *model, "--mixing", mixing, "-o", edges, "--truth", truth)
-        run("ingest", "--nodes", truth, "-o", store, edges)
-        labels = {str(node): block for node, block in np.loadtxt(truth, dtype=int)}
-        yield Subject(name, store, disturb(labels, folder / "start"), truth)
-    if facebook:
-        store = folder / "facebook.sbm"
-        run("ingest", "-o", store, facebook)
-        labels = run_fit(store, "-k", FACEBOOK_BLOCKS, *COMMON)[0].labels()
-        yield Subject("ego-Facebook", store, disturb(labels, folder / "start"), None)
-
-
-def estimate(subject: Subject, *reservoirs: Argument) -> Result:
-    """The first call for a subject must be for the exact estimator."""
-    fit = run_fit(subject.store, "--init", subject.start, *COMMON, *reservoirs)[0]
-    reference = subject.truth or subject.store.with_suffix(".exact")
-    if not reference.exists():
-        reference.write_bytes(fit.read())
-    ari = json.loads(run("compare", "--json", reference, fit.path).outcome.raw)["ari"]
-    return Result(ari, 1000 * pass_seconds(fit), len(fit["trace"]))
 
 
 def study(subject: Subject) -> dict[str, Result]:
-    def sampled(cases: Argument, controls: Argument) -> Result:
-        return estimate(subject, "--cases", cases, "--controls", controls)
+    start, reference = subject.store.with_suffix(".start"), subject.store.with_suffix(".exact")
+    start.write_bytes(timed(subject, subject.terms).fit.read())
+    common: list[Argument] = ["--init", start, "--model", "degree-corrected"]
+    exact = timed(subject, subject.terms, *common, "--controls", "all")
+    reference.write_bytes(exact.fit.read())
+    errors = exact.of_terms("standard_error")
+    print(f"\n{subject.name}: {exact.fit['nodes']:,} nodes, {exact.fit['edges']:,} edges,", end=" ")
+    print(f"{exact.fit['blocks']} blocks; effects {listed(exact.of_terms())} ± {listed(errors)}")
 
-    return {
-        "Exact": sampled("all", "all"),
-        "O(n²)": sampled("all", describe(subject.store)["nodes"] - 1),
-        "Default": estimate(subject),
-        **{f"{size} cases": sampled(size, "all") for size in CASES},
-        **{f"{size} controls": sampled("all", size) for size in CONTROLS},
-        "16 cases, 256 controls": sampled(16, 256),
+    def sampled(*options: Argument) -> Result:
+        rows = []
+        for seed in range(SEEDS):
+            found = timed(subject, subject.terms, *common, *options, "--seed", seed)
+            gaps = found.of_terms() - exact.of_terms(), found.of_terms("sampling_error")
+            squares = [np.mean((gap / errors) ** 2) for gap in gaps]
+            rows.append([*squares, recovery(found.fit, reference), pass_seconds(found.fit)])
+        error, stated, nmi, seconds = np.mean(rows, axis=0)
+        controls = str(found.fit["trace"][-1]["controls"])
+        return Result(controls, error**0.5, stated**0.5, nmi, 1000 * seconds)
+
+    results = {str(size): sampled("--controls", size) for size in CONTROLS}
+    exactly = Result("all", 0, 0, 1, 1000 * pass_seconds(exact.fit))
+    return results | {"default": sampled(), "all": exactly}
+
+
+def print_table(name: str, results: dict[str, Result]) -> None:
+    print_header(f"{name}: controls", "Error", "Stated", "NMI", "ms per pass")
+    for key, at in results.items():
+        label = f"{at.controls} (default)" if key == "default" else key
+        quality = f"{at.error:.2f}", f"{at.stated:.2f}", f"{at.nmi:.3f}"
+        print_row(label, *quality, figure(at.milliseconds))
+
+
+def make_panels(name: str, results: dict[str, Result]) -> tuple[Panel, Panel]:
+    sized = {size: results[str(size)] for size in CONTROLS}
+    errors = {
+        "Measured": {size: at.error for size, at in sized.items()},
+        "Stated by the fit": {size: at.stated for size, at in sized.items()},
     }
+    times = {"Measured": {size: at.milliseconds for size, at in sized.items()}}
+    exact = {"Every pair": results["all"].milliseconds}
+    return (
+        Panel(f"{name}: error of the effects", "controls per node", errors, log_y=False),
+        Panel(f"{name}: ms per pass", "controls per node", times, exact),
+    )
 
 
-def make_panel(name: str, results: dict[str, Result], timed: bool) -> Panel:
-    value = {key: at.milliseconds if timed else at.ari for key, at in results.items()}
-    curves = {
-        "Cases sampled": {size: value[f"{size} cases"] for size in CASES},
-        "Controls sampled": {size: value[f"{size} controls"] for size in CONTROLS},
-    }
-    levels = {key: value[key] for key in (["Exact", "O(n²)"] if timed else ["Exact"])}
-    title = f"{name}: {'ms per pass' if timed else 'ARI'}"
-    return Panel(title, "reservoir size", curves, levels, log_y=timed)
-
-
-def print_table(studies: dict[str, dict[str, Result]]) -> None:
-    print_header("Estimator", *(h for name in studies for h in (f"{name}: ARI", "ms", "passes")))
-    for key in next(iter(studies.values())):
-        row = (results[key] for results in studies.values())
-        cells = ((f"{at.ari:.3f}", figure(at.milliseconds), at.passes) for at in row)
-        print_row(key, *(cell for triple in cells for cell in triple))
+def without_covariates(subject: Subject) -> None:
+    print_header("Without covariates: controls", "ms per pass")
+    for size in (256, "all"):
+        start = subject.store.with_suffix(".start")
+        fit = timed(subject, [], "--init", start, "--cases", "all", "--controls", str(size)).fit
+        print_row(size, figure(1000 * pass_seconds(fit)))
 
 
 def main() -> None:
     parser = make_parser(__doc__)
-    parser.add_argument("--facebook", type=Path, help="the edge list of ego-Facebook")
+    parser.add_argument("colleges", nargs="*", type=Path, metavar="PREFIX")
     parser.add_argument("--plot", type=Path, default=ROOT / "docs" / "study-case-control.svg")
     options = parser.parse_args()
     print_machine()
+    panels = []
     with scratch(options.work) as folder:
-        studies = {subject.name: study(subject) for subject in subjects(folder, options.facebook)}
-    print_table(studies)
-    rows = [[make_panel(*named, timed) for named in studies.items()] for timed in (False, True)]
-    save_plot(options.plot, rows)
+        subjects = [planted(folder, NODES), *(college(folder, path) for path in options.colleges)]
+        for subject in subjects:
+            results = study(subject)
+            print_table(subject.name, results)
+            panels.append(make_panels(subject.name, results))
+        without_covariates(subjects[0])
+    save_plot(options.plot, list(zip(*panels)))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "sbm/text.h"
+
 enum { LISTED_BLOCKS = 8 };
 
 static const char *plural(uint64_t count)
@@ -131,6 +133,32 @@ static void say_checks(cli_session *cli, const sbm_fit_summary *fit)
         cli_say(cli, "%s", fit->scope);
 }
 
+static void say_effect(cli_session *cli, const sbm_effect *term)
+{
+    static const char *const reasons[] = {
+        [SBM_EFFECT_CONSTANT] = "constant: it is the same for every pair, so it is left out",
+        [SBM_EFFECT_COLLINEAR] =
+            "collinear with earlier terms, the blocks or the degrees, so it is left out",
+        [SBM_EFFECT_SEPARATING] = "perfectly separating: it tells edges from other pairs without "
+                                  "fail, so its effect has no finite estimate"};
+    char name[128];
+    sbm_printable(name, sizeof name, term->term, strlen(term->term));
+    if (term->status != SBM_EFFECT_ESTIMATED) {
+        cli_say(cli, "  %s is %s.", name, reasons[term->status]);
+        return;
+    }
+    /* Enough digits to tell the ends apart, since a small unit leaves them all near 1. */
+    const int digits = (int)fmin(fmax(2 - floor(log10(term->standard_error)), 3), 12);
+    const char *each = strncmp(name, "same:", strlen("same:")) ? " for each unit" : "";
+    if (isnormal(term->interval[0]) && isnormal(term->interval[1]))
+        cli_say(cli, "  %s: odds ratio %.*g%s (%.*g to %.*g); effect %.4g, standard error %.2g",
+                name, digits, term->odds_ratio, each, digits, term->interval[0], digits,
+                term->interval[1], term->effect, term->standard_error);
+    else
+        cli_say(cli, "  %s: effect %.4g%s, standard error %.2g; the odds ratio is out of range",
+                name, term->effect, each, term->standard_error);
+}
+
 static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const listing *lists,
                         const char *output)
 {
@@ -162,6 +190,10 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const list
                 "A node's likeliest block has a mean probability of %s, taking the other nodes' "
                 "blocks as given.",
                 percent(fit->certainty).text);
+    if (fit->effect_count)
+        cli_say(cli, "The covariates multiply the odds of an edge, with 95%% intervals:");
+    for (size_t term = 0; term < fit->effect_count; term++)
+        say_effect(cli, &fit->effects[term]);
     /* The ICL charges for all k² rates, which swamps it in a fit too large to list them. */
     cli_text icl = {""};
     if (fit->connectivity)

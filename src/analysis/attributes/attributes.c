@@ -44,9 +44,14 @@ static sbm_status note_cases(const sbm_attributes *table)
     return sbm_job_status(table->job);
 }
 
-static size_t sort_memory(sbm_job *job)
+static sbm_status number_columns(sbm_attributes *table)
 {
-    return SBM_MIN(SBM_MAX(sbm_budget_left(job) / 2, SBM_SORT_MIN_MEMORY), SBM_SORT_MOST_MEMORY);
+    SBM_TRY(sbm_file_open_spill(table->job, &table->codes));
+    SBM_TRY(sbm_file_open_spill(table->job, &table->holders));
+    for (uint32_t column = 0; column < table->count; column++)
+        if (table->columns[column].kind != SBM_ATTRIBUTE_NUMBERS)
+            SBM_TRY(sbm_attributes_number(table, column));
+    return note_cases(table);
 }
 
 static sbm_status read_table(sbm_attributes *table, sbm_store *store, sbm_node_table *source,
@@ -63,7 +68,7 @@ static sbm_status read_table(sbm_attributes *table, sbm_store *store, sbm_node_t
     /* A header of words over words looks like a row. It is taken for one only if its id is a
      * node's. */
     SBM_TRY(sbm_attributes_join(table, store, source, options->header == SBM_CHOICE_AUTO,
-                                sort_memory(job)));
+                                sbm_attributes_sort_memory(job)));
     note_counts(table, rows);
     return SBM_OK;
 }
@@ -80,8 +85,7 @@ sbm_status sbm_attributes_open(sbm_job *job, sbm_store *store, const char *path,
     if (sbm_node_table_open(job, path, id_column, options, &source) == SBM_OK)
         (void)read_table(*table, store, source, options);
     sbm_node_table_close(source);
-    if (sbm_job_status(job) != SBM_OK ||
-        sbm_attributes_number(*table, sort_memory(job)) != SBM_OK || note_cases(*table) != SBM_OK) {
+    if (sbm_job_status(job) != SBM_OK || number_columns(*table) != SBM_OK) {
         sbm_attributes_close(*table);
         *table = NULL;
     }

@@ -26,8 +26,8 @@ typedef struct sbm_witness {
 typedef struct sbm_attribute {
     char name[SBM_CELL_BYTES + 1]; /* unique; a column without one goes by its number, from 1 */
     sbm_attribute_kind kind;
-    uint32_t values;    /* distinct ones; 0 for SBM_ATTRIBUTE_NUMBERS, which have no codes */
-    uint32_t missing;   /* nodes without a value, those without a row included */
+    uint32_t values;  /* distinct ones; 0 if they have no codes, as a rule SBM_ATTRIBUTE_NUMBERS */
+    uint32_t missing; /* nodes without a value, those without a row included */
     double least, most; /* of its numbers, if it has any */
     sbm_witness word;
     sbm_witness doubt; /* a number whose mark may be a decimal one, or one for thousands */

@@ -12,7 +12,6 @@ typedef struct numbering {
     sbm_attributes *table;
     uint32_t column;
     sbm_attribute *attribute;
-    size_t memory; /* for each of two sorts */
     uint64_t keys[BATCH];
     uint32_t codes[BATCH];
     uint32_t holders[DICTIONARY_ENTRIES];
@@ -115,8 +114,9 @@ static sbm_status write_sorted_codes(numbering *work, sbm_sorter *by_node)
 static sbm_status number_by_sorting(numbering *work)
 {
     sbm_job *job = work->table->job;
-    sbm_sorter *by_value = sbm_sorter_create(job, work->memory);
-    sbm_sorter *by_node = sbm_sorter_create(job, work->memory);
+    const size_t memory = SBM_MAX(sbm_attributes_sort_memory(job) / 2, SBM_SORT_MIN_MEMORY);
+    sbm_sorter *by_value = sbm_sorter_create(job, memory);
+    sbm_sorter *by_node = sbm_sorter_create(job, memory);
     if (by_value && by_node && sort_by_value(work, by_value) == SBM_OK &&
         sort_by_node(work, by_value, by_node) == SBM_OK)
         (void)write_sorted_codes(work, by_node);
@@ -125,33 +125,19 @@ static sbm_status number_by_sorting(numbering *work)
     return sbm_job_status(job);
 }
 
-static sbm_status number_columns(numbering *work, sbm_dictionary *seen)
-{
-    sbm_attributes *table = work->table;
-    SBM_TRY(sbm_file_open_spill(table->job, &table->codes));
-    SBM_TRY(sbm_file_open_spill(table->job, &table->holders));
-    for (; work->column < table->count; work->column++) {
-        work->attribute = &table->columns[work->column];
-        if (work->attribute->kind == SBM_ATTRIBUTE_NUMBERS)
-            continue;
-        bool fits = false;
-        sbm_dictionary_clear(seen);
-        SBM_TRY(number_in_memory(work, seen, &fits));
-        if (!fits)
-            SBM_TRY(number_by_sorting(work));
-    }
-    return SBM_OK;
-}
-
-sbm_status sbm_attributes_number(sbm_attributes *table, size_t memory)
+sbm_status sbm_attributes_number(sbm_attributes *table, uint32_t column)
 {
     const char *what = "the values of an attribute";
     sbm_dictionary seen = {0};
+    bool fits = false;
     numbering *work = sbm_alloc(table->job, 1, sizeof *work, what);
-    if (work && sbm_dictionary_create(table->job, DICTIONARY_ENTRIES, 0, what, &seen) == SBM_OK) {
+    if (work && sbm_dictionary_create(table->job, SBM_MIN(DICTIONARY_ENTRIES, table->nodes), 0,
+                                      what, &seen) == SBM_OK) {
         work->table = table;
-        work->memory = SBM_MAX(memory / 2, SBM_SORT_MIN_MEMORY);
-        (void)number_columns(work, &seen);
+        work->column = column;
+        work->attribute = &table->columns[column];
+        if (number_in_memory(work, &seen, &fits) == SBM_OK && !fits)
+            (void)number_by_sorting(work);
     }
     sbm_free(table->job, seen.entries);
     sbm_free(table->job, work);

@@ -3,6 +3,8 @@
 #define SBM_ANALYSIS_ATTRIBUTES_COLUMNS_H
 
 #include "analysis/attributes/attributes.h"
+#include "base/budget.h"
+#include "base/sort.h"
 
 /* Each cell has a key of 64 bits, which equal values share: a number's double, so that 2.0 is 2, or
  * a word's hash. The two constants are NaNs. */
@@ -26,7 +28,12 @@ static inline uint64_t sbm_cell_offset(const sbm_attributes *table, uint32_t col
 sbm_status sbm_attributes_join(sbm_attributes *table, sbm_store *store, sbm_node_table *source,
                                bool may_hide_header, size_t memory);
 
-/* codes.c: fills in those. */
-sbm_status sbm_attributes_number(sbm_attributes *table, size_t memory);
+/* codes.c: fills in those, for one column. */
+sbm_status sbm_attributes_number(sbm_attributes *table, uint32_t column);
+
+static inline size_t sbm_attributes_sort_memory(sbm_job *job)
+{
+    return SBM_MIN(SBM_MAX(sbm_budget_left(job) / 2, SBM_SORT_MIN_MEMORY), SBM_SORT_MOST_MEMORY);
+}
 
 #endif

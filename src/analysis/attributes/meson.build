@@ -1,1 +1,1 @@
-sources += files('attributes.c', 'codes.c', 'join.c')
+sources += files('attributes.c', 'codes.c', 'join.c', 'terms.c')

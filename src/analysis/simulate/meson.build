@@ -1,4 +1,5 @@
 sources += files(
+    'covariates.c',
     'dense.c',
     'drawing.c',
     'kept_ids.c',

@@ -61,10 +61,13 @@ sbm_status sbm_read_new_node(const sbm_drawing *drawing, const sbm_pair_law *law
         for (uint64_t draw = sbm_random_below(&random, SBM_ONE); draw >= share->weight; share++)
             draw -= share->weight;
     }
-    const sbm_fitted_node fitted = {old.degrees, old.pulls, old.shares};
-    *node = (sbm_new_node){old.id, share->block,
-                           sbm_node_pull(law, fitted, 0) * correction(drawing, &old, 0),
-                           sbm_node_pull(law, fitted, 1) * correction(drawing, &old, 1),
-                           law->saved->sides.left_nodes && index >= law->saved->sides.left_nodes};
+    const sbm_fitted_node fitted = {old.degrees, old.pulls, old.shares, old.values};
+    node->id = old.id;
+    node->block = share->block;
+    node->source_pull = sbm_node_pull(law, fitted, 0) * correction(drawing, &old, 0);
+    node->target_pull = sbm_node_pull(law, fitted, 1) * correction(drawing, &old, 1);
+    node->right = law->saved->sides.left_nodes && index >= law->saved->sides.left_nodes;
+    for (uint32_t v = 0; v < law->saved->covariates.terms.values; v++)
+        node->values[v] = old.values[v];
     return SBM_OK;
 }

@@ -10,7 +10,8 @@ typedef struct sbm_new_node {
     sbm_id id; /* its text is valid until the next node is read */
     sbm_block_id block;
     double source_pull, target_pull;
-    bool right; /* it is on that side of a two-mode graph */
+    bool right;                                  /* it is on that side of a two-mode graph */
+    sbm_term_value values[SBM_MAX_TERM_COLUMNS]; /* as many as the law's covariates have */
 } sbm_new_node;
 
 /* A node that stays in its likeliest block would not quite keep its expected degree, since a pull

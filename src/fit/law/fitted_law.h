@@ -3,11 +3,14 @@
 #define SBM_FIT_LAW_FITTED_LAW_H
 
 #include "fit/fit.h"
+#include "model/terms.h"
 #include "pass/column.h"
 
 typedef struct sbm_fitted_law {
     sbm_column pulls; /* θ as floats, out and in if directed; closed if the law has none */
     float *odds;      /* ω of a result without `links`: k×k, by the blocks' numbers */
+    sbm_term_law covariates;
+    sbm_column values; /* each node's, for those terms; closed without any */
 } sbm_fitted_law;
 
 /* Zeros until it is fitted. It is freed with the result. */

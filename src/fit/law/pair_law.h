@@ -35,7 +35,12 @@ static inline double sbm_node_pull(const sbm_pair_law *law, sbm_fitted_node node
 static inline double sbm_pair_pull(const sbm_pair_law *law, sbm_fitted_node source,
                                    sbm_fitted_node target)
 {
-    return sbm_node_pull(law, source, 0) * sbm_node_pull(law, target, 1);
+    const sbm_term_law *covariates = &law->saved->covariates;
+    const double pull = sbm_node_pull(law, source, 0) * sbm_node_pull(law, target, 1);
+    if (!covariates->terms.count)
+        return pull;
+    return pull *
+           sbm_terms_factor(&covariates->terms, covariates->effects, source.values, target.values);
 }
 
 /* Between two blocks, as the saved fit numbers them. If the law is nested, ask in the order of the

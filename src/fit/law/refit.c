@@ -12,6 +12,7 @@ sbm_fitted_law *sbm_law_of(const sbm_fit_result *result)
 void sbm_law_close(sbm_job *job, sbm_fitted_law *law)
 {
     sbm_column_close(&law->pulls);
+    sbm_column_close(&law->values);
     sbm_free(job, law->odds);
 }
 

@@ -54,6 +54,8 @@ typedef enum sbm_saved_section {
     SBM_SECTION_ODDS,  /* the law is SBM_LAW_ODDS; in version 3, has ω as the model has its rows */
     SBM_SECTION_SIDES, /* the graph has two modes; has an sbm_saved_sides */
     SBM_SECTION_WEIGHTS, /* see sbm_saved_weighting */
+    /* An sbm_term_law (model/terms.h). Each node has its values after its θ. */
+    SBM_SECTION_COVARIATES,
     SBM_SAVED_SECTIONS
 } sbm_saved_section;
 

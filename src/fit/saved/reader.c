@@ -103,6 +103,18 @@ static sbm_status read_sides(sbm_saved_reader *reader)
     return sound ? SBM_OK : sbm_frame_damaged(&reader->frames);
 }
 
+static sbm_status read_covariates(sbm_saved_reader *reader)
+{
+    if (!sbm_saved_seek_section(reader, SBM_SECTION_COVARIATES))
+        return SBM_OK;
+    SBM_TRY(sbm_frame_next(&reader->frames));
+    const bool good =
+        !sbm_saved_is_nested(reader) &&
+        sbm_frame_take(&reader->frames, &reader->covariates, sizeof reader->covariates) &&
+        sbm_term_law_is_whole(&reader->covariates);
+    return good ? SBM_OK : sbm_frame_damaged(&reader->frames);
+}
+
 static sbm_status read_model(sbm_saved_reader *reader)
 {
     SBM_TRY(sbm_frame_reader_open(&reader->file, SBM_SAVED_FRAME_BYTES, &reader->frames));
@@ -112,6 +124,7 @@ static sbm_status read_model(sbm_saved_reader *reader)
     if (reader->header.version > SBM_SAVED_FIRST)
         SBM_TRY(find_sections(reader));
     reader->nodes_at = reader->frames.next;
+    SBM_TRY(read_covariates(reader));
     SBM_TRY(read_sides(reader));
     reader->law = reader->sections_at[SBM_SECTION_ODDS] ? SBM_LAW_ODDS
                   : reader->header.degree_corrected     ? SBM_LAW_POISSON
@@ -231,6 +244,10 @@ static bool take_node(sbm_saved_reader *reader, sbm_saved_node *node)
         if (!sbm_frame_take(frames, &node->pulls[side], sizeof node->pulls[side]) ||
             !isfinite(node->pulls[side]) || signbit(node->pulls[side]))
             return false;
+    if (reader->covariates.terms.values &&
+        !sbm_frame_take(frames, node->values,
+                        reader->covariates.terms.values * sizeof *node->values))
+        return false;
     unsigned weight = 0;
     for (node->share_count = 0; weight < SBM_ONE && node->share_count < header->slots;) {
         sbm_share *share = &node->shares[node->share_count++];

@@ -6,11 +6,13 @@
 #include "fit/law/edge_law.h"
 #include "fit/saved/frames.h"
 #include "input/input.h"
+#include "model/terms.h"
 
 typedef struct sbm_saved_node {
     sbm_id id; /* its text is valid until the next node is read */
     uint32_t degrees[2];
     float pulls[2]; /* only under SBM_LAW_ODDS */
+    sbm_term_value values[SBM_MAX_TERM_COLUMNS];
     unsigned share_count;
     sbm_share shares[SBM_MAX_SLOTS];
 } sbm_saved_node;
@@ -21,6 +23,7 @@ typedef struct sbm_saved_reader {
     sbm_file file;
     sbm_frame_reader frames;
     sbm_edge_law law;
+    sbm_term_law covariates;
     sbm_saved_sides sides; /* zeros in one mode */
     uint64_t model_at, sections_at[SBM_SAVED_SECTIONS], nodes_at;
 

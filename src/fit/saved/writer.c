@@ -85,6 +85,12 @@ static void put_tagged_sections(saver *save)
         put_sides(save);
     if (has_pulls(save->result))
         put_odds(save);
+    const sbm_term_law *covariates = &sbm_law_of(save->result)->covariates;
+    if (covariates->terms.count) {
+        sbm_section_begin(&save->frames, SBM_SECTION_COVARIATES);
+        sbm_frame_put(&save->frames, covariates, sizeof *covariates);
+        sbm_section_end(&save->frames);
+    }
     if (save->result->weights)
         sbm_save_weights(&save->frames, save->result);
 }
@@ -236,11 +242,11 @@ sbm_status sbm_save_counts(sbm_writer *writer, const sbm_fit_result *result,
 }
 
 static void put_node(sbm_frame_writer *frames, const sbm_saved_header *header, sbm_name name,
-                     sbm_fitted_node node)
+                     sbm_fitted_node node, size_t value_bytes)
 {
     const size_t block_bytes = sbm_saved_block_bytes(header);
     sbm_frame_make_room(frames,
-                        5 * sizeof(uint32_t) + name.length +
+                        5 * sizeof(uint32_t) + name.length + value_bytes +
                             header->slots * (block_bytes + sizeof(uint16_t)),
                         SBM_SAVED_FRAME_BYTES);
     const uint64_t key = sbm_name_key(name.text, name.length);
@@ -253,6 +259,8 @@ static void put_node(sbm_frame_writer *frames, const sbm_saved_header *header, s
         sbm_frame_put(frames, &node.degrees[side], sizeof node.degrees[side]);
     for (unsigned side = 0; node.pulls && side <= header->directed; side++)
         sbm_frame_put(frames, &node.pulls[side], sizeof node.pulls[side]);
+    if (value_bytes)
+        sbm_frame_put(frames, node.values, value_bytes);
     for (uint32_t weight = 0; weight < SBM_ONE; weight += node.shares++->weight) {
         sbm_frame_put(frames, &node.shares->block, block_bytes);
         sbm_frame_put(frames, &node.shares->weight, sizeof(uint16_t));
@@ -274,7 +282,7 @@ static sbm_status put_nodes(saver *save, sbm_node_range *range, sbm_names *names
                             "the store has an id of over %d bytes", SBM_MAX_ID_BYTES);
         sbm_fitted_node fitted = sbm_node_range_get(range, node);
         fitted.pulls = pulled ? fitted.pulls : NULL;
-        put_node(&save->frames, &header, name, fitted);
+        put_node(&save->frames, &header, name, fitted, range->value_count * sizeof(sbm_term_value));
     }
     sbm_frame_end(&save->frames);
     return SBM_OK;

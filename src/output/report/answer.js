@@ -69,6 +69,7 @@ function showAnswer() {
     describeFit(),
     describeWeights(),
     twoMode ? describeSides() : describeStructure(),
+    describeCovariates(),
     describeAttributes(),
     describeTrust(),
     sentences(...checks.filter((check) => check.notable && !check.warns)

@@ -32,7 +32,8 @@ function drawTrace() {
     if (index % 2 === 0) chart.svg.prepend(shape("rect", band));
     if (width > 6 * name.length) chart.svg.append(label);
   });
-  const exact = fit.options.hard ? "Minus the description length" : "Exact: the lower bound";
+  const exact = fit.options.hard && !fit.covariates.length
+    ? "Minus the description length" : "Exact: the lower bound";
   const kinds = [
     ["orange hollow", "Sampled: an estimate", fit.trace.filter((row) => !isExact(row))],
     ["blue", exact, fit.trace.filter(isExact)],

@@ -7,6 +7,7 @@ listenForTips();
 listenToToolbar();
 listenToMap();
 followAddress();
+showCovariates();
 showAttributes();
 showCertainty();
 showScores();

@@ -1,0 +1,1 @@
+sources += files('conclude.c', 'search.c', 'steps.c', 'unmask.c')
