@@ -3,12 +3,14 @@ import csv
 import io
 import itertools
 import re
+import shutil
 from collections import Counter
 
 import igraph
 import numpy as np
 import pytest
 
+from tests.support import faults
 from tests.support.information import adjusted_information
 from tests.support.planted import draw
 
@@ -188,3 +190,20 @@ def test_another_fits_descriptions_are_refused(sbm):
     other = cliques_with(sbm, {"x": range(22)}, 11)
     (fit.path / "descriptions.tsv").write_bytes(other.read("descriptions.tsv"))
     assert "descriptions.tsv" in sbm.run("export", "--graphml", fit.path, status=1).stderr
+
+
+@pytest.mark.slow
+def test_a_failed_allocation_fails_the_fit_or_changes_nothing(sbm, unsanitized):
+    store = sbm.ingest((a, b) for a in range(24) for b in range(a // 12 * 12, a))
+    table = write_table(sbm, {
+        "id": range(24), "name": "abcdefghijklmnopqrstuvwx", "half": [1] * 12 + [2] * 12,
+        "size": np.arange(24) / 7,
+    })
+    options = ["-q", "--force", "-k", 2, "--hard", "--holdout", 0.2, "--attributes", table]
+    wanted = sbm.fit(store, *options).read("descriptions.tsv")
+    path = sbm.fresh_path()
+    for outcome in faults.each_fault("allocation", sbm.command("fit", *options, "-o", path, store)):
+        assert outcome.status == (0 if path.exists() else 1)
+        if path.exists():
+            assert (path / "descriptions.tsv").read_bytes() == wanted
+            shutil.rmtree(path)
