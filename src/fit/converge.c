@@ -246,6 +246,7 @@ static sbm_ending estimate(sbm_journal *journal, uint32_t min_blocks)
  * estimate redone. */
 sbm_ending sbm_converge(sbm_journal *journal, uint32_t min_blocks)
 {
+    sbm_journal_begin_phase(journal, SBM_PHASE_ESTIMATE);
     for (;;) {
         const sbm_ending ending = estimate(journal, min_blocks);
         const sbm_finding unused =

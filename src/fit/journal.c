@@ -198,7 +198,7 @@ static sbm_status answer(sbm_journal *journal, const sbm_fit_step *step)
 sbm_finding sbm_journal_step(sbm_journal *journal, sbm_fit_step step)
 {
     if (!step.key)
-        step.key = sbm_hash(journal->options->seed, journal->steps);
+        step.key = sbm_hash(journal->options->seed, journal->draws++);
     if (!sbm_journal_ok(journal) || answer(journal, &step) != SBM_OK)
         return (sbm_finding){.blocks = 1};
     return entry_at(journal, journal->steps++)->finding;

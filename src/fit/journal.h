@@ -34,6 +34,7 @@ typedef struct sbm_journal {
 
     sbm_array entries; /* of sbm_journal_entry */
     size_t steps;      /* taken, or answered from the journal */
+    uint64_t draws;    /* numbers the random keys */
     sbm_array candidates, trace, stages;
     sbm_ruling rulings[SBM_RULES];
     double stage_began;
@@ -49,6 +50,15 @@ static inline bool sbm_journal_ok(const sbm_journal *journal)
 /* After a failure this does nothing, so a sequence of steps needs one check at its end, and a loop
  * one in its condition. */
 sbm_finding sbm_journal_step(sbm_journal *journal, sbm_fit_step step);
+
+typedef enum sbm_phase { SBM_PHASE_RULES = 1, SBM_PHASE_NESTED, SBM_PHASE_ESTIMATE } sbm_phase;
+
+/* The random draws from here on do not depend on how many steps came before. So a fit that names
+ * the model that `auto` would choose goes on as that one does. */
+static inline void sbm_journal_begin_phase(sbm_journal *journal, sbm_phase phase)
+{
+    journal->draws = (uint64_t)phase << 32;
+}
 
 /* Records a score, unless the same model, k and criterion have had a better one. */
 void sbm_journal_note(sbm_journal *journal, sbm_candidate candidate);

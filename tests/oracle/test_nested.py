@@ -89,6 +89,15 @@ def test_small_cliques_stay_apart(sbm, ingest, size):
     assert graph.recovery(fit.labels()) == pytest.approx(1)
 
 
+@pytest.mark.parametrize(
+    "graph", [shapes.clique_ring(300, 8), many_small_blocks(False)], ids=["cliques", "hubs"]
+)
+def test_naming_the_chosen_model_gives_the_same_fit(sbm, ingest, graph):
+    store = ingest(graph)
+    chosen = sbm.fit(store)
+    assert sbm.fit(store, "--model", chosen["model"]).read() == chosen.read()
+
+
 @pytest.mark.parametrize("isolated", [3000, 300_000], ids=["one set", "several"])
 def test_isolated_nodes_have_a_block_among_many(sbm, ingest, isolated):
     linked = shapes.many_communities(np.full(200, 30), 20, 0.2, hubs=True)

@@ -96,12 +96,12 @@ static bool try_bernoulli(sbm_searcher *self, bool explained)
 
 /* A model that is named takes the same steps as one that is chosen, and then goes on. So naming it
  * cannot make its fit worse. */
-void sbm_search_models(sbm_searcher *self, bool explained)
+sbm_model_kind sbm_search_models(sbm_searcher *self, bool explained)
 {
     const sbm_model_kind asked_for = self->journal->options->model;
     const sbm_finding corrected = self->best;
     if (asked_for == SBM_MODEL_DEGREE_CORRECTED)
-        return;
+        return asked_for;
     const bool won = try_bernoulli(self, explained);
     if (asked_for == SBM_MODEL_BERNOULLI) {
         self->best = self->now;
@@ -111,6 +111,7 @@ void sbm_search_models(sbm_searcher *self, bool explained)
         switch_model(self, SBM_MODEL_DEGREE_CORRECTED);
         self->best = corrected;
     }
+    return won ? SBM_MODEL_BERNOULLI : SBM_MODEL_DEGREE_CORRECTED;
 }
 
 void sbm_choose_model(sbm_journal *journal)

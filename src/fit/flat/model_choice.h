@@ -16,8 +16,8 @@ void sbm_search_begin(sbm_searcher *self);
 void sbm_search_correct_degrees(sbm_searcher *self);
 
 /* Follows the search under the first model, with what the options leave open. `explained` says that
- * the core's blocks needed no rounds. */
-void sbm_search_models(sbm_searcher *self, bool explained);
+ * the core's blocks needed no rounds. Returns the model that won, even if the other is named. */
+sbm_model_kind sbm_search_models(sbm_searcher *self, bool explained);
 
 /* For a partition that is given: the model that describes it best, if the options leave it open. */
 void sbm_choose_model(sbm_journal *journal);

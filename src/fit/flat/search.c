@@ -121,19 +121,20 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     if (!suffices && sbm_search_is_outgrown(&self)) {
         sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
         return (sbm_flat_verdict){
-            .kind = SBM_FLAT_OUTGROWN, .model = sbm_first_model(options), .isolated = isolated};
+            .kind = SBM_FLAT_OUTGROWN, .model = SBM_MODEL_DEGREE_CORRECTED, .isolated = isolated};
     }
 
     sbm_rule_on_isolated(&self);
-    sbm_search_models(&self, explained);
+    const sbm_model_kind chosen = sbm_search_models(&self, explained);
     sbm_search_revert(&self);
+    sbm_journal_begin_phase(journal, SBM_PHASE_RULES);
     const double least = self.best.score - journal->rulings[SBM_RULE_ISOLATED].cost;
-    sbm_flat_verdict verdict = {suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES, self.model->kind,
-                                least, large, isolated};
+    sbm_flat_verdict verdict = {suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES, chosen, least,
+                                large, isolated};
 
     /* One block is no evidence that degrees matter, so the nested search must not cut by them. */
     if (self.best.blocks == sbm_search_least(&self))
-        verdict.model = sbm_first_model(options);
+        verdict.model = SBM_MODEL_DEGREE_CORRECTED;
     /* The nested search would only find the same tiers again. */
     if (sbm_rule_on_degrees(&self))
         verdict.kind = SBM_FLAT_SUFFICES;

@@ -11,10 +11,10 @@ typedef struct sbm_flat_verdict {
         SBM_FLAT_COMPETES, /* many smaller ones may do better */
         SBM_FLAT_OUTGROWN  /* there are too many for this search, which stopped early */
     } kind;
-    sbm_model_kind model;
-    double length;     /* the least that it met, before any rule overruled that */
-    bool large;        /* blocks */
-    uint32_t isolated; /* the nodes without edges, if they are too many for chance */
+    sbm_model_kind model; /* to go on with: as `auto` would, even if the Bernoulli model is named */
+    double length;        /* the least that it met, before any rule overruled that */
+    bool large;           /* blocks */
+    uint32_t isolated;    /* the nodes without edges, if they are too many for chance */
 } sbm_flat_verdict;
 
 /* Starts from one block, and leaves the best partition that it finds in the block state, under the

@@ -54,7 +54,7 @@ static sbm_finding take(searcher *self, const sbm_action *action)
 
 static double credited(const searcher *self, sbm_finding found)
 {
-    const bool credit = self->journal->options->model == SBM_MODEL_AUTO &&
+    const bool credit = self->journal->options->model != SBM_MODEL_DEGREE_CORRECTED &&
                         self->settings.model == SBM_MODEL_DEGREE_CORRECTED;
     return found.score - (credit ? found.credit : 0);
 }
@@ -66,8 +66,10 @@ static bool note_trial(searcher *self, sbm_finding found)
     if (found.score >= self->settings.bar)
         return false;
     self->best = found;
-    sbm_journal_note(self->journal, (sbm_candidate){self->settings.model, found.blocks, false,
-                                                    credited(self, found)});
+    const sbm_model_kind asked_for = self->journal->options->model;
+    if (asked_for == SBM_MODEL_AUTO || asked_for == self->settings.model)
+        sbm_journal_note(self->journal, (sbm_candidate){self->settings.model, found.blocks, false,
+                                                        credited(self, found)});
     return true;
 }
 
@@ -130,6 +132,20 @@ static bool try_bernoulli(searcher *self, unsigned total)
     return false;
 }
 
+/* A model that is named takes the same steps as one that is chosen, so its fit is no worse. */
+static void choose_model(searcher *self, unsigned total, double bar)
+{
+    const sbm_model_kind asked_for = self->journal->options->model;
+    const bool named = asked_for == SBM_MODEL_BERNOULLI;
+    if (!named && (asked_for != SBM_MODEL_AUTO || self->best.score >= bar))
+        return;
+    const bool won = self->best.focus == SBM_MODEL_BERNOULLI && try_bernoulli(self, total);
+    if (!won && !named)
+        return;
+    self->settings.model = SBM_MODEL_BERNOULLI;
+    anneal(self, won ? total - 3 * SHARED_ROUNDS : 0, total);
+}
+
 static void estimate(searcher *self)
 {
     sbm_journal *journal = self->journal;
@@ -150,10 +166,8 @@ static bool search(searcher *self, double bar)
     self->sets = (uint32_t)take(self, &sbm_do_nest).sets;
     const unsigned total = count_rounds(self);
     anneal(self, 0, total);
-    const bool choosing = self->journal->options->model == SBM_MODEL_AUTO &&
-                          self->best.score < bar && settings->model == SBM_MODEL_DEGREE_CORRECTED;
-    if (choosing && self->best.focus == SBM_MODEL_BERNOULLI && try_bernoulli(self, total))
-        anneal(self, total - 3 * SHARED_ROUNDS, total);
+    if (settings->model == SBM_MODEL_DEGREE_CORRECTED)
+        choose_model(self, total, bar);
     try_each(self, &sbm_do_join_large);
     if (self->shape->left_nodes)
         try_each(self, &sbm_do_thin_levels);
@@ -179,6 +193,7 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
         return SBM_MODEL_AUTO;
     const bool outgrown = flat.kind == SBM_FLAT_OUTGROWN;
     sbm_journal_stage(journal, "levels", 1);
+    sbm_journal_begin_phase(journal, SBM_PHASE_NESTED);
     const double bar = outgrown ? INFINITY : length_to_beat(journal, flat);
     const sbm_array flat_candidates = journal->candidates;
     journal->candidates = (sbm_array){0};
