@@ -26,9 +26,11 @@ add_project_arguments(
 
 subdir('include')
 subdir('src')
-subdir('tools')
-subdir('docs')
-subdir('examples')
-if get_option('tests').allowed()
-    subdir('tests')
+if get_option('programs')
+    subdir('tools')
+    subdir('docs')
+    subdir('examples')
+    if get_option('tests').allowed()
+        subdir('tests')
+    endif
 endif
