@@ -168,3 +168,26 @@ def test_a_two_mode_map_has_one_side_as_rows_and_the_other_as_columns(sbm, open_
         "No edges", "900 edges: 100% of the pairs, and 1× chance",
         "900 edges: 100% of the pairs, and 2× chance",
     ])
+
+
+def test_pairs_of_blocks_have_their_mean_weights(sbm, open_report):
+    """Every pair is linked, so only the weights, some of them negative, tell the blocks apart."""
+    means = np.array([[9, -3, 2], [-3, 5, -8], [2, -8, 0]])
+    random = np.random.default_rng(1)
+    edges = [
+        (a, b, round(means[a % 3, b % 3] + random.normal(), 2))
+        for a, b in itertools.combinations(range(60), 2)
+    ]
+    source = sbm.fresh_path(".txt")
+    source.write_text("".join(f"{a} {b} {weight}\n" for a, b, weight in edges))
+    fit = sbm.fit(sbm.ingest(source, "--weights", 3), "--flat")
+    labels = fit.labels()
+    page = open_report(fit)
+    rows = page.spreadsheet("#links")
+    assert len(rows) == 3 and page.text("#legend-title") == "Mean weight of an edge"
+    for row in rows:
+        pair = {int(row["Block"]), int(row["With block"])}
+        weights = [w for a, b, w in edges if {labels[str(a)], labels[str(b)]} == pair]
+        assert float(row["Mean weight"]) == pytest.approx(np.mean(weights), 0.005)
+    inside = page.table("#blocks")[0]["Mean weight inside"]
+    assert page.tip_at(0.1, 0.1)[2] == f"Mean weight {inside}"

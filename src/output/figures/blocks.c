@@ -3,8 +3,6 @@
 #include "fit/weights/cells.h"
 #include "output/figures/figures.h"
 
-enum { WEIGHT_DIGITS = 3 };
-
 typedef struct listed_block {
     sbm_json *json;
     sbm_finished_fit *fit;
@@ -76,7 +74,7 @@ static void put_weight(listed_block *block)
     sbm_pack_real(
         block->json,
         sbm_group_mean_weight(block->fit->result->weights, block->tier, block->group, false),
-        WEIGHT_DIGITS);
+        SBM_REPORT_WEIGHT_DIGITS);
 }
 
 static void put_weight_inside(listed_block *block)
@@ -84,7 +82,7 @@ static void put_weight_inside(listed_block *block)
     sbm_pack_real(
         block->json,
         sbm_group_mean_weight(block->fit->result->weights, block->tier, block->group, true),
-        WEIGHT_DIGITS);
+        SBM_REPORT_WEIGHT_DIGITS);
 }
 
 /* Their count, and then each one's number and edges. */

@@ -2,12 +2,14 @@
  *
  * Where they are too many, a level keeps the *near* pairs, whose blocks meet within `reach` levels
  * above it, since those are what a reader sees after opening a block. Of the others it keeps those
- * with `least` edges or more. */
+ * with `least` edges or more. A fit of weights has a second list, of those pairs' mean weights. */
+#include "fit/weights/cells.h"
 #include "base/budget.h"
 #include "output/figures/figures.h"
 
-/* The near pairs leave this many cells for the heaviest of the others. */
-enum { HEAVY_CELLS = SBM_REPORT_CELLS / 8 };
+/* The near pairs leave one part in HEAVY_SHARE of the room for the heaviest of the others. A cell
+ * with a mean weight takes the room of WEIGHTED_SIZE. */
+enum { HEAVY_SHARE = 8, WEIGHTED_SIZE = 4 };
 
 typedef struct level_cells {
     sbm_figures *figures;
@@ -17,7 +19,8 @@ typedef struct level_cells {
 
     /* The groups [first, end) that lie in the current row's ancestor at each height, less 1. */
     sbm_block_id first[SBM_MAX_HEIGHT], end[SBM_MAX_HEIGHT];
-    uint32_t row, column; /* the positions that the next cell's steps start from */
+    uint32_t row, column;      /* the positions that the next cell's steps start from */
+    const double *mean_weight; /* if set, it stands in the place of the edges */
 } level_cells;
 
 static void find_relatives(level_cells *level, sbm_block_id row)
@@ -49,7 +52,10 @@ static void put_cell(level_cells *level, sbm_block_id from, const sbm_link *cell
         level->column = figures->fit->result->directed ? 0 : row;
     }
     sbm_pack_count(figures->json, column - level->column + 1);
-    sbm_pack_count(figures->json, cell->edges);
+    if (level->mean_weight)
+        sbm_pack_real(figures->json, *level->mean_weight, SBM_REPORT_WEIGHT_DIGITS);
+    else
+        sbm_pack_count(figures->json, cell->edges);
     level->column = column;
 }
 
@@ -87,6 +93,25 @@ static void visit_cells(level_cells level)
     if (level.heights > 0)
         (void)sbm_links_visit(level.figures->fit->profile.counts, level.tier, 0,
                               tree->count[level.tier], take_cells, &level);
+}
+
+static void take_weight(void *user, const sbm_weight_cell *cell)
+{
+    level_cells *level = user;
+    const double mean = sbm_mean_weight(level->figures->fit->result->weights, cell->weight,
+                                        (double)cell->marks.edges);
+    level->mean_weight = &mean;
+    (void)take_cells(level, cell->from, &(sbm_link){cell->to, (uint64_t)cell->marks.edges}, 1);
+    level->mean_weight = NULL;
+}
+
+static void write_weights(level_cells level)
+{
+    sbm_pack_open(level.figures->json, "packed_weights");
+    if (level.heights > 0)
+        (void)sbm_weight_cells_visit(level.figures->fit->result->weights, level.tier, take_weight,
+                                     &level);
+    sbm_pack_close(level.figures->json);
 }
 
 static uint64_t cells_at_reach(const level_cells *level)
@@ -136,9 +161,11 @@ static sbm_status choose_cells(sbm_job *job, level_cells *levels, unsigned count
         levels[number].census = census + used;
         visit_cells(levels[number]);
     }
-    uint64_t room = SBM_REPORT_CELLS - HEAVY_CELLS;
+    const uint64_t most =
+        SBM_REPORT_CELLS / (levels->figures->fit->result->weights ? WEIGHTED_SIZE : 1);
+    uint64_t room = most - most / HEAVY_SHARE;
     choose_reaches(levels, count, &room);
-    choose_heavy_cells(levels, count, room + HEAVY_CELLS);
+    choose_heavy_cells(levels, count, room + most / HEAVY_SHARE);
     for (unsigned number = 0; number < count; number++)
         levels[number].census = NULL;
     sbm_free(job, census);
@@ -165,6 +192,8 @@ void sbm_write_cell_figures(sbm_figures *figures)
         sbm_pack_open(json, "packed");
         visit_cells(*level);
         sbm_pack_close(json);
+        if (figures->fit->result->weights)
+            write_weights(*level);
         sbm_json_close(json, '}');
     }
     sbm_json_close(json, ']');

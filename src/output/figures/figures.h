@@ -16,6 +16,8 @@ enum {
     SBM_REPORT_VALUES = 16384,      /* the distinct values in those */
 };
 
+enum { SBM_REPORT_WEIGHT_DIGITS = 3 };
+
 typedef struct sbm_figures {
     sbm_json *json;
     sbm_finished_fit *fit;

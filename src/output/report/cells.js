@@ -2,24 +2,51 @@
 // is { from, to, edges }.
 
 // Row r has the cells from starts[r] up to starts[r + 1]. Undirected rows begin at the diagonal.
-function cellsOf(number) {
-  const cells = fit.cells[number];
-  if (cells.starts) return cells;
-  const packed = new Unpacker(cells.packed);
-  Object.assign(cells, { starts: [0], columns: [], edges: [] });
+function readRows(text, rows, readValue) {
+  const packed = new Unpacker(text);
+  const [starts, columns, values] = [[0], [], []];
   for (let column = 0; !packed.ended;) {
     const step = packed.count();
     if (step === 0) {
-      column = fit.directed ? 0 : cells.starts.length;
-      cells.starts.push(cells.columns.length);
+      column = fit.directed ? 0 : starts.length;
+      starts.push(columns.length);
     } else {
       column += step - 1;
-      cells.columns.push(column);
-      cells.edges.push(packed.count());
+      columns.push(column);
+      values.push(readValue(packed));
     }
   }
-  while (cells.starts.length <= levels[number].listed) cells.starts.push(cells.columns.length);
-  return cells;
+  while (starts.length <= rows) starts.push(columns.length);
+  return { starts, columns, values };
+}
+
+function edgesAt(number) {
+  const level = levels[number];
+  level.edges = level.edges ||
+    readRows(fit.cells[number].packed, level.listed, (packed) => packed.count());
+  return level.edges;
+}
+
+// Null if the rows have no such cell.
+function valueBetween({ starts, columns, values }, from, to) {
+  const turned = !fit.directed && from.position > to.position;
+  const [row, column] = turned ? [to.position, from.position] : [from.position, to.position];
+  for (let low = starts[row], high = starts[row + 1]; low < high;) {
+    const middle = (low + high) >> 1;
+    if (columns[middle] === column) return values[middle];
+    if (columns[middle] < column) low = middle + 1;
+    else high = middle;
+  }
+  return null;
+}
+
+// Null without edges, or if the fit saw none of them.
+function meanWeightOf({ from, to }) {
+  if (from === to) return from.weight_inside;
+  const level = levels[from.level];
+  level.weights = level.weights ||
+    readRows(fit.cells[from.level].packed_weights, level.listed, (packed) => packed.real());
+  return valueBetween(level.weights, from, to);
 }
 
 // Blocks with the same circle have all their links in the page. Null is the whole level.
@@ -31,17 +58,13 @@ function circleOf(block) {
 // Null if the page leaves the pair out, for having fewer than its level's `least`.
 function edgesBetween(from, to) {
   if (from === to) return from.inside;
-  if (!fit.directed && from.position > to.position) return edgesBetween(to, from);
-  const { starts, columns, edges } = cellsOf(from.level);
-  for (let at = starts[from.position]; at < starts[from.position + 1]; at++) {
-    if (columns[at] === to.position) return edges[at];
-  }
-  return circleOf(from) === circleOf(to) ? 0 : null;
+  return valueBetween(edgesAt(from.level), from, to) ||
+    (circleOf(from) === circleOf(to) ? 0 : null);
 }
 
 // Each linked pair of different blocks once, that has one end in each list.
 function linksAmong(rows, columns, number) {
-  const { starts, columns: targets, edges } = cellsOf(number);
+  const { starts, columns: targets, values: edges } = edgesAt(number);
   const { blocks } = levels[number];
   const links = [];
   const collect = (sources, wanted, add) => {

@@ -20,6 +20,7 @@ function showLinks() {
     ...endColumns(from, "from"),
     ...endColumns(to, "to"),
     edges,
+    ...(fit.weight_law ? [numberColumn("Mean weight", meanWeightOf, figure)] : []),
     numberColumn("Pairs linked", densityOf, smallPercent),
     numberColumn("Against chance", overChance, times),
     numberColumn("Edges beyond chance", (link) => link.edges - chanceOf(link)),

@@ -57,6 +57,7 @@ function describeCell(from, to) {
       : link.edges === 0 && (pairsOf(link) ? "No edges" : "No pair of nodes"),
     link.edges > 0 && `${counted(link.edges, "edge")}: ${smallPercent(densityOf(link))} of the ` +
       `pairs, and ${times(overChance(link))} chance`,
+    fit.weight_law && link.edges > 0 && `Mean weight ${figure(meanWeightOf(link))}`,
     estimate && estimate[0] !== null && `The model's ${corrected ? "rate" : "edge probability"}: ` +
       `${figure(estimate[0])} ± ${figure(estimate[1], 2)}`,
     ...marks,

@@ -3,7 +3,7 @@
 const RAMP = [[238, 245, 225], [160, 216, 184], [56, 168, 194], [34, 94, 168], [12, 28, 84]];
 const SHADES = 100;
 
-// Each gives a link a positive `value`.
+// Each gives a link a `value`. The colours span at least a factor of `spread`, or 10.
 const MEASURES = {
   chance: {
     name: "edges against chance", value: overChance, format: times,
@@ -13,7 +13,10 @@ const MEASURES = {
     name: "share of pairs linked", value: densityOf, format: smallPercent,
     note: "100% means that every node of one block links to every node of the other.",
   },
-  edges: { name: "number of edges", value: (link) => link.edges, format: whole, note: "" },
+  edges: { name: "number of edges", value: (link) => link.edges, format: whole },
+  ...(fit.weight_law && {
+    weight: { name: "mean weight of an edge", value: meanWeightOf, format: figure, spread: 1.5 },
+  }),
 };
 
 const PALETTE = Array.from({ length: SHADES + 1 }, (_, shade) => {
@@ -22,38 +25,42 @@ const PALETTE = Array.from({ length: SHADES + 1 }, (_, shade) => {
   return RAMP[step].map((low, i) => Math.round(low + (place - step) * (RAMP[step + 1][i] - low)));
 });
 
-// The colours span at least a factor of 10, but not the cells at either extreme that hold next to
-// none of the edges: a tiny block's value would otherwise wash out all the others.
-function colourRange(links, values) {
-  const PER_DOUBLING = 16;
-  const bins = new Map();
+// The colours leave out the cells at either extreme that hold next to none of the edges: a tiny
+// block's value would otherwise wash out all the others.
+function colourRange(links, positions) {
+  const BINS = 4096;
+  const least = positions.reduce((found, at) => (at < found ? at : found), Infinity);
+  const most = positions.reduce((found, at) => (at > found ? at : found), -Infinity);
+  if (!(most >= least)) return [0, 0];
+  const binOf = (at) => Math.round(BINS * (at - least) / (most - least || 1));
+  const edges = new Float64Array(BINS + 1);
   links.forEach((link, at) => {
-    const bin = Math.floor(PER_DOUBLING * Math.log2(values[at]));
-    if (!bins.has(bin)) bins.set(bin, { value: values[at], edges: 0 });
-    bins.get(bin).edges += link.edges;
+    if (!Number.isNaN(positions[at])) edges[binOf(positions[at])] += link.edges;
   });
-  const rising = [...bins.values()].sort((a, b) => a.value - b.value);
-  const total = sum(rising.map((bin) => bin.edges));
-  const valueAt = (share) => {
-    let below = 0;
-    return total ? rising.find((bin) => (below += bin.edges) >= share * total).value : 1;
-  };
-  return [Math.min(valueAt(0.002), valueAt(0.995) / 10), valueAt(0.995)];
+  return [0.002, 0.995].map((share) => {
+    let rest = share * sum(edges);
+    const bin = edges.findIndex((count) => (rest -= count) <= 0);
+    return positions.find((at) => binOf(at) === bin);
+  });
 }
 
-// Shows the legend, and gives each link its shade.
+// Shows the legend, and gives each link its shade. The scale is logarithmic if it can be.
 function shadeLinks(links, measure) {
-  const values = Float64Array.from(links, measure.value);
-  const [pale, dark] = colourRange(links, values);
-  const marks = [pale, Math.sqrt(pale * dark), dark].map((value) => measure.format(value));
-  if (values.some((value) => value < pale)) marks[0] = `≤${marks[0]}`;
-  if (values.some((value) => value > dark)) marks[2] = `≥${marks[2]}`;
+  const values = Float64Array.from(links, (link) => measure.value(link) ?? NaN);
+  const linear = values.some((value) => value <= 0);
+  const positions = linear ? values : values.map(Math.log);
+  const [low, dark] = colourRange(links, positions);
+  const leastSpan = linear ? Number(low === dark) : Math.log(measure.spread || 10);
+  const pale = Math.min(low, dark - leastSpan);
+  const marks = [pale, (pale + dark) / 2, dark].map((at) =>
+    measure.format(linear ? at : Math.exp(at)));
+  if (positions.some((at) => at < pale)) marks[0] = `≤${marks[0]}`;
+  if (positions.some((at) => at > dark)) marks[2] = `≥${marks[2]}`;
   const stops = RAMP.map((colour) => `rgb(${colour.join()})`).join();
   byId("legend-title").textContent = capitalised(measure.name);
   byId("legend").replaceChildren(
     element("div", { class: "ramp", style: `background: linear-gradient(to right, ${stops})` }),
     element("div", { class: "marks" }, ...marks.map((mark) => element("span", {}, mark))));
-  const scale = SHADES / Math.log(dark / pale);
-  return Uint8Array.from(values.map((value) =>
-    Math.round(clamp(scale * Math.log(value / pale), 0, SHADES))));
+  return Uint8Array.from(positions.map((at) =>
+    Math.round(SHADES * clamp((at - pale) / (dark - pale), 0, 1))));
 }

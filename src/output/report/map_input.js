@@ -116,7 +116,7 @@ function listenToMap() {
   canvas.addEventListener("keyup", (event) => event.key === "Tab" && showCursor());
   byId("map-colour").append(...Object.entries(MEASURES).map(([value, { name }]) =>
     element("option", { value }, name)));
-  byId("map-colour").value = corrected ? "chance" : "density";
+  byId("map-colour").value = (fit.weight_law && "weight") || (corrected ? "chance" : "density");
   for (const id of ["map-colour", "map-order", "map-width"]) {
     byId(id).addEventListener("change", showMap);
   }
