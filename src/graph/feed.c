@@ -128,7 +128,7 @@ size_t sbm_feed_cache_bytes(const sbm_feed *feed)
 
 bool sbm_feed_drop_cache(sbm_feed *feed)
 {
-    if (!feed->arena)
+    if (!feed || !feed->arena)
         return false;
     sbm_free(feed->job, feed->arena);
     feed->arena = NULL;

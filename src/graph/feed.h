@@ -42,7 +42,7 @@ sbm_status sbm_feed_read(sbm_feed *feed, unsigned worker, sbm_piece piece, sbm_r
 /* If there is no cache, starts one of at most `bytes`. Pieces enter it as they are read. */
 void sbm_feed_start_cache(sbm_feed *feed, size_t bytes);
 size_t sbm_feed_cache_bytes(const sbm_feed *feed);
-/* False if there was none. */
+/* False if there was none. Takes NULL. */
 bool sbm_feed_drop_cache(sbm_feed *feed);
 
 #endif

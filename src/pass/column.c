@@ -46,7 +46,7 @@ bool sbm_columns_give_way(sbm_graph *graph, bool even_wanted)
 {
     if (graph->in_pass)
         return false;
-    if (graph->feed && sbm_feed_drop_cache(graph->feed))
+    if (sbm_feed_drop_cache(graph->feed))
         return true;
     sbm_column *column = next_to_spill(graph, false);
     if (!column && even_wanted)

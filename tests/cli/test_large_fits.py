@@ -95,3 +95,12 @@ def complete(module_sbm):
 def test_blocks_that_every_node_would_leave_are_still_returned(sbm, complete, blocks):
     fit = sbm.fit(complete, "-k", blocks)
     assert is_batched(fit) and fit["blocks"] == blocks
+
+
+def test_the_probabilities_are_fitted_when_no_column_fits_in_memory(sbm):
+    nodes, edges = 7_000_000, 1 + draw(communities(2, 0.2), 400, 20, hubs=True).edges
+    source = sbm.folder / "sparse.mtx"
+    head = f"%%MatrixMarket matrix coordinate pattern symmetric\n{nodes} {nodes} {len(edges)}\n"
+    source.write_text(head + "".join(f"{max(edge)} {min(edge)}\n" for edge in edges))
+    options = ("-k", 1, "--hard", "--model", "degree-corrected", "--memory", "32M")
+    assert sbm.fit(sbm.ingest(source), *options)["run"]["peak_memory"] <= 32 << 20
