@@ -151,8 +151,9 @@ static void choose_heavy_cells(level_cells *levels, unsigned count, uint64_t roo
     }
 }
 
-static sbm_status choose_cells(sbm_job *job, level_cells *levels, unsigned count)
+static sbm_status choose_cells(const sbm_finished_fit *fit, level_cells *levels, unsigned count)
 {
+    sbm_job *job = fit->job;
     uint64_t(*census)[SBM_GRADES] =
         sbm_alloc(job, (size_t)count * (count + 1) / 2, sizeof *census, "the report's maps");
     if (!census)
@@ -161,8 +162,7 @@ static sbm_status choose_cells(sbm_job *job, level_cells *levels, unsigned count
         levels[number].census = census + used;
         visit_cells(levels[number]);
     }
-    const uint64_t most =
-        SBM_REPORT_CELLS / (levels->figures->fit->result->weights ? WEIGHTED_SIZE : 1);
+    const uint64_t most = SBM_REPORT_CELLS / (fit->result->weights ? WEIGHTED_SIZE : 1);
     uint64_t room = most - most / HEAVY_SHARE;
     choose_reaches(levels, count, &room);
     choose_heavy_cells(levels, count, room + most / HEAVY_SHARE);
@@ -182,7 +182,7 @@ void sbm_write_cell_figures(sbm_figures *figures)
             (level_cells){.figures = figures,
                           .tier = number + 1,
                           .heights = figures->listing.hierarchy->tree.height - number - 1};
-    if (choose_cells(figures->fit->job, levels, count) != SBM_OK)
+    if (choose_cells(figures->fit, levels, count) != SBM_OK)
         return;
     sbm_json_open(json, "cells", '[');
     for (const level_cells *level = levels; level < levels + count; level++) {
