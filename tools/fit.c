@@ -72,6 +72,7 @@ int main(int argc, char **argv)
     sbm_fit_options options = sbm_fit_defaults();
     const char *output = NULL;
     bool flat = false;
+    options.runs = 1;
     const cli_option own[] = {
         {.heading = "Output"},
         {"output", 'o', "DIR", "where to write the fit", CLI_TEXT(&output)},
@@ -84,8 +85,8 @@ int main(int argc, char **argv)
 
         {.heading = "Model"},
         {"flat", 0, NULL,
-         "one level of blocks, not a hierarchy; -k, --init, --cases, --controls, --covariates and "
-         "--enumerate imply it",
+         "one level of blocks, not a hierarchy; -k, --init TABLE, --cases, --controls, "
+         "--covariates and --enumerate imply it",
          CLI_FLAG(&flat)},
         {"blocks", 'k', "K|MIN:MAX", "the number of blocks, or its range (default: from the data)",
          .parse = parse_blocks, .target = &options},
@@ -110,8 +111,11 @@ int main(int argc, char **argv)
         {.heading = "Search and estimator"},
         {"effort", 0, "N", "search about N times as long, for a better fit",
          CLI_UINT32(&options.effort, 1, SBM_MAX_EFFORT)},
-        {"init", 0, "FILE",
-         "start from a `node block` table (see Reading) or a fit, and skip the search",
+        {"runs", 0, "N", "keep the best of N searches, and say how far they agree",
+         CLI_UINT32(&options.runs, 1, SBM_MAX_RUNS)},
+        {"init", 0, "TABLE|FIT",
+         "take the blocks of a `node block` table (see Reading); or go on from a fit, whose graph "
+         "may have changed, and keep its blocks' numbers",
          CLI_TEXT(&options.init)},
         {"cases", 0, "M|all", "edges drawn per node and pass (default: growing until exact)",
          RESERVOIR(&options.cases)},

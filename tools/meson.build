@@ -32,7 +32,7 @@ ranks_dep = declare_dependency(
     dependencies: dependency('dl'),
 )
 
-summary_dep = declare_dependency(sources: files('summary/attributes.c', 'summary/summary.c'))
+summary_dep = declare_dependency(sources: files('summary/attributes.c', 'summary/succession.c', 'summary/summary.c'))
 
 foreach name : ['ingest', 'info', 'fit', 'sim', 'compare', 'predict', 'export']
     programs += executable(

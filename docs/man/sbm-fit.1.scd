@@ -54,7 +54,7 @@ not change them.
 
 *--flat*
 	Fit one level, under the flat prior, of up to 1,024 blocks unless *-k* says
-	otherwise. *-k*, *--init*, *--cases*, *--controls*, *--covariates* and
+	otherwise. *-k*, *--init* _TABLE_, *--cases*, *--controls*, *--covariates* and
 	*--enumerate* imply it.
 
 *-k*, *--blocks* _K_, *-k* _MIN_:_MAX_
@@ -121,12 +121,23 @@ not change them.
 	Search about _N_ times as long, for a better fit. From 1, the default, to
 	100.
 
-*--init* _FILE_
-	Start from a _node block_ table, or from the directory of a fit, and skip
-	the search. It must give a class, which may be a word, to every node of the
-	store and to no other. The fit is flat, so there may be 4,096 classes at
-	most. To start from a finer fit, make a table of one of its upper levels:
-	see EXAMPLES.
+*--runs* _N_
+	Fit _N_ times from different seeds, up to 100, and keep the run with the
+	shortest description. The first is the fit without this option. With two or
+	more, _memberships.tsv_ gains the column _stability_, and the summary says
+	how far the runs agree at each level.
+
+*--init* _TABLE_
+	Take the blocks of a _node block_ table, and skip the search. It must give a
+	class, which may be a word, to every node of the store and to no other. The
+	fit is flat, so there may be 4,096 classes at most.
+
+*--init* _FIT_
+	Go on from the directory of an earlier fit, whose graph may since have gained
+	and lost nodes and edges. A short search lets blocks appear and vanish; on
+	the same graph it is skipped. The fit is flat if the earlier one was. At
+	each level, a block that goes on keeps its number. That of a vanished block
+	goes to a new one, or else to the last. The summary says what changed.
 
 *--columns* _NODE_,_CLASS_, *--separator*, *--header*, *--no-header*, *--comments*, *--no-comments*, *--skip-missing*, *--literal-ids*
 	Settle how the tables of *--init* and *--attributes* are read: see
@@ -150,7 +161,8 @@ not change them.
 A fit saves its state in the file _DIR_.checkpoint at intervals, and on SIGINT,
 SIGTERM or SIGHUP; if only the outputs are left to write, it finishes instead.
 Only you can read the file. It is removed once _DIR_ is in place. While it exists,
-a new fit into _DIR_ needs *--resume* or *--force*.
+a new fit into _DIR_ needs *--resume* or *--force*. Further *--runs* add
+_DIR_.checkpoint.2 and so on.
 
 *--dry-run*
 	Print the memory, the disk and the time per pass to expect, on standard

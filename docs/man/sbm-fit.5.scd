@@ -9,16 +9,18 @@ sbm-fit - the files of a fit
 *sbm-fit*(1) writes a directory of these files. Level 0 has the finest blocks,
 and each block of a higher level groups some of the level below. The single
 group on top is no level, so a flat fit has one. Each level's blocks count from
-0, the one with the most members first. A block's members are the nodes for
+0, the one with the most members first, unless *--init* _FIT_ kept their numbers. A block's members are the nodes for
 which it, or a block within it, is the likeliest. Where no level is named, it
 is 0.
 
 _memberships.tsv_
 	The header _node_, _block_, _probability_, then a row for every node, with
-	its original id and its likeliest block.
+	its original id and its likeliest block. The probability takes the other
+	nodes' blocks as given. With *--runs*, the column _stability_ follows: the
+	share of the other runs that have the node in the match of its block.
 
 _posterior.tsv_
-	With *--posterior*: the same columns, with a row for every membership that
+	With *--posterior*: the first three columns, with a row for every membership that
 	is not 0, each node's likeliest first.
 
 _hierarchy.tsv_
@@ -185,6 +187,23 @@ Only *run* differs between two fits of one graph with the same options.
 	The *mean* probability of a node's likeliest block, and a *histogram* of it
 	in 20 equal bins from 0 to 1, each with its upper end. Each probability takes
 	the other nodes' blocks as given.
+
+*runs*
+	With *--runs* of 2 or more: their *count*; the index of the *best*, from 0;
+	the *fits*, each with its *seed*, *model*, *blocks*, *levels* and
+	*description_length*; and for each level, the finest first, the best run's
+	mean *agreement* with the others. That has *same_block*, the share of the
+	nodes whose two blocks are matched, and *ami*. Blocks are matched one to one,
+	the largest overlaps first. *sure_nodes* is the mean stability of the nodes
+	with a probability of 0.99 or more, and *histogram* counts the nodes on
+	which 0, 1, 2 and so on of the other runs agree.
+
+*changes*
+	With *--init* _FIT_: *graph_changed*, *new_nodes*, *lost_nodes* and
+	*earlier_edges*. *levels* has an object for each that both fits have: the
+	blocks *kept*, *appeared* and *vanished*; how many of the kept were
+	*renumbered*, to leave no gap; and the *staying_nodes*, which both fits have
+	in the same block.
 
 *diagnostics*
 	The *scope* of the theory, and an object for each of *converged*,

@@ -9,6 +9,7 @@
 #define SBM_MAX_BLOCKS 4096
 #define SBM_DEFAULT_MAX_BLOCKS 1024
 #define SBM_MAX_EFFORT 100
+#define SBM_MAX_RUNS 100
 
 /* Reservoir sizes, beside the numbers from 1 to SBM_MAX_RESERVOIR. */
 #define SBM_RESERVOIR_GROWING 0
@@ -46,8 +47,8 @@ typedef struct sbm_ranks {
 typedef struct sbm_fit_options {
     uint32_t min_blocks, max_blocks; /* both 0: from the data, up to SBM_DEFAULT_MAX_BLOCKS */
     sbm_model_kind model;
-    uint32_t cases, controls;  /* reservoirs of 1s and 0s; if only one is set, the other is ALL */
-    const char *init;          /* a `node block` table to start from, in place of the search */
+    uint32_t cases, controls; /* reservoirs of 1s and 0s; if only one is set, the other is ALL */
+    const char *init; /* a `node block` table in place of the search, or a fit to go on from */
     sbm_input_options reading; /* of that table */
     double holdout;            /* the share of the pairs to hide, and to score the fit on */
     unsigned effort;           /* 1 by default; the search takes about this many times as long */
@@ -57,8 +58,9 @@ typedef struct sbm_fit_options {
     bool enumerate; /* for a tiny graph, the exact likelihood and posterior too */
 
     bool force, resume, dry_run;
-    /* A hierarchy of any number of blocks. False by default. A range of blocks, a reservoir, `init`
-     * and `enumerate` all mean a flat fit, whatever this says. */
+    /* A hierarchy of any number of blocks. False by default. A range of blocks, a reservoir,
+     * `enumerate`, and for `init` a table or a flat fit, all mean a flat fit, whatever this says.
+     */
     bool nested;
     double checkpoint_seconds; /* between checkpoints */
     const sbm_ranks *ranks;    /* NULL on one machine */
@@ -72,6 +74,8 @@ typedef struct sbm_fit_options {
     const char *covariates;
 
     sbm_weight_law_kind weight_law;
+
+    unsigned runs; /* fit this many times, and keep the shortest; 0 is the same as 1 */
 } sbm_fit_options;
 
 SBM_API sbm_fit_options sbm_fit_defaults(void);
@@ -150,6 +154,44 @@ typedef struct sbm_check {
     bool warns;   /* and as a failure, which a condition of theorems that miss the fit is not */
 } sbm_check;
 
+/* One level's blocks, beside those of the fit that `init` names. */
+typedef struct sbm_level_change {
+    uint32_t kept, appeared, vanished;
+    uint32_t renumbered;    /* of those kept: they had the last numbers, and took vanished ones' */
+    uint32_t staying_nodes; /* of the nodes that both fits have, those in the same block */
+} sbm_level_change;
+
+typedef struct sbm_changes {
+    bool changed; /* the graph has; otherwise the search was skipped */
+    uint32_t new_nodes, lost_nodes;
+    uint64_t earlier_edges;
+    unsigned levels; /* that both fits have */
+    const sbm_level_change *level;
+} sbm_changes;
+
+typedef struct sbm_run_summary {
+    uint64_t seed;
+    sbm_model_kind model;
+    uint32_t blocks;
+    unsigned levels;
+    double description_length;
+} sbm_run_summary;
+
+/* Of the best run with another, on average. */
+typedef struct sbm_level_agreement {
+    double same_block; /* the share of the nodes whose two blocks are matched */
+    double ami;
+} sbm_level_agreement;
+
+typedef struct sbm_runs_summary {
+    unsigned count, best; /* which counts from 0 */
+    const sbm_run_summary *run;
+    unsigned levels;
+    const sbm_level_agreement *level;
+    double sure_nodes; /* the mean stability of those with a probability of 0.99 or more, or NaN */
+    const uint32_t *histogram; /* the nodes by the other runs that agree, from 0 to count − 1 */
+} sbm_runs_summary;
+
 /* The figures are those of fit.json. After a dry run, only the graph's and `forecast` are set. */
 typedef struct sbm_fit_summary {
     uint32_t nodes;
@@ -160,11 +202,11 @@ typedef struct sbm_fit_summary {
     sbm_model_kind model;
     uint32_t blocks; /* of the finest level */
     /* These three are NULL in a nested fit of over SBM_DEFAULT_MAX_BLOCKS: see sbm_fit_blocks. */
-    const sbm_block_summary *block; /* the largest first */
+    const sbm_block_summary *block; /* by number */
     const double *proportions;      /* k */
     const double *connectivity;     /* k×k, source by row; NaN where no pair informs it */
     double lower_bound, icl, description_length;
-    double certainty; /* the mean probability of a node's likeliest block */
+    double certainty; /* the mean probability of a node's likeliest block, given the others' */
     uint32_t passes;
     bool converged;
     double holdout_auc, holdout_log_loss;      /* NaN without `holdout` */
@@ -185,13 +227,16 @@ typedef struct sbm_fit_summary {
     bool weights_left_out;          /* by sbm_ingest or by the fit */
     const sbm_effect *effects;      /* of the covariates, in their order */
     size_t effect_count;
+
+    const sbm_changes *changes;   /* NULL unless `init` names a fit */
+    const sbm_runs_summary *runs; /* NULL for a single run */
 } sbm_fit_summary;
 
 /* Valid until the fit is closed. */
 SBM_API const sbm_fit_summary *sbm_fit_summarise(const sbm_fit *fit);
 
 /* Copies `count` blocks of a level, from number `first` on. Level 0 is the finest, and each level
- * counts from 0, the largest first. Their `parent`s are the hierarchy. */
+ * counts from 0, the largest first unless `init` names a fit. Their `parent`s are the hierarchy. */
 SBM_API sbm_status sbm_fit_blocks(sbm_fit *fit, unsigned level, uint32_t first, uint32_t count,
                                   sbm_block_summary *blocks, sbm_error *error);
 
@@ -216,6 +261,8 @@ typedef struct sbm_visited_node {
     size_t id_length;
     const sbm_membership *memberships; /* those that are not 0, the likeliest first */
     unsigned membership_count;
+    /* The share of the other runs that have it in the match of its block. NaN for a single run. */
+    double stability;
 } sbm_visited_node;
 
 /* Returns false to end the visit early, which is no failure. */

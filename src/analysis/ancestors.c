@@ -22,18 +22,28 @@ sbm_status sbm_require_level(sbm_job *job, const char *directory, uint32_t level
                     directory, level, levels - 1);
 }
 
-static sbm_status measure_table(const sbm_ancestors *ancestors, uint32_t *levels, uint64_t *bytes)
+/* Also sets the path. */
+static sbm_status measure_table(sbm_ancestors *ancestors, const char *directory, uint32_t *levels,
+                                uint64_t *bytes)
 {
+    *levels = 1;
+    SBM_TRY(sbm_path_join(ancestors->job, ancestors->path, directory, SBM_HIERARCHY_NAME));
+    if (access(ancestors->path, F_OK) != 0)
+        return SBM_OK;
     char header[HEADER_BYTES] = "";
     sbm_file file;
     SBM_TRY(sbm_file_open(ancestors->job, ancestors->path, O_RDONLY, &file));
     if (sbm_file_size(&file, bytes) == SBM_OK)
         (void)sbm_file_read(&file, 0, header, SBM_MIN(*bytes, sizeof header - 1));
     (void)sbm_file_close(&file);
-    *levels = 1;
     for (const char *at = header; *at && *at != '\n'; at++)
         *levels += *at == '\t';
     return sbm_job_status(ancestors->job);
+}
+
+sbm_status sbm_count_levels(sbm_job *job, const char *directory, uint32_t *levels)
+{
+    return measure_table(&(sbm_ancestors){.job = job}, directory, levels, &(uint64_t){0});
 }
 
 static sbm_status refuse_table(const sbm_ancestors *ancestors)
@@ -64,9 +74,7 @@ sbm_status sbm_ancestors_open(sbm_job *job, const char *directory, uint32_t leve
         return SBM_OK;
     uint32_t levels = 1;
     uint64_t bytes = 0;
-    SBM_TRY(sbm_path_join(job, ancestors->path, directory, SBM_HIERARCHY_NAME));
-    if (access(ancestors->path, F_OK) == 0)
-        SBM_TRY(measure_table(ancestors, &levels, &bytes));
+    SBM_TRY(measure_table(ancestors, directory, &levels, &bytes));
     SBM_TRY(sbm_require_level(job, directory, level, levels));
 
     const uint64_t most_rows = bytes / LEAST_ROW_BYTES + 1;

@@ -15,6 +15,9 @@ typedef struct sbm_ancestors {
 /* Fails, naming the levels that there are, unless `level` is one of a fit's `levels`. */
 sbm_status sbm_require_level(sbm_job *job, const char *directory, uint32_t level, uint32_t levels);
 
+/* Of the fit in a directory. */
+sbm_status sbm_count_levels(sbm_job *job, const char *directory, uint32_t *levels);
+
 /* Level 0 needs no file, and a fit without the file has no other. Close `numbers` even after a
  * failure. */
 sbm_status sbm_ancestors_open(sbm_job *job, const char *directory, uint32_t level,

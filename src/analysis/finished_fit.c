@@ -21,7 +21,8 @@ static sbm_status walk_range(const sbm_finished_fit *fit, sbm_node_range *range,
                                           shares[count].weight};
         sbm_name name;
         SBM_TRY(sbm_names_next(fit->names, &name));
-        if (!step(user, name, numbered, count))
+        if (!step(user, name, numbered, count,
+                  fit->stability ? sbm_stability_of(fit->stability, node) : NAN))
             break;
     }
     return sbm_job_status(fit->job);

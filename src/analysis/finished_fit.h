@@ -8,6 +8,7 @@
 #include "analysis/enumerate.h"
 #include "analysis/holdout.h"
 #include "analysis/profile.h"
+#include "analysis/succession/stability.h"
 #include "store/names.h"
 
 typedef enum sbm_check_kind {
@@ -33,6 +34,8 @@ typedef struct sbm_finished_fit {
     sbm_fit_result *result;
     sbm_holdout_scores holdout;   /* if options->holdout */
     sbm_enumeration *enumeration; /* or NULL */
+    const sbm_changes *changes;   /* or NULL */
+    sbm_stability *stability;     /* NULL for a single run */
     double started, fitted;       /* by sbm_seconds */
 
     sbm_profile profile;
@@ -43,8 +46,10 @@ typedef struct sbm_finished_fit {
     char scope[512];
 } sbm_finished_fit;
 
-/* A node's id, and its likeliest memberships that are not 0. Returns false to end the walk. */
-typedef bool sbm_node_step(void *user, sbm_name name, const sbm_share *shares, unsigned count);
+/* A node's id, its likeliest memberships that are not 0, and its stability or NaN. Returns false to
+ * end the walk. */
+typedef bool sbm_node_step(void *user, sbm_name name, const sbm_share *shares, unsigned count,
+                           double stability);
 
 /* Takes the step for each node, in order, with up to `slots` of its memberships. */
 sbm_status sbm_walk_nodes(const sbm_finished_fit *fit, unsigned slots, sbm_node_step *step,

@@ -8,7 +8,9 @@
 #include "analysis/attributes/terms.h"
 #include "analysis/describe/saved.h"
 #include "analysis/start.h"
+#include "analysis/succession/earlier_fit.h"
 #include "api/needs.h"
+#include "api/runs.h"
 #include "base/budget.h"
 #include "base/random.h"
 #include "base/staging.h"
@@ -30,6 +32,8 @@ struct sbm_fit {
     sbm_staging *staging;      /* NULL unless this process writes the outputs */
     sbm_start *start;
     sbm_table_terms *terms;
+    sbm_earlier_fit *earlier;
+    sbm_stability stability;
     sbm_holdout *holdout;
     char checkpoint[PATH_MAX + sizeof CHECKPOINT_SUFFIX];
     char parent[PATH_MAX + sizeof CHECKPOINT_SUFFIX]; /* the directory that holds the output */
@@ -45,8 +49,9 @@ static const sbm_output_kind fit_directory = {
 
 static bool needs_one_level(const sbm_fit_options *options)
 {
-    return options->max_blocks || options->cases || options->controls || options->init ||
-           options->enumerate || options->covariates;
+    return options->max_blocks || options->cases || options->controls ||
+           (options->init && !sbm_is_fit(options->init)) || options->enumerate ||
+           options->covariates;
 }
 
 static sbm_status check_covariates(sbm_fit *fit, sbm_terms *terms)
@@ -78,6 +83,9 @@ static sbm_status check_options(sbm_fit *fit)
         return sbm_fail(&fit->job, SBM_ERROR_USAGE,
                         "--holdout must be a fraction below 1, such as 0.1, not %g",
                         options->holdout);
+    if (options->runs > SBM_MAX_RUNS)
+        return sbm_fail(&fit->job, SBM_ERROR_USAGE, "--runs must be from 1 to %d, not %u",
+                        SBM_MAX_RUNS, options->runs);
     if (options->resume && !fit->finished.output_path)
         return sbm_fail(&fit->job, SBM_ERROR_USAGE,
                         "--resume needs the output (-o), beside which the checkpoint lies");
@@ -118,18 +126,31 @@ static sbm_status name_checkpoint(sbm_fit *fit, const char *output)
 }
 
 /* A claim refuses a file that is not ours, and clears what a run killed while saving left. */
-static sbm_status protect_checkpoint(sbm_fit *fit)
+static sbm_status protect_checkpoint(sbm_fit *fit, unsigned run)
 {
+    char path[sizeof fit->checkpoint + SBM_RUN_SUFFIX_BYTES];
+    sbm_name_run_checkpoint(fit->checkpoint, run, path, sizeof path);
     static const sbm_output_kind kind = {.noun = "checkpoint", .signature = SBM_CHECKPOINT_MAGIC};
     sbm_staging *claim = NULL;
-    SBM_TRY(sbm_staging_claim(&fit->job, fit->checkpoint, &kind, true, &claim));
+    SBM_TRY(sbm_staging_claim(&fit->job, path, &kind, true, &claim));
     sbm_staging_release(claim);
-    if (access(fit->checkpoint, F_OK) != 0 || fit->options.resume || fit->options.force)
+    if (run > 0 && fit->options.force && !fit->options.resume)
+        (void)unlink(path); /* or an interruption before this run could lead back to it */
+    if (access(path, F_OK) != 0 || fit->options.resume || fit->options.force)
         return SBM_OK;
     return sbm_fail(&fit->job, SBM_ERROR_SYSTEM,
                     "%s holds an unfinished fit; use --resume to go on with it, or --force to "
                     "start again",
-                    fit->checkpoint);
+                    path);
+}
+
+static void remove_checkpoints(const sbm_fit *fit)
+{
+    char path[sizeof fit->checkpoint + SBM_RUN_SUFFIX_BYTES];
+    for (unsigned run = 0; run < sbm_count_runs(&fit->options); run++) {
+        sbm_name_run_checkpoint(fit->checkpoint, run, path, sizeof path);
+        (void)unlink(path);
+    }
 }
 
 /* Claims the output, if this process writes it, and settles where temporary files go. */
@@ -141,7 +162,8 @@ static sbm_status find_places(sbm_fit *fit)
         SBM_TRY(name_checkpoint(fit, output));
     if (output && sbm_ranks_first(fit->options.ranks) && !fit->options.dry_run) {
         SBM_TRY(sbm_staging_claim(job, output, &fit_directory, fit->options.force, &fit->staging));
-        SBM_TRY(protect_checkpoint(fit));
+        for (unsigned run = 0; run < sbm_count_runs(&fit->options); run++)
+            SBM_TRY(protect_checkpoint(fit, run));
     }
     /* Another rank's machine may not have the output's directory. */
     if (!job->runtime.temp_dir && output && access(fit->parent, W_OK) == 0)
@@ -179,7 +201,10 @@ static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
         SBM_TRY(sbm_terms_open(finished->attributes, fit->options.covariates, &fit->terms));
         request.covariates = &fit->terms->covariates;
     }
-    if (fit->options.init) {
+    if (fit->earlier) {
+        sbm_earlier_fit_attach(fit->earlier, &request);
+        finished->changes = &fit->earlier->changes;
+    } else if (fit->options.init) {
         SBM_TRY(sbm_start_open(job, finished->store, fit->options.init, &fit->options.reading,
                                &fit->start));
         sbm_start_attach(fit->start, &request);
@@ -188,7 +213,8 @@ static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
         SBM_TRY(sbm_holdout_split(job, finished->store, &fit->options, &fit->holdout));
         request.store = sbm_holdout_store(fit->holdout);
     }
-    SBM_TRY(sbm_fit_run(job, &request, &finished->result));
+    SBM_TRY(sbm_fit_runs(job, &request, &finished->result, &fit->stability));
+    finished->stability = fit->stability.summary.count ? &fit->stability : NULL;
     /* No checkpoint can be made from here on, and little is left to do, so a request to stop is
      * met by finishing. Enumeration is the exception: it is long, and its fit is quick. */
     if (finished->output_path && !fit->options.enumerate)
@@ -249,6 +275,8 @@ static sbm_status summarise(sbm_fit *fit)
     summary->effect_count = result->effect_count;
     summary->checks = finished->checks;
     summary->check_count = SBM_CHECKS;
+    summary->changes = finished->changes;
+    summary->runs = finished->stability ? &finished->stability->summary : NULL;
     summary->scope = finished->scope;
     return sbm_job_status(&fit->job);
 }
@@ -278,7 +306,7 @@ static sbm_status write_outputs(sbm_fit *fit)
     /* Last, so that its time and peak memory cover the others. */
     SBM_TRY(write_file(fit, SBM_FIT_JSON_NAME, sbm_write_fit_json));
     SBM_TRY(sbm_staging_commit(fit->staging));
-    (void)unlink(fit->checkpoint);
+    remove_checkpoints(fit);
     return SBM_OK;
 }
 
@@ -301,10 +329,13 @@ static sbm_status run(sbm_fit *fit)
     SBM_TRY(find_places(fit));
     /* Opening verifies the ids, and damage is better found before the fit than after. */
     SBM_TRY(sbm_names_open(finished->store, &finished->names));
+    if (fit->options.init && sbm_is_fit(fit->options.init))
+        SBM_TRY(sbm_earlier_fit_open(job, finished->store, &fit->options, &fit->earlier));
 
     const sbm_fit_request request = {.options = &fit->options,
                                      .store = finished->store,
                                      .covariates = fit->options.covariates ? &spelt : NULL,
+                                     .whole = sbm_store_shape(finished->store),
                                      .checkpoint = finished->output_path ? fit->checkpoint : NULL};
     SBM_TRY(forecast(fit, &request));
     if (fit->options.dry_run)
@@ -361,6 +392,8 @@ void sbm_fit_close(sbm_fit *fit)
         sbm_fit_free(finished->result);
     sbm_holdout_free(fit->holdout);
     sbm_free(job, fit->terms);
+    sbm_earlier_fit_close(fit->earlier);
+    sbm_stability_close(&fit->stability);
     sbm_attributes_close(finished->attributes);
     sbm_names_close(finished->names);
     sbm_store_close(finished->store);
@@ -417,13 +450,15 @@ typedef struct visit {
     void *user;
 } visit;
 
-static bool visit_node(void *user, sbm_name name, const sbm_share *shares, unsigned count)
+static bool visit_node(void *user, sbm_name name, const sbm_share *shares, unsigned count,
+                       double stability)
 {
     const visit *v = user;
     sbm_membership memberships[SBM_MAX_SLOTS];
     for (unsigned i = 0; i < count; i++)
         memberships[i] = (sbm_membership){shares[i].block, (double)shares[i].weight / SBM_ONE};
-    return v->visitor(v->user, &(sbm_visited_node){name.text, name.length, memberships, count});
+    return v->visitor(v->user,
+                      &(sbm_visited_node){name.text, name.length, memberships, count, stability});
 }
 
 sbm_status sbm_fit_visit(sbm_fit *fit, sbm_node_visitor *visitor, void *user, sbm_error *error)

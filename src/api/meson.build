@@ -4,5 +4,6 @@ sources += files(
     'fit.c',
     'needs.c',
     'predict.c',
+    'runs.c',
     'simulate.c',
 )

@@ -50,8 +50,11 @@ sbm_status sbm_forecast_needs(sbm_job *job, const sbm_fit_request *request, uint
     const sbm_shape *shape = sbm_store_shape(request->store);
     sbm_fit_forecast fit;
     SBM_TRY(sbm_fit_predict_cost(job, request, options->dry_run, &fit));
-    needs->output_bytes = output_bytes(request, id_bytes) + fit.checkpoint_bytes;
+    needs->output_bytes =
+        output_bytes(request, id_bytes) + SBM_MAX(options->runs, 1) * fit.checkpoint_bytes;
     needs->temporary_bytes = fit.spill_bytes;
+    needs->temporary_bytes +=
+        options->runs > 1 ? (uint64_t)options->runs * shape->nodes * sizeof(sbm_block_id) : 0;
     if (options->holdout > 0)
         needs->temporary_bytes += sbm_store_estimate_bytes(shape->nodes, shape->edges);
 

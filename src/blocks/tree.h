@@ -50,6 +50,14 @@ static inline sbm_block_id sbm_tree_parent(const sbm_tree *tree, unsigned tier, 
     return word.before + sbm_count_bits(word.firsts << (31 - child % 32)) - 1;
 }
 
+/* The group of `tier` that a place lies in. */
+static inline sbm_block_id sbm_tree_ancestor(const sbm_tree *tree, unsigned tier, uint32_t place)
+{
+    for (unsigned below = 0; below < tier; below++)
+        place = sbm_tree_parent(tree, below, place);
+    return place;
+}
+
 /* For a group of `tier`, from 1 up. One past the last group gives one past the last child. */
 uint32_t sbm_tree_first_child(const sbm_tree *tree, unsigned tier, sbm_block_id group);
 uint32_t sbm_tree_first_place(const sbm_tree *tree, unsigned tier, sbm_block_id group);

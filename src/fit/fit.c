@@ -1,9 +1,9 @@
 #include "fit/fit.h"
 
-#include "base/random.h"
 #include "fit/checkpoint.h"
 #include "fit/converge.h"
 #include "fit/covariates/search.h"
+#include "fit/flat/adopt.h"
 #include "fit/flat/memory.h"
 #include "fit/flat/model_choice.h"
 #include "fit/nested/levels.h"
@@ -39,6 +39,12 @@ static sbm_status check_options(sbm_job *job, const sbm_fit_options *options)
     return check_reservoir(job, "--controls", options->controls);
 }
 
+/* A start that is no earlier fit's, or whose graph is the same, is taken as it is. */
+static bool skips_search(const sbm_fit_request *request)
+{
+    return request->start && !(request->earlier && request->earlier->changed);
+}
+
 sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
                                   sbm_fit_options *options)
 {
@@ -51,37 +57,22 @@ sbm_status sbm_fit_settle_options(sbm_job *job, const sbm_fit_request *request,
         return sbm_fail(job, SBM_ERROR_USAGE,
                         "cannot make %u blocks of %u nodes; use -k %u or fewer",
                         options->min_blocks, nodes, nodes);
-    if (request->start && options->max_blocks &&
+    if (skips_search(request) && options->max_blocks &&
         (request->start_blocks < options->min_blocks ||
          request->start_blocks > SBM_MAX(options->max_blocks, fewest)))
         return sbm_fail(job, SBM_ERROR_USAGE,
                         "the table for --init has %u blocks, which is not what -k asks for; leave "
                         "out -k, or change it",
                         request->start_blocks);
-    if (request->start)
+    if (skips_search(request))
         options->min_blocks = options->max_blocks = request->start_blocks;
     if (!options->max_blocks)
-        options->max_blocks = options->nested ? SBM_FIRST_STAGE_BLOCKS : SBM_DEFAULT_MAX_BLOCKS;
+        options->max_blocks = options->nested
+                                  ? SBM_FIRST_STAGE_BLOCKS
+                                  : SBM_MAX(SBM_DEFAULT_MAX_BLOCKS, request->start_blocks);
 
     options->min_blocks = SBM_MAX(options->min_blocks, fewest);
     options->max_blocks = SBM_MIN(SBM_MAX(options->max_blocks, fewest), nodes);
-    return SBM_OK;
-}
-
-static sbm_status read_start(sbm_journal *journal, const sbm_fit_request *request)
-{
-    enum { STEP = 4096 };
-    sbm_labelling *labelling = &journal->state->labelling;
-    const uint32_t nodes = labelling->graph->shape.nodes;
-    for (uint64_t first = 0; first < nodes; first += STEP) {
-        uint16_t blocks[STEP];
-        const uint32_t count = SBM_MIN(STEP, nodes - first);
-        SBM_TRY(request->start(request->start_user, first, count, blocks));
-        SBM_TRY(sbm_column_write(&labelling->labels, first, count, blocks));
-        journal->start_hash =
-            XXH3_64bits_withSeed(blocks, count * sizeof *blocks, journal->start_hash);
-    }
-    sbm_labelling_rewritten(labelling, request->start_blocks);
     return SBM_OK;
 }
 
@@ -89,7 +80,8 @@ static sbm_status check_memory(sbm_job *job, const sbm_fit_request *request,
                                const sbm_fit_options *options)
 {
     const sbm_shape shape = sbm_fitted_shape(request->store, options);
-    const sbm_flat_needs needs = sbm_flat_needs_of(job, &shape, options->ranks, !request->start);
+    const sbm_flat_needs needs =
+        sbm_flat_needs_of(job, &shape, options->ranks, !skips_search(request));
     job->enough = sbm_flat_least_cap(&needs, options->max_blocks);
     return sbm_flat_require_memory(job, &needs, options->min_blocks, options->max_blocks);
 }
@@ -103,6 +95,7 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
     SBM_TRY(sbm_graph_open(job, request->store, options->ranks, &state->graph));
     *journal = (sbm_journal){.state = &state->block_state,
                              .options = options,
+                             .request = request,
                              .checkpoint = request->checkpoint,
                              .saved_at = sbm_seconds(),
                              .stage_began = sbm_seconds()};
@@ -111,8 +104,10 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
         SBM_TRY(sbm_start_weighting(&state->graph, options->weight_law, &state->weighting));
     SBM_TRY(sbm_block_state_open(&state->graph, sbm_first_model(options), 1 - options->holdout,
                                  &state->block_state));
-    if (request->start)
-        SBM_TRY(read_start(journal, request));
+    if (skips_search(request))
+        SBM_TRY(sbm_adopt_labels(&state->block_state.labelling, request, &journal->start_hash));
+    if (request->earlier)
+        journal->start_hash = request->earlier->hash;
     state->block_state.covariates = request->covariates;
     if (request->covariates)
         journal->start_hash = sbm_hash(journal->start_hash, request->covariates->hash);
@@ -159,12 +154,14 @@ static sbm_status fit(sbm_job *job, const sbm_fit_request *request, sbm_fit_stat
     sbm_journal *journal = &state->journal;
     SBM_TRY(open_state(job, request, state));
     if (request->covariates)
-        return fit_covariates(state, request->start != NULL);
+        return fit_covariates(state, skips_search(request));
     sbm_model_kind nested = SBM_MODEL_AUTO; /* the hierarchy's, if the work sets leave one */
-    if (request->start)
+    if (skips_search(request))
         (void)sbm_choose_weight_law(journal);
-    if (request->start)
+    if (skips_search(request))
         sbm_choose_model(journal);
+    else if (request->earlier && request->earlier->nested && !request->earlier->distant)
+        nested = sbm_continue_nested(journal);
     else if (options->nested)
         nested = sbm_search_nested(journal, sbm_search(journal));
     else
@@ -190,6 +187,9 @@ sbm_status sbm_fit_run(sbm_job *job, const sbm_fit_request *request, sbm_fit_res
         return SBM_ERROR_MEMORY;
     state->job = job;
     state->result.state = state;
+    const sbm_shape *whole = request->whole ? request->whole : sbm_store_shape(request->store);
+    state->result.origin =
+        (sbm_saved_origin){whole->identity, whole->edges, request->options->nested};
     const sbm_status status = fit(job, request, state);
     if (status == SBM_OK)
         *result = &state->result;

@@ -4,15 +4,22 @@
 
 #include "blocks/links.h"
 #include "estimate/soft_figures.h"
+#include "fit/earlier.h"
 #include "fit/hierarchy.h"
+#include "fit/saved/format.h"
 #include "model/model.h"
 #include "sbm/fit.h"
 #include "store/store.h"
 
 #define SBM_CHECKPOINT_MAGIC "sbm checkpoint\n"
 
-/* Gives the starting blocks of the nodes from `first` on. Each node is asked for once, in order. */
+/* Gives the starting blocks of the nodes from `first` on. The nodes are asked for in order. */
 typedef sbm_status sbm_start_reader(void *user, uint32_t first, uint32_t count, uint16_t *blocks);
+
+struct sbm_fit_result;
+
+/* Changes the numbers of a result's hierarchy, before anything else goes by them. */
+typedef sbm_status sbm_renumberer(void *user, const struct sbm_fit_result *result);
 
 typedef struct sbm_fit_request {
     const sbm_fit_options *options; /* `holdout` scales the pair counts; `init` is not read */
@@ -22,6 +29,11 @@ typedef struct sbm_fit_request {
     void *start_user;
     uint32_t start_blocks;
     const struct sbm_covariates *covariates; /* or NULL; a forecast reads only their `terms` */
+    /* If it is set and its graph has changed, the search goes on from `start` or its hierarchy. */
+    const sbm_earlier *earlier;
+    sbm_renumberer *renumber; /* or NULL; it is given `start_user` */
+    const sbm_shape *whole;   /* with the hidden edges; NULL if that is the store's */
+    bool keep_checkpoint;     /* leave one of the finished fit */
 } sbm_fit_request;
 
 /* One estimator pass. The objective is the bound if the pass was exact, and otherwise only an
@@ -77,6 +89,8 @@ typedef struct sbm_fit_result {
     uint32_t left_nodes, left_blocks;
     bool directed;
     double visible; /* the share of the pairs that is not held out */
+
+    sbm_saved_origin origin;
 
     const sbm_model *model;
     const struct sbm_weighting *weighting; /* NULL if no weights were fitted */

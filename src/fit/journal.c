@@ -144,6 +144,8 @@ sbm_status sbm_journal_finish(sbm_journal *journal)
     SBM_TRY(check_ranks(journal, true));
     if (!journal->checkpoint)
         return SBM_OK;
+    if (journal->request && journal->request->keep_checkpoint)
+        return save_if_due(journal, 0);
     return save_if_due(journal,
                        SBM_MIN(journal->options->checkpoint_seconds, WORTH_SAVING_SECONDS));
 }

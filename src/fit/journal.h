@@ -27,6 +27,8 @@ typedef struct sbm_journal_entry {
 typedef struct sbm_journal {
     sbm_block_state *state;
     const sbm_fit_options *options;
+    /* Only while the fit runs, and NULL for one that is a step of another. */
+    const sbm_fit_request *request;
     const sbm_fit_options *given; /* the user's, if a part of the fit has changed those */
     const char *checkpoint;       /* NULL for a fit that is one step of another */
     uint64_t start_hash;          /* of the starting labels and the covariates, if any were given */

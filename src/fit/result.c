@@ -119,6 +119,9 @@ static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
     result->bytes_exchanged = state->graph.bytes_exchanged;
     sbm_graph_end_passes(&state->graph);
     SBM_TRY(sbm_hierarchy_open(state->job, result, tree, &state->hierarchy));
+    const sbm_fit_request *request = journal->request;
+    if (request && request->renumber)
+        SBM_TRY(request->renumber(request->start_user, result));
     if (result->connectivity)
         number_parameters(state);
 
@@ -209,6 +212,15 @@ static sbm_status keep_member_links(sbm_fit_state *state, const sbm_block_id *le
     return sbm_job_status(state->job);
 }
 
+static sbm_status find_levels(sbm_fit_state *state, sbm_levels *levels)
+{
+    const sbm_labelling *labelling = &state->block_state.labelling;
+    const sbm_earlier *earlier = state->journal.request->earlier;
+    if (earlier && earlier->lineage && !earlier->distant)
+        SBM_TRY(sbm_inherit_levels(labelling, earlier, levels));
+    return sbm_find_levels(&labelling->totals, &state->options, levels);
+}
+
 sbm_status sbm_fit_conclude(sbm_fit_state *state)
 {
     sbm_fit_result *result = &state->result;
@@ -219,7 +231,7 @@ sbm_status sbm_fit_conclude(sbm_fit_state *state)
     SBM_TRY(sbm_labelling_exact_length(labelling, &result->description_length));
     /* Unused blocks would join the last group, which is on one side. */
     if (options->nested && (!result->left_blocks || labelling->blocks == result->blocks))
-        SBM_TRY(sbm_find_levels(&labelling->totals, options, &levels));
+        SBM_TRY(find_levels(state, &levels));
     sbm_note_pruning(&state->journal, result->blocks, levels.forgone);
     result->at_block_limit = result->blocks == options->max_blocks &&
                              options->min_blocks < options->max_blocks &&

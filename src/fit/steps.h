@@ -71,6 +71,8 @@ struct sbm_fit_step {
         sbm_update_settings update;
         sbm_effect_settings effects;
         const sbm_fit_options *options;
+        const struct sbm_fit_request *request;
+        const struct sbm_earlier *earlier;
     };
     /* If set, the action counts its own blocks, and leaves the state as it was if it fails. */
     const sbm_nested_settings *nested;

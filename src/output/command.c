@@ -106,6 +106,8 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command)
         *sbm_decimal(share, options->holdout, SBM_MAX_DIGITS) = '\0';
         APPEND(command, " --holdout %s", share);
     }
+    if (options->runs > 1)
+        APPEND(command, " --runs %u", options->runs);
     if (options->effort != sbm_fit_defaults().effort)
         APPEND(command, " --effort %u", options->effort);
     APPEND(command, "%s%s%s --seed %" PRIu64 " -o refit", options->hard ? " --hard" : "",

@@ -33,6 +33,7 @@ static void write_options(sbm_json *json, const sbm_fit_options *options)
     write_reservoir(json, "controls", options->controls ? options->controls : unset);
     sbm_json_flag(json, "init", options->init != NULL);
     sbm_json_flag(json, "hard", options->hard);
+    sbm_json_count(json, "runs", SBM_MAX(options->runs, 1));
     sbm_json_count(json, "effort", options->effort);
     sbm_json_close(json, '}');
 }
@@ -284,6 +285,7 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
         sbm_write_attributes(json, fit);
     write_diagnostics(json, fit);
     write_certainty(json, fit);
+    sbm_write_succession(json, fit);
     write_rulings(json, result->rulings);
     write_history(json, result);
 }

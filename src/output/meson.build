@@ -7,6 +7,7 @@ sources += files(
     'json.c',
     'model_bin.c',
     'report.c',
+    'succession.c',
     'tables.c',
 )
 subdir('figures')
@@ -42,6 +43,7 @@ report_parts = {
         'report/links.js',
         'report/members.js',
         'report/levels.js',
+        'report/succession.js',
         'report/answer.js',
         'report/model.js',
         'report/charts.js',

@@ -4,11 +4,16 @@
 #include "output/writers.h"
 
 /* What follows an id in its row. An id longer than SHORT_ID may not fit in the writer's buffer. */
-enum { TAIL_BYTES = 32 + SBM_DECIMAL_BYTES, SHORT_ID = SBM_WRITER_BYTES / 4 };
+enum {
+    STABILITY_DIGITS = 4,
+    TAIL_BYTES = 32 + 2 * SBM_DECIMAL_BYTES,
+    SHORT_ID = SBM_WRITER_BYTES / 4
+};
 
 typedef struct table {
     sbm_writer *writer;
     char *long_field;
+    bool stability;
 } table;
 
 static char *start_row(const table *t, sbm_name name)
@@ -22,7 +27,8 @@ static char *start_row(const table *t, sbm_name name)
     return sbm_writer_reserve(t->writer, TAIL_BYTES);
 }
 
-static bool write_rows(void *user, sbm_name name, const sbm_share *shares, unsigned count)
+static bool write_rows(void *user, sbm_name name, const sbm_share *shares, unsigned count,
+                       double stability)
 {
     const table *t = user;
     for (const sbm_share *share = shares; share < shares + count; share++) {
@@ -34,16 +40,20 @@ static bool write_rows(void *user, sbm_name name, const sbm_share *shares, unsig
             *at++ = '1';
         else /* exact, since 1 / SBM_ONE has 14 decimal places */
             at = sbm_decimal(at, (double)share->weight / SBM_ONE, SBM_MAX_DIGITS);
+        if (t->stability)
+            at = sbm_decimal(stpcpy(at, "\t"), stability, STABILITY_DIGITS);
         *at++ = '\n';
         sbm_writer_advance(t->writer, at);
     }
     return true;
 }
 
-static void write_table(sbm_writer *writer, const sbm_finished_fit *fit, unsigned slots)
+static void write_table(sbm_writer *writer, const sbm_finished_fit *fit, unsigned slots,
+                        bool stability)
 {
-    table t = {writer, sbm_alloc(fit->job, SBM_FIELD_BYTES(SBM_NAME_BYTES), 1, "the longest id")};
-    sbm_write_text(writer, "node\tblock\tprobability\n");
+    table t = {writer, sbm_alloc(fit->job, SBM_FIELD_BYTES(SBM_NAME_BYTES), 1, "the longest id"),
+               stability};
+    sbm_write_format(writer, "node\tblock\tprobability%s\n", stability ? "\tstability" : "");
     if (t.long_field)
         (void)sbm_walk_nodes(fit, slots, write_rows, &t);
     sbm_free(fit->job, t.long_field);
@@ -51,12 +61,12 @@ static void write_table(sbm_writer *writer, const sbm_finished_fit *fit, unsigne
 
 void sbm_write_memberships(sbm_writer *writer, sbm_finished_fit *fit)
 {
-    write_table(writer, fit, 1);
+    write_table(writer, fit, 1, fit->stability != NULL);
 }
 
 void sbm_write_posterior(sbm_writer *writer, sbm_finished_fit *fit)
 {
-    write_table(writer, fit, fit->result->slots);
+    write_table(writer, fit, fit->result->slots, false);
 }
 
 void sbm_write_hierarchy(sbm_writer *writer, sbm_finished_fit *fit)

@@ -19,6 +19,8 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command);
 
 /* facts.c: the part of fit.json that the report holds too. */
 void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit);
+/* Of those, `changes` and `runs`. */
+void sbm_write_succession(sbm_json *json, const sbm_finished_fit *fit);
 
 /* descriptions.c, for a fit with attributes: the key `attributes`, and a block's keys. */
 void sbm_write_attributes(sbm_json *json, const sbm_finished_fit *fit);

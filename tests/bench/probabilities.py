@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tests.bench import common
-from tests.support.programs import Argument, command, execute
+from tests.support.programs import Argument, Fit, command, execute
 
 # The log loss of release 0.1, with --holdout 0.1 and the default seed.
 FIRST_RELEASE = {
@@ -61,7 +61,7 @@ def worst(errors: list[float]) -> float:
 def adds_up(store: Path, folder: Path, seed: int, most_pairs: int) -> bool:
     path = folder / "default.fit"
     common.run("fit", "--force", "--seed", seed, "-o", path, store)
-    fit = common.Fit(path, None)
+    fit = Fit(path, None)
     edges = numbers("info", "--edges", store, skip=0, columns=2)
     ids = np.unique(edges).astype(np.int64)
     real = degrees_of(edges, ids)
@@ -95,7 +95,7 @@ def predicts_better(stores: list[Path], folder: Path) -> bool:
     ratios = []
     for store in (store for store in stores if store.stem in FIRST_RELEASE):
         common.run("fit", "--force", "--holdout", 0.1, "-o", folder / "held.fit", store)
-        loss = common.Fit(folder / "held.fit", None)["holdout"]["log_loss"]
+        loss = Fit(folder / "held.fit", None)["holdout"]["log_loss"]
         ratios.append(loss / FIRST_RELEASE[store.stem])
         common.print_row(store.stem, common.figure(loss), f"{ratios[-1]:.3f}")
     if not ratios:

@@ -59,7 +59,7 @@ INGEST_OPTIONS = ["--directed", "--threads 1", "--memory 32M"]
 FIT_OPTIONS = [
     *("--threads 1", "--memory 32M", "-k 8", "--model bernoulli", "--model degree-corrected"),
     *("--hard", "--cases 16 --controls 400", "--cases all --controls all", "--init truth.tsv"),
-    *("--posterior", "--holdout 0.1", "--effort 2", "--dry-run"),
+    *("--posterior", "--holdout 0.1", "--effort 2", "--runs 2", "--dry-run"),
 ]
 OTHER_PROGRAMS = {
     "sbm-info": "graph.sbm",
@@ -67,6 +67,7 @@ OTHER_PROGRAMS = {
     "sbm-info --edges": "graph.sbm",
     "sbm-sim": "$GRAPH -o out --truth out.tsv",
     "sbm-sim --from": "graph.fit -o out --truth out.tsv",
+    "sbm-sim --keep-ids": "--from graph.fit -o out --truth out.tsv",
     "sbm-compare": "truth.tsv graph.fit/memberships.tsv",
     "sbm-predict": "graph.fit edges.txt",
 }

@@ -156,6 +156,21 @@ def test_the_answers_from_a_hierarchy_are_whole_or_fail(sbm, kind):
             assert not check_ending(kind, outcome) or outcome.raw == wanted
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["write", "allocation"])
+def test_runs_that_go_on_from_a_fit_are_whole_or_fail(sbm, kind):
+    edges = clique_ring(90, 6).edges
+    earlier = sbm.fit(sbm.ingest(edges[(edges % 17 > 0).all(axis=1) & (edges < 450).all(axis=1)]))
+    options = ["-q", "--init", earlier.path, "--runs", 2, sbm.ingest(edges)]
+    wanted = read_fit(sbm.fit(options[-1], *options[:-1]).path)
+    home = sbm.folder / "home"
+    home.mkdir()
+    for outcome in faults.each_fault(kind, sbm.command("fit", "-o", home / "fit", *options)):
+        assert not check_ending(kind, outcome) or read_fit(home / "fit") == wanted
+        shutil.rmtree(home)
+        home.mkdir()
+
+
 def test_a_small_disk_is_noticed_before_the_input_ends(sbm):
     source = sbm.folder / "long.txt"
     source.write_bytes(b"1 2\n" * 12_000_000 + b"malformed\n")

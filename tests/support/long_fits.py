@@ -2,7 +2,7 @@
 import subprocess
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 from tests.support.programs import Argument, Fit, command, execute
 
@@ -32,13 +32,25 @@ def checkpoint_of(output: Path) -> Path:
     return output.with_name(output.name + ".checkpoint")
 
 
-def await_checkpoints(process: "subprocess.Popen[bytes]", output: Path, count: int) -> None:
+def await_checkpoints(
+    process: "subprocess.Popen[bytes]", output: Path, count: int, checkpoint: Optional[Path] = None
+) -> None:
     """Returns once the running fit has saved at least so many."""
     seen: set[int] = set()
     while len(seen) < count:
         assert process.poll() is None, "the fit ended too soon"
         try:
-            seen.add(checkpoint_of(output).stat().st_mtime_ns)
+            seen.add((checkpoint or checkpoint_of(output)).stat().st_mtime_ns)
         except FileNotFoundError:
             pass
         time.sleep(0.001)
+
+
+def stop_at_checkpoints(
+    output: Path, count: int, *arguments: Argument, checkpoint: Optional[Path] = None
+) -> None:
+    line = command("fit", "--checkpoint-every", 0, "-o", output, *arguments)
+    with subprocess.Popen(line, stderr=subprocess.PIPE) as process:
+        await_checkpoints(process, output, count, checkpoint)
+        process.terminate()
+        assert "--resume" in process.communicate()[1].decode() and process.returncode == 1

@@ -7,13 +7,12 @@
 
 enum { LISTED_BLOCKS = 8 };
 
-static const char *plural(uint64_t count)
+const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
 }
 
-/* Never 0% or 100% for a share that is not. */
-static cli_text percent(double share)
+cli_text percent(double share)
 {
     cli_text shown = {""};
     if (isnan(share))
@@ -194,6 +193,8 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const list
         cli_say(cli, "The covariates multiply the odds of an edge, with 95%% intervals:");
     for (size_t term = 0; term < fit->effect_count; term++)
         say_effect(cli, &fit->effects[term]);
+    say_runs(cli, fit);
+    say_changes(cli, fit);
     /* The ICL charges for all k² rates, which swamps it in a fit too large to list them. */
     cli_text icl = {""};
     if (fit->connectivity)

@@ -1,1 +1,1 @@
-sources += files('core.c', 'faint.c', 'improve.c', 'memory.c', 'model_choice.c', 'operators.c', 'search.c', 'searcher.c')
+sources += files('adopt.c', 'core.c', 'faint.c', 'improve.c', 'memory.c', 'model_choice.c', 'operators.c', 'search.c', 'searcher.c')

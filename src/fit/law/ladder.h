@@ -8,11 +8,14 @@
 #ifndef SBM_FIT_LAW_LADDER_H
 #define SBM_FIT_LAW_LADDER_H
 
+#include "base/cpu.h"
+#include "base/job.h"
 #include "base/simd.h"
 
 enum { SBM_MOST_RUNGS = 120, SBM_RUNGS_AROUND = 4 };
 
 typedef struct sbm_ladder {
+    const struct sbm_rung_sums *sums;
     unsigned rungs;    /* a multiple of the lanes */
     unsigned fine;     /* 1 if there are two rungs to an octave, and 0 if there is one */
     int lowest;        /* rung 0, in rungs from θ = 1 */
@@ -24,7 +27,7 @@ typedef struct sbm_ladder {
 } sbm_ladder;
 
 /* For θ from 2^`least_octave` to at least 2^`most_octave`. */
-void sbm_ladder_build(int least_octave, int most_octave, bool fine, float faint,
+void sbm_ladder_build(const sbm_job *job, int least_octave, int most_octave, bool fine, float faint,
                       sbm_ladder *ladder);
 
 /* A group's nodes, as sources or as targets. It starts as zeros. */
@@ -90,12 +93,15 @@ typedef struct sbm_expectation {
     float edges, squares;
 } sbm_expectation;
 
-/* Between all of one group and all of another, at this rate. */
-sbm_expectation sbm_rungs_expect(const sbm_ladder *ladder, const sbm_rungs *from,
-                                 const sbm_rungs *to, float rate);
-
-void sbm_rungs_link_fully(const sbm_ladder *ladder, sbm_rungs *from, sbm_rungs *to, float rate,
-                          float outer, bool both);
+typedef struct sbm_rung_sums {
+    /* Between all of one group and all of another, at this rate. */
+    sbm_expectation (*expect)(const sbm_ladder *ladder, const sbm_rungs *from, const sbm_rungs *to,
+                              float rate);
+    /* For sbm_rungs_link, where the odds are not faint. */
+    void (*link)(const sbm_ladder *ladder, sbm_rungs *from, sbm_rungs *to, float rate, float outer,
+                 bool both);
+} sbm_rung_sums;
+SBM_DECLARE_KERNEL(const sbm_rung_sums, sbm_sum_rungs);
 
 /* Adds to `from`'s curve its edges with `to` at `rate`, less those at `outer`. If `both`, then also
  * to `to`'s. */
@@ -103,7 +109,7 @@ SBM_INLINE void sbm_rungs_link(const sbm_ladder *ladder, sbm_rungs *from, sbm_ru
                                float outer, bool both)
 {
     if (SBM_MAX(rate, outer) * from->top * to->top > ladder->faint) {
-        sbm_rungs_link_fully(ladder, from, to, rate, outer, both);
+        ladder->sums->link(ladder, from, to, rate, outer, both);
         return;
     }
     const float linear = rate - outer, quadratic = linear * (rate + outer);

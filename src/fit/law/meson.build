@@ -7,3 +7,4 @@ sources += files(
     'refit_matrix.c',
     'shrunk_rates.c',
 )
+kernel_sources += files('ladder_sums.c')

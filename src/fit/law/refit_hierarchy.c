@@ -28,8 +28,8 @@ static sbm_status open_summer(summer *sum)
     sbm_refit *refit = sum->refit;
     const sbm_fit_result *result = refit->result;
     const sbm_tree *tree = &result->hierarchy->tree;
-    sbm_ladder_build(-OCTAVES_BELOW, sbm_top_octave(refit) + OCTAVES_ABOVE, false, FAINT_ODDS,
-                     &refit->ladder);
+    sbm_ladder_build(result->job, -OCTAVES_BELOW, sbm_top_octave(refit) + OCTAVES_ABOVE, false,
+                     FAINT_ODDS, &refit->ladder);
     sum->source = sbm_alloc(result->job, 1, sbm_rungs_bytes(&refit->ladder), "a row of links");
     if (!sum->source)
         return SBM_ERROR_MEMORY;

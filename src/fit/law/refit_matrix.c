@@ -28,8 +28,8 @@ static sbm_status open_matrix(sbm_refit *refit)
 {
     const sbm_fit_result *result = refit->result;
     const size_t k = result->blocks;
-    sbm_ladder_build(-OCTAVES_BELOW, sbm_top_octave(refit) + OCTAVES_ABOVE, k <= FINE_BLOCKS,
-                     FAINT_ODDS, &refit->ladder);
+    sbm_ladder_build(result->job, -OCTAVES_BELOW, sbm_top_octave(refit) + OCTAVES_ABOVE,
+                     k <= FINE_BLOCKS, FAINT_ODDS, &refit->ladder);
     refit->law->odds = sbm_alloc(result->job, k * k, sizeof(float), "the k×k tables");
     refit->loops = sbm_alloc(result->job, k * k, sizeof(double), "the k×k tables");
     SBM_TRY(sbm_job_status(result->job));
@@ -52,7 +52,7 @@ static void refit_cell(sbm_refit *refit, size_t u, size_t v)
     const float edges =
         (float)(result->edges[u * k + v] / result->visible + refit->loops[u * k + v]);
     for (int step = 0; step < RATE_STEPS; step++)
-        rate *= sbm_step_towards(edges, sbm_rungs_expect(&refit->ladder, from, to, rate));
+        rate *= sbm_step_towards(edges, refit->ladder.sums->expect(&refit->ladder, from, to, rate));
     odds[u * k + v] = rate = SBM_MIN(rate, MOST_RATE);
     if (!result->directed)
         odds[v * k + u] = rate;

@@ -28,9 +28,11 @@ static sbm_status search_levels(const sbm_partition *totals, const sbm_fit_optio
     sbm_pruning pruning;
     /* No cut of one side pays while the other is a single group. So two modes start from levels in
      * which every block is alone, and merge. */
-    if (top->left)
+    if (top->left && !levels->inherited && !levels->fixed)
         memset(top->depths, TWO_MODE_LEVELS, top->groups);
-    SBM_TRY(sbm_improve_top(totals->counting, options->seed, (sbm_rounds){0, rounds, rounds}, top));
+    if (!levels->fixed)
+        SBM_TRY(
+            sbm_improve_top(totals->counting, options->seed, (sbm_rounds){0, rounds, rounds}, top));
     const double weights = totals->weighting ? sbm_weights_length(totals) : 0;
     SBM_TRY(sbm_prune_top(totals->counting, sbm_length(totals) - weights, options->hard, top,
                           &pruning));
@@ -47,8 +49,9 @@ sbm_status sbm_find_levels(const sbm_partition *totals, const sbm_fit_options *o
                            sbm_levels *levels)
 {
     const uint32_t blocks = totals->blocks;
-    *levels = (sbm_levels){.blocks = blocks};
-    flatten(levels);
+    levels->blocks = blocks;
+    if (!levels->inherited || blocks < FEWEST_BLOCKS)
+        flatten(levels);
     if (blocks < FEWEST_BLOCKS)
         return SBM_OK;
     uint64_t *links = sbm_alloc(totals->job, blocks * blocks, sizeof *links, "the k×k tables");

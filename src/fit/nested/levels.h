@@ -3,6 +3,7 @@
 #define SBM_FIT_NESTED_LEVELS_H
 
 #include "blocks/partition.h"
+#include "fit/earlier.h"
 #include "fit/rules.h"
 
 /* The most blocks that a nested fit's flat search may have: their tables fit under any cap. */
@@ -15,9 +16,15 @@ typedef struct sbm_levels {
     double saving;  /* over the flat length; 0 if there is one level */
     double sharing; /* what the levels then add to the weights' length */
     double forgone; /* by levels that paid, but said nothing */
+    bool inherited; /* the search starts from these */
+    bool fixed;     /* and takes no round */
 } sbm_levels;
 
-/* `totals` is counted, and has no empty block. */
+/* lineage.c: the start that an earlier fit with a `lineage` gives. The labelling is counted. */
+sbm_status sbm_inherit_levels(const sbm_labelling *labelling, const sbm_earlier *earlier,
+                              sbm_levels *levels);
+
+/* `totals` is counted, and has no empty block. `levels` is zeroed, or inherited. */
 sbm_status sbm_find_levels(const sbm_partition *totals, const sbm_fit_options *options,
                            sbm_levels *levels);
 

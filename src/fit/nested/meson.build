@@ -1,1 +1,1 @@
-sources += files('communities.c', 'levels.c', 'search.c', 'state.c', 'steps.c')
+sources += files('adopt.c', 'communities.c', 'levels.c', 'lineage.c', 'search.c', 'state.c', 'steps.c')

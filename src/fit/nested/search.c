@@ -23,6 +23,9 @@ enum {
 /* What a step at full heat may lose, in nats per node. */
 #define NOISE 0.05
 
+/* Going on from an earlier fit takes one more round for this share of changed edge ends. */
+#define CHANGE_PER_ROUND 0.08
+
 typedef struct searcher {
     sbm_journal *journal;
     const sbm_shape *shape;
@@ -137,6 +140,8 @@ static void choose_model(searcher *self, unsigned total, double bar)
 {
     const sbm_model_kind asked_for = self->journal->options->model;
     const bool named = asked_for == SBM_MODEL_BERNOULLI;
+    if (self->settings.model != SBM_MODEL_DEGREE_CORRECTED)
+        return;
     if (!named && (asked_for != SBM_MODEL_AUTO || self->best.score >= bar))
         return;
     const bool won = self->best.focus == SBM_MODEL_BERNOULLI && try_bernoulli(self, total);
@@ -158,23 +163,27 @@ static void estimate(searcher *self)
                                found.seconds};
 }
 
+/* Returns the length that is left. */
+static double prune(searcher *self)
+{
+    if (self->shape->left_nodes)
+        try_each(self, &sbm_do_thin_levels);
+    self->settings.bar = self->best.score;
+    const sbm_finding pruned = take(self, &sbm_do_prune_levels);
+    sbm_note_pruning(self->journal, pruned.blocks, -pruned.saving);
+    return self->best.score - pruned.saving;
+}
+
 /* True if it finds a hierarchy that is shorter than `bar`. */
 static bool search(searcher *self, double bar)
 {
-    sbm_nested_settings *settings = &self->settings;
-    settings->progress = (sbm_stage_part){"first levels", 0, 1, 1};
     self->sets = (uint32_t)take(self, &sbm_do_nest).sets;
     const unsigned total = count_rounds(self);
     anneal(self, 0, total);
-    if (settings->model == SBM_MODEL_DEGREE_CORRECTED)
-        choose_model(self, total, bar);
+    choose_model(self, total, bar);
     try_each(self, &sbm_do_join_large);
-    if (self->shape->left_nodes)
-        try_each(self, &sbm_do_thin_levels);
-    settings->bar = self->best.score;
-    const sbm_finding pruned = take(self, &sbm_do_prune_levels);
-    sbm_note_pruning(self->journal, pruned.blocks, -pruned.saving);
-    return self->best.score - pruned.saving + sbm_price_nested_weights(self->journal) < bar;
+    const double length = prune(self);
+    return length + sbm_price_nested_weights(self->journal) < bar;
 }
 
 /* The flat search has found large blocks with more care, and by default has merged those that
@@ -184,6 +193,21 @@ static double length_to_beat(sbm_journal *journal, sbm_flat_verdict flat)
     const sbm_fit_step price = {&sbm_do_price_levels, .options = journal->options};
     const double length = flat.length - sbm_journal_step(journal, price).saving;
     return length - (flat.large && !journal->options->hard ? SBM_NOTABLE_SHARE * length : 1);
+}
+
+static searcher searcher_of(sbm_journal *journal, sbm_model_kind model, uint32_t isolated)
+{
+    const sbm_fit_options *options = journal->options;
+    const sbm_shape *shape = &journal->state->graph->shape;
+    isolated = options->hard ? 0 : isolated;
+    return (searcher){.journal = journal,
+                      .shape = shape,
+                      .linked = shape->nodes - isolated,
+                      .settings = {.model = model,
+                                   .isolated = isolated,
+                                   .hard = options->hard,
+                                   .deal = sbm_hash(options->seed, 0),
+                                   .progress = {"first levels", 0, 1, 1}}};
 }
 
 sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
@@ -197,15 +221,7 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
     const double bar = outgrown ? INFINITY : length_to_beat(journal, flat);
     const sbm_array flat_candidates = journal->candidates;
     journal->candidates = (sbm_array){0};
-    const sbm_shape *shape = &journal->state->graph->shape;
-    const uint32_t isolated = options->hard ? 0 : flat.isolated;
-    searcher self = {.journal = journal,
-                     .shape = shape,
-                     .linked = shape->nodes - isolated,
-                     .settings = {.model = flat.model,
-                                  .isolated = isolated,
-                                  .hard = options->hard,
-                                  .deal = sbm_hash(options->seed, 0)}};
+    searcher self = searcher_of(journal, flat.model, flat.isolated);
     const bool shorter = search(&self, bar);
     /* The two searches' candidates are not under the same prior, so only the winner's stay. */
     sbm_free(journal->state->graph->job,
@@ -221,6 +237,36 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
     /* These were about the flat blocks. */
     for (sbm_rule rule = 0; rule < SBM_RULE_LEVELS; rule++)
         journal->rulings[rule] = (sbm_ruling){0};
+    if (!options->hard)
+        estimate(&self);
+    return self.settings.model;
+}
+
+/* The blocks were settled, so only the last and coolest rounds of a search are taken: the more of
+ * them, the more the graph has changed. Their total is odd, so that the last one splits and merges
+ * too. */
+sbm_model_kind sbm_continue_nested(sbm_journal *journal)
+{
+    const sbm_fit_options *options = journal->options;
+    const sbm_earlier *earlier = journal->request->earlier;
+    const sbm_model_kind model = options->model == SBM_MODEL_AUTO ? earlier->kind : options->model;
+    sbm_journal_stage(journal, "levels", 1);
+    const sbm_fit_step begin = {&sbm_do_begin, .model = model};
+    const uint32_t isolated =
+        earlier->any_isolated ? (uint32_t)sbm_journal_step(journal, begin).changed : 0;
+    searcher self = searcher_of(journal, model, isolated);
+    const sbm_fit_step adopt = {&sbm_do_adopt_hierarchy, .earlier = earlier,
+                                .nested = &self.settings};
+    self.sets = (uint32_t)sbm_journal_step(journal, adopt).sets;
+    if (earlier->changed) {
+        const unsigned total = count_rounds(&self) + 1;
+        const unsigned rounds = (unsigned)((1 + floor(earlier->change / CHANGE_PER_ROUND)) *
+                                           patience_of(options, self.shape));
+        anneal(&self, total - SBM_MIN(rounds, total), total);
+        choose_model(&self, total, INFINITY);
+        (void)prune(&self);
+    }
+    (void)sbm_price_nested_weights(journal);
     if (!options->hard)
         estimate(&self);
     return self.settings.model;

@@ -8,4 +8,7 @@
  * the fit is hard. Returns SBM_MODEL_AUTO, and leaves none, if the flat blocks are to stand. */
 sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat);
 
+/* The same from the hierarchy of the request's earlier fit, with no flat search before it. */
+sbm_model_kind sbm_continue_nested(sbm_journal *journal);
+
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "estimate/conditional.h"
+#include "fit/nested/adopt.h"
 #include "fit/nested/levels.h"
 #include "search/nested/census.h"
 #include "search/nested/join.h"
@@ -15,7 +16,7 @@ enum { TOP_ROUNDS = 6 };
 static sbm_status price_levels(sbm_block_state *state, const sbm_fit_step *step,
                                sbm_finding *finding)
 {
-    sbm_levels levels;
+    sbm_levels levels = {0};
     SBM_TRY(sbm_labelling_count(&state->labelling));
     SBM_TRY(sbm_find_levels(&state->labelling.totals, step->options, &levels));
     finding->saving = levels.saving;
@@ -75,6 +76,19 @@ static sbm_status nest(sbm_block_state *state, const sbm_fit_step *step, sbm_fin
         SBM_TRY(sbm_part_isolated(sbm_trial_nesting(nested)));
     SBM_TRY(sbm_part_nesting(sbm_trial_nesting(nested)));
     SBM_TRY(search_top(sbm_trial_nesting(nested), settings, seeded));
+    SBM_TRY(deal_trial(nested, step->nested->deal));
+    finding->sets = sbm_deal_sets(nested->deal);
+    sbm_nested_end_trial(nested, true);
+    return SBM_OK;
+}
+
+static sbm_status adopt_hierarchy(sbm_block_state *state, const sbm_fit_step *step,
+                                  sbm_finding *finding)
+{
+    sbm_nested_state *nested = &state->nested;
+    SBM_TRY(sbm_adopt_hierarchy(state, step));
+    if (step->nested->isolated)
+        SBM_TRY(sbm_part_isolated(sbm_trial_nesting(nested)));
     SBM_TRY(deal_trial(nested, step->nested->deal));
     finding->sets = sbm_deal_sets(nested->deal);
     sbm_nested_end_trial(nested, true);
@@ -234,6 +248,7 @@ static uint64_t hash_nested(const sbm_fit_step *step)
 
 const sbm_action sbm_do_price_levels = {"price the levels", price_levels, NULL};
 NESTED_ACTION("nest", nest, 1);
+NESTED_ACTION("adopt the hierarchy", adopt_hierarchy, 1);
 NESTED_ACTION("nested rounds", nested_rounds, step->nested->rounds.count);
 NESTED_ACTION("join large blocks", join_large, 0);
 NESTED_ACTION("thin the levels", thin_levels, 0);

@@ -11,6 +11,8 @@ extern const sbm_action sbm_do_price_levels;
 
 /* Makes a first hierarchy. `sets` counts the work sets. */
 extern const sbm_action sbm_do_nest;
+/* Likewise, from that of the `earlier` fit. */
+extern const sbm_action sbm_do_adopt_hierarchy;
 /* Searches the work sets and the top. `score` is the length that this gave, which is kept if it is
  * below `bar`; `focus` is the model that is shorter, given the `credit` if the graph has hubs. */
 extern const sbm_action sbm_do_nested_rounds;

@@ -56,6 +56,7 @@ typedef enum sbm_saved_section {
     SBM_SECTION_WEIGHTS, /* see sbm_saved_weighting */
     /* An sbm_term_law (model/terms.h). Each node has its values after its θ. */
     SBM_SECTION_COVARIATES,
+    SBM_SECTION_ORIGIN, /* an sbm_saved_origin */
     SBM_SAVED_SECTIONS
 } sbm_saved_section;
 
@@ -104,6 +105,12 @@ typedef struct sbm_saved_shrinkage {
     double prior_edges; /* a: see fit/law/shrunk_rates.h */
     double most_rate;
 } sbm_saved_shrinkage;
+
+/* What a later fit needs to go on from this one. */
+typedef struct sbm_saved_origin {
+    uint64_t graph, edges; /* the store's identity and edges, the hidden ones too */
+    uint64_t nested;       /* 1 if a hierarchy was asked for, and otherwise 0 */
+} sbm_saved_origin;
 
 typedef struct sbm_saved_piece {
     uint32_t row, bytes;

@@ -115,6 +115,16 @@ static sbm_status read_covariates(sbm_saved_reader *reader)
     return good ? SBM_OK : sbm_frame_damaged(&reader->frames);
 }
 
+static sbm_status read_origin(sbm_saved_reader *reader)
+{
+    if (!sbm_saved_seek_section(reader, SBM_SECTION_ORIGIN))
+        return SBM_OK;
+    SBM_TRY(sbm_frame_next(&reader->frames));
+    return sbm_frame_take(&reader->frames, &reader->origin, sizeof reader->origin)
+               ? SBM_OK
+               : sbm_frame_damaged(&reader->frames);
+}
+
 static sbm_status read_model(sbm_saved_reader *reader)
 {
     SBM_TRY(sbm_frame_reader_open(&reader->file, SBM_SAVED_FRAME_BYTES, &reader->frames));
@@ -124,6 +134,7 @@ static sbm_status read_model(sbm_saved_reader *reader)
     if (reader->header.version > SBM_SAVED_FIRST)
         SBM_TRY(find_sections(reader));
     reader->nodes_at = reader->frames.next;
+    SBM_TRY(read_origin(reader));
     SBM_TRY(read_covariates(reader));
     SBM_TRY(read_sides(reader));
     reader->law = reader->sections_at[SBM_SECTION_ODDS] ? SBM_LAW_ODDS

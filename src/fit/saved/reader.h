@@ -23,6 +23,7 @@ typedef struct sbm_saved_reader {
     sbm_file file;
     sbm_frame_reader frames;
     sbm_edge_law law;
+    sbm_saved_origin origin; /* zeros from release 0.1 */
     sbm_term_law covariates;
     sbm_saved_sides sides; /* zeros in one mode */
     uint64_t model_at, sections_at[SBM_SAVED_SECTIONS], nodes_at;

@@ -81,6 +81,9 @@ static void put_sides(saver *save)
 
 static void put_tagged_sections(saver *save)
 {
+    sbm_section_begin(&save->frames, SBM_SECTION_ORIGIN);
+    sbm_frame_put(&save->frames, &save->result->origin, sizeof save->result->origin);
+    sbm_section_end(&save->frames);
     if (save->result->left_nodes)
         put_sides(save);
     if (has_pulls(save->result))

@@ -46,6 +46,7 @@ function describeTrust() {
   return sentences(
     uncertain && `${percent(shareSurerThan(0.9))} of the nodes are over 90% likely to be in ` +
       `their block${nested ? " of level 0" : ""}; that ${AS_GIVEN}.`,
+    describeRuns(),
     fit.holdout && `${percent(fit.holdout.fraction)} of the pairs of nodes were hidden from the ` +
       `fit, as a test. It ranks a hidden edge above a hidden non-edge ` +
       `${percent(fit.holdout.auc)} of the time, where guessing gives 50%. The counts and degrees ` +
@@ -71,6 +72,7 @@ function showAnswer() {
     twoMode ? describeSides() : describeStructure(),
     describeCovariates(),
     describeAttributes(),
+    describeChanges(),
     describeTrust(),
     sentences(...checks.filter((check) => check.notable && !check.warns)
       .map((check) => check.statement)),

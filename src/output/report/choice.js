@@ -56,7 +56,7 @@ function describeChoice() {
   const best = bestOf(lengths.filter(isAllowed));
   const saved = single && best ? single.score - best.score : 0;
   let blocks = `The number of blocks, ${whole(fit.blocks)}, was given.`;
-  if (options.init) blocks = "The fit started from the blocks given to `--init`, without a search.";
+  if (skippedSearch) blocks = "The fit took the blocks given to `--init`, without a search.";
   if (options.nested) {
     blocks = `The search had no limit, and chose ${counted(fit.blocks, "block")} in ` +
       `${counted(fit.levels.length, "level")}.`;

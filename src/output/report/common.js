@@ -5,7 +5,8 @@ const fit = JSON.parse(byId("figures").textContent);
 const corrected = fit.model === "degree-corrected";
 const nested = fit.levels.length > 1;
 const twoMode = fit.bipartite;
-const searched = !fit.options.init &&
+const skippedSearch = fit.options.init && !(fit.changes && fit.changes.graph_changed);
+const searched = !skippedSearch &&
   (fit.options.nested || fit.options.min_blocks < fit.options.max_blocks);
 const uncertain = fit.blocks > 1 && !fit.options.hard;
 const MODEL_NAMES = { "bernoulli": "Bernoulli", "degree-corrected": "degree-corrected" };

@@ -86,9 +86,8 @@ function showCertainty() {
     `A node's likeliest block has a mean probability of ${percent(fit.certainty.mean)}. It is ` +
     `above 0.9 for ${percent(shareSurerThan(0.9))} of the nodes, and 0.5 or less for ` +
     `${percent(1 - shareSurerThan(0.5))}.`,
-    `Each probability ${AS_GIVEN}, and the model too, so it tends to be too confident. Fit again ` +
-    "with another `--seed`, and set the two fits side by side with `sbm-compare`, to see which " +
-    "blocks last.",
+    sentences(`Each probability ${AS_GIVEN}, and the model too, so it tends to be too confident.`,
+      !fit.runs && "Fit again with `--runs 5` to see which blocks last under other seeds."),
   ]);
   const bins = fit.certainty.histogram;
   const up = { ...linearScale(0, Math.max(...bins) / fit.nodes, 0.01), format: percent };

@@ -10,6 +10,8 @@ followAddress();
 showCovariates();
 showAttributes();
 showCertainty();
+showRuns();
+showChanges();
 showScores();
 showChoice();
 showTrace();

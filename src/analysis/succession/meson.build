@@ -1,0 +1,1 @@
+sources += files('earlier_fit.c', 'numbers.c', 'overlap.c', 'stability.c')
