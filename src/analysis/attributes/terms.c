@@ -183,8 +183,12 @@ static sbm_status scale_distance(sbm_table_terms *made, uint32_t index)
         variance += part;
     }
     const double unit = variance > 0 ? ldexp(1, ilogb(sqrt(variance) * scale)) : scale;
-    for (uint32_t i = term.first; i < term.first + term.count; i++)
+    double *longest = &made->covariates.longest[index];
+    for (uint32_t i = term.first; i < term.first + term.count; i++) {
+        const sbm_attribute *column = &table->columns[made->columns[i]];
         made->centres[i] = round(made->centres[i] * (scale / unit));
+        *longest = hypot(*longest, fmax(column->most / unit - column->least / unit, 0));
+    }
     made->covariates.unit[index] = unit;
     made->covariates.constant[index] = variance == 0;
     return SBM_OK;

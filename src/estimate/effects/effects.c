@@ -164,7 +164,8 @@ sbm_status sbm_effects_begin(sbm_effects *effects, bool degree_corrected)
     return start(effects, true);
 }
 
-sbm_status sbm_effects_restart(sbm_effects *effects)
+sbm_status sbm_effects_restart(sbm_effects *effects, bool degree_corrected)
 {
+    effects->figures.degree_corrected = degree_corrected;
     return start(effects, false);
 }

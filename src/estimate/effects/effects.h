@@ -37,6 +37,7 @@ typedef struct sbm_covariates {
     const char *name[SBM_MAX_TERMS];
     double unit[SBM_MAX_TERMS];      /* of a term's values, in the user's own */
     uint32_t classes[SBM_MAX_TERMS]; /* the codes of a `same`; 0 for a distance */
+    double longest[SBM_MAX_TERMS]; /* no distance is longer, in that unit */
     bool constant[SBM_MAX_TERMS];
     uint64_t hash; /* of the terms and all the values */
     sbm_term_reader *read;
@@ -127,7 +128,7 @@ sbm_status sbm_effects_new_tables(sbm_effects *effects, uint32_t blocks);
 /* Starts from no effects, and one block for each mode. */
 sbm_status sbm_effects_begin(sbm_effects *effects, bool degree_corrected);
 /* Starts the parameters afresh, and keeps the blocks. */
-sbm_status sbm_effects_restart(sbm_effects *effects);
+sbm_status sbm_effects_restart(sbm_effects *effects, bool degree_corrected);
 
 /* sweep.c: what changes the nodes between passes. Each leaves the blocks' totals up to date. */
 typedef struct sbm_node_change {
@@ -141,12 +142,9 @@ sbm_status sbm_effects_sweep(sbm_effects *effects, sbm_node_change change);
 /* Cuts each block by `labels`, which are below `count`, into SBM_MAX_BLOCKS at most. */
 sbm_status sbm_effects_cut(sbm_effects *effects, sbm_column *labels, uint32_t count);
 
-/* level.c. Pearson's statistic for the degrees, if all members of a block had one θ, over its
+/* dispersion.c. Pearson's statistic for the degrees, if all members of a block had one θ, over its
  * degrees of freedom. It takes edges to be rare. */
 sbm_status sbm_effects_dispersion(sbm_effects *effects, double *ratio);
-/* These turn to the Bernoulli model, and back. */
-sbm_status sbm_effects_level_pulls(sbm_effects *effects);
-sbm_status sbm_effects_free_pulls(sbm_effects *effects);
 
 /* merge.c: after a hard pass with a whole step, drops empty blocks, and merges those that pay or
  * that are over `most`, while over `fewest`. */

@@ -1,2 +1,2 @@
-sources += files('controls.c', 'effects.c', 'level.c', 'merge.c', 'newton.c', 'sweep.c', 'update.c')
+sources += files('controls.c', 'dispersion.c', 'effects.c', 'merge.c', 'newton.c', 'sweep.c', 'update.c')
 kernel_sources += files('visit.c')

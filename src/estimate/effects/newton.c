@@ -10,8 +10,11 @@
 #define PUSH 0.2
 enum { SEPARATING_PUSHES = 4 };
 
-/* No term moves a typical edge's log odds further, since θ and ω could not make up for it. */
-#define MOST_EFFECT 20.0
+/* The most that a term may move the log odds, since θ and ω must make up for it within a float: for a
+ * class, for the mean length of an edge, and upwards for the longest distance. */
+#define MOST_CLASS_EFFECT 20.0
+#define MOST_FALL 10.0
+#define MOST_RISE 30.0
 
 /* Cholesky's factor of the information, over the terms that are free to move. */
 typedef struct factor {
@@ -34,6 +37,14 @@ static double edge_mean(const sbm_effects *effects, unsigned t)
 static double typical(const sbm_effects *effects, unsigned t)
 {
     return is_distance(effects, t) && edge_mean(effects, t) > 0 ? edge_mean(effects, t) : 1;
+}
+
+static double within_limits(const sbm_effects *effects, unsigned t, double effect)
+{
+    if (!is_distance(effects, t))
+        return SBM_MAX(SBM_MIN(effect, MOST_CLASS_EFFECT), -MOST_CLASS_EFFECT);
+    const double limit = MOST_FALL / typical(effects, t);
+    return SBM_MAX(SBM_MIN(effect, SBM_MIN(limit, MOST_RISE / effects->covariates->longest[t])), -limit);
 }
 
 static double pivot_of(factor *made, const sbm_effect_score *score, unsigned t)
@@ -64,7 +75,7 @@ static factor classify(sbm_effects *effects, const sbm_effect_score *score)
         const double pivot = pivot_of(&made, score, t);
         const double mean = edge_mean(effects, t), unit = typical(effects, t);
         const double square = score->information[t][t] + mean * mean * score->variance;
-        const bool at_limit = fabs(figures->effect[t]) * unit >= MOST_EFFECT;
+        const bool at_limit = within_limits(effects, t, figures->effect[t] * 1.001) != figures->effect[t] * 1.001;
         made.free[t] =
             pivot > LEAST_SHARE * square && pivot > LEAST_INFORMATION * unit * unit && !at_limit;
         if (made.free[t])
@@ -156,11 +167,17 @@ void sbm_step_effects(sbm_effects *effects, sbm_effect_settings settings,
         result->step = SBM_MAX(result->step, size_of(effects, score, t, step[t]));
     }
     /* For rare edges, the right step is the logarithm of one plus Newton's. */
-    const double share = result->step > 1 ? (1 + log(result->step)) / result->step : 1;
+    double share = (result->step > 1 ? (1 + log(result->step)) / result->step : 1) / settings.turn;
+    for (unsigned t = 0; t < made.count; t++)
+    {
+        const double wanted = figures->effect[t] + share * step[t], allowed = within_limits(effects, t, wanted);
+        if (made.free[t] && allowed != wanted)
+            share = (allowed - figures->effect[t]) / step[t];
+    }
     for (unsigned t = 0; t < made.count; t++) {
         if (made.free[t])
             count_push(effects, t, step[t]);
-        step[t] = step[t] * share / settings.turn + dropped[t];
+        step[t] = step[t] * share + dropped[t];
         figures->effect[t] += step[t];
     }
 }

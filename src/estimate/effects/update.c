@@ -193,7 +193,7 @@ static void step_effects(updater *self, const sbm_visit_totals *totals, double *
     }
 }
 
-/* Σ E over Σ exposure, in a block's row on one side, or for the Bernoulli model in all. */
+/* Σ E over Σ exposure, in a block's row on one side, or in several. */
 static double excess_of(const updater *self, unsigned side, size_t first, size_t end)
 {
     const sbm_effects *effects = self->effects;
@@ -209,13 +209,13 @@ static double excess_of(const updater *self, unsigned side, size_t first, size_t
 }
 
 /* A block's θ may grow as its ω shrink. Moves and merges keep θ, so it must mean the same in every
- * block: each row of ω is made to average 1. Soft memberships settle that for themselves. */
+ * block: each row of ω is made to average 1. After the search, soft memberships settle that for themselves, and all blocks are scaled together. */
 static void scale_blocks(updater *self)
 {
     sbm_effects *effects = self->effects;
     const size_t k = effects->figures.blocks.all;
     const unsigned sides = effects->graph->sides;
-    const size_t together = effects->figures.degree_corrected ? 1 : k;
+    const size_t together = effects->figures.degree_corrected && self->visit.settings.searching ? 1 : k;
     for (size_t u = 0; u < sides * k; u++)
         self->scales[0][u] = 1;
     for (unsigned round = 0; round < SCALING_ROUNDS * sides; round++)
@@ -264,12 +264,8 @@ static sbm_status update(updater *self, size_t cell_sums, sbm_effect_result *res
         match_edges(self);
     double step[SBM_MAX_TERMS];
     step_effects(self, totals, step, result);
-    sbm_node_change change = {.step = step};
-    if (settings.searching) {
-        scale_blocks(self);
-        memcpy(change.scales, self->scales, sizeof change.scales);
-    }
-    return sbm_effects_sweep(effects, change);
+    scale_blocks(self);
+    return sbm_effects_sweep(effects, (sbm_node_change){step, {self->scales[0], self->scales[1]}, NULL});
 }
 
 sbm_status sbm_effects_update(sbm_effects *effects, sbm_effect_settings settings, uint64_t key,

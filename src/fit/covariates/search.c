@@ -34,6 +34,8 @@ enum {
  * far. */
 #define SETTLED_PER_NODE 1e-3
 #define SETTLED_SHARE 0.8
+/* Exact passes that get no further have converged if each would gain less, in nats. */
+#define HARMLESS_GAIN 0.01
 /* The dispersion that the controls' noise and the blocks' own selection may add. */
 #define DISPERSION_ALLOWANCE 1.15
 
@@ -43,7 +45,8 @@ typedef struct fitter {
     const sbm_shape *shape;
     uint32_t blocks;
     bool degree_corrected;
-    double saturation; /* as the last pass found it */
+    double saturation; /* as the last pass found these two */
+    bool strays;
     sbm_finding found;
 } fitter;
 
@@ -75,6 +78,7 @@ static void pass(fitter *self, sbm_effect_settings settings)
         (self->options->min_blocks > sbm_fewest_blocks(self->shape) || !settings.searching);
     take(self, (sbm_fit_step){&sbm_do_update_effects, .effects = settings});
     self->saturation = self->found.sketch[SBM_FOUND_SATURATION];
+    self->strays = self->found.sketch[SBM_FOUND_STRAYS] > 0;
     sbm_trace_row *row = settings.searching ? NULL
                                             : sbm_array_add(self->journal->state->graph->job,
                                                             &self->journal->trace, sizeof *row);
@@ -117,6 +121,13 @@ static void fit_roughly(fitter *self, unsigned held_passes)
         if (self->found.sketch[SBM_FOUND_STEP] < ROUGH_STEP)
             break;
     }
+}
+
+static void restart(fitter *self, bool degree_corrected)
+{
+    self->degree_corrected = degree_corrected;
+    take(self, (sbm_fit_step){&sbm_do_restart_effects, .model = degree_corrected ? SBM_MODEL_DEGREE_CORRECTED : SBM_MODEL_BERNOULLI});
+    fit_roughly(self, SLOPE_PASSES);
 }
 
 /* True if that left notably fewer blocks. */
@@ -183,10 +194,7 @@ static void find_blocks(fitter *self, bool has_start)
     }
     /* Those blocks may have stood for the degrees too. */
     if (self->options->model == SBM_MODEL_AUTO && !self->degree_corrected && self->blocks < plain) {
-        take(self, (sbm_fit_step){.action = &sbm_do_free_pulls});
-        self->degree_corrected = true;
-        search_pass(self, SBM_STAY, true);
-        move(self, true);
+        restart(self, true);
         refine(self, most);
     }
     if (has_start ||
@@ -224,15 +232,17 @@ static bool converge_exactly(fitter *self, sbm_effect_moves moves)
         if (quiet == needed)
             return true;
         /* Steps that swing to and fro are halved. */
-        idle = left < least || quiet ? 0 : idle + 1;
-        least = SBM_MIN(least, left);
-        if (idle == IDLE_PASSES && turn < MOST_TURN) {
+        idle = left < 0.99 * least || quiet ? 0 : idle + 1;
+        least = idle ? least : left;
+        if (idle == IDLE_PASSES && turn == MOST_TURN)
+            return least < HARMLESS_GAIN;
+        if (idle == IDLE_PASSES) {
             turn *= 2;
             idle = 0;
             least = INFINITY;
         }
     }
-    return false;
+    return least < HARMLESS_GAIN;
 }
 
 /* Fresh controls keep the memberships astir, so they have settled when they change hardly at all,
@@ -289,14 +299,21 @@ static bool estimate(fitter *self)
 }
 
 /* Covariates make degrees differ too, so the first search's choice of degree correction is tried
- * again. With ln θ normal in each block, a dispersion ρ gains (ρ − 1 − ln ρ) / 2 nats per θ. */
-static bool needs_pulls(fitter *self)
+ * again. With ln θ normal in each block, a dispersion ρ gains (ρ − 1 − ln ρ) / 2 nats per θ. That is
+ * rough in a dense graph, so the bounds have the last word: by chance, each θ gains half a nat. */
+static void weigh_pulls(fitter *self, sbm_ending *ending)
 {
+    const double pulls = (1.0 + self->shape->directed) * self->shape->nodes, bound = self->found.score;
     take(self, (sbm_fit_step){.action = &sbm_do_weigh_pulls});
-    const double ratio =
-        SBM_MAX(self->found.score * (1 - self->saturation) / DISPERSION_ALLOWANCE, 1);
-    const double pulls = (1.0 + self->shape->directed) * self->shape->nodes;
-    return pulls * (ratio - 1 - log(ratio)) > log(pulls);
+    const double ratio = SBM_MAX(self->found.score * (1 - self->saturation) / DISPERSION_ALLOWANCE, 1);
+    if (pulls * (ratio - 1 - log(ratio)) > log(pulls))
+        return;
+    restart(self, false);
+    ending->converged = estimate(self);
+    if (bound - self->found.score <= pulls)
+        return;
+    restart(self, true);
+    ending->converged = estimate(self);
 }
 
 sbm_ending sbm_search_with_covariates(sbm_journal *journal, bool has_start)
@@ -312,16 +329,13 @@ sbm_ending sbm_search_with_covariates(sbm_journal *journal, bool has_start)
     self.degree_corrected = self.found.changed;
     fit_roughly(&self, 1);
     find_blocks(&self, has_start);
-    take(&self, (sbm_fit_step){.action = &sbm_do_restart_effects});
-    if (self.found.changed)
-        fit_roughly(&self, SLOPE_PASSES);
+    /* A term that ran off with other blocks, or has lost its meaning with these, is judged afresh. */
+    if (self.strays)
+        restart(&self, self.degree_corrected);
     sbm_journal_stage(journal, "estimate", 2 * AVERAGED_PASSES);
     sbm_ending ending = {.converged = estimate(&self)};
-    if (self.options->model == SBM_MODEL_AUTO && self.degree_corrected && !needs_pulls(&self)) {
-        take(&self, (sbm_fit_step){.action = &sbm_do_level_pulls});
-        search_pass(&self, SBM_STAY, true);
-        ending.converged = estimate(&self);
-    }
+    if (self.options->model == SBM_MODEL_AUTO && self.degree_corrected)
+        weigh_pulls(&self, &ending);
     /* What the first search weighed was another model. */
     journal->candidates.count = 0;
     memset(journal->rulings, 0, sizeof journal->rulings);

@@ -18,13 +18,8 @@ static sbm_status begin(sbm_block_state *state, const sbm_fit_step *step, sbm_fi
 
 static sbm_status restart(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
-    (void)step;
-    sbm_effects *effects = &state->effects;
-    for (unsigned t = 0; t < sbm_term_count(effects); t++)
-        finding->changed |=
-            effects->figures.status[t] == SBM_EFFECT_SEPARATING ||
-            (effects->figures.status[t] == SBM_EFFECT_COLLINEAR && effects->figures.effect[t] != 0);
-    return finding->changed ? sbm_effects_restart(effects) : SBM_OK;
+    (void)finding;
+    return sbm_effects_restart(&state->effects, step->model == SBM_MODEL_DEGREE_CORRECTED);
 }
 
 static sbm_status adopt_labels(sbm_block_state *state, const sbm_fit_step *step,
@@ -45,6 +40,8 @@ static sbm_status update(sbm_block_state *state, const sbm_fit_step *step, sbm_f
     finding->sketch[SBM_FOUND_UNSETTLED] = (float)result.unsettled;
     finding->sketch[SBM_FOUND_STEP] = (float)result.step;
     finding->sketch[SBM_FOUND_SATURATION] = (float)figures->saturation;
+    for (unsigned t = 0; t < sbm_term_count(&state->effects); t++)
+        finding->sketch[SBM_FOUND_STRAYS] += (float)(figures->status[t] != SBM_EFFECT_ESTIMATED && figures->effect[t] != 0);
     return SBM_OK;
 }
 
@@ -61,19 +58,6 @@ static sbm_status weigh_pulls(sbm_block_state *state, const sbm_fit_step *step,
     return sbm_effects_dispersion(&state->effects, &finding->score);
 }
 
-static sbm_status level_pulls(sbm_block_state *state, const sbm_fit_step *step,
-                              sbm_finding *finding)
-{
-    (void)step, (void)finding;
-    return sbm_effects_level_pulls(&state->effects);
-}
-
-static sbm_status free_pulls(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
-{
-    (void)step, (void)finding;
-    return sbm_effects_free_pulls(&state->effects);
-}
-
 static uint64_t hash_update(const sbm_fit_step *step)
 {
     const sbm_effect_settings *settings = &step->effects;
@@ -82,16 +66,19 @@ static uint64_t hash_update(const sbm_fit_step *step)
                              settings->keep_blocks);
 }
 
+static uint64_t hash_model(const sbm_fit_step *step)
+{
+    return sbm_do_switch_model.hash_settings(step);
+}
+
 static uint64_t hash_bounds(const sbm_fit_step *step)
 {
-    return SBM_HASH_SETTINGS(step->fewest, step->most);
+    return sbm_do_merge.hash_settings(step);
 }
 
 const sbm_action sbm_do_begin_effects = {"begin effects", begin, NULL};
-const sbm_action sbm_do_restart_effects = {"restart effects", restart, NULL};
+const sbm_action sbm_do_restart_effects = {"restart effects", restart, hash_model};
 const sbm_action sbm_do_adopt_labels = {"adopt labels", adopt_labels, NULL};
 const sbm_action sbm_do_update_effects = {"update effects", update, hash_update};
 const sbm_action sbm_do_merge_exposed = {"merge by exposure", merge, hash_bounds};
 const sbm_action sbm_do_weigh_pulls = {"weigh pulls", weigh_pulls, NULL};
-const sbm_action sbm_do_level_pulls = {"level pulls", level_pulls, NULL};
-const sbm_action sbm_do_free_pulls = {"free pulls", free_pulls, NULL};

@@ -4,20 +4,17 @@
 
 #include "fit/steps.h"
 
-/* The places of a pass's findings in `sketch`: see sbm_effect_result. */
-enum { SBM_FOUND_MOVED, SBM_FOUND_UNSETTLED, SBM_FOUND_STEP, SBM_FOUND_SATURATION };
+/* The places of a pass's findings in `sketch`: see sbm_effect_result. A *stray* is an effect that is not 0, and has no estimate. */
+enum { SBM_FOUND_MOVED, SBM_FOUND_UNSETTLED, SBM_FOUND_STEP, SBM_FOUND_SATURATION, SBM_FOUND_STRAYS };
 
 /* With one block, under the labelling's model; `changed` is 1 if that is degree-corrected. */
 extern const sbm_action sbm_do_begin_effects;
-/* If a term has run off, or has lost its meaning with these blocks; `changed` is then 1. */
-extern const sbm_action sbm_do_restart_effects;
+extern const sbm_action sbm_do_restart_effects; /* under `model` */
 extern const sbm_action sbm_do_adopt_labels; /* cuts the blocks by the labelling's */
 /* By `effects`. Unless it is searching, `score` is the bound. */
 extern const sbm_action sbm_do_update_effects;
 extern const sbm_action sbm_do_merge_exposed; /* to between `fewest` and `most` */
 extern const sbm_action sbm_do_weigh_pulls;   /* `score` is their dispersion */
-extern const sbm_action sbm_do_level_pulls;
-extern const sbm_action sbm_do_free_pulls;
 
 /* unmask.c. The first two make labels that stand in for the covariates: the classes of the
  * strongest terms, unless `changed` is 0, or the kept labels, each cut by the effects' blocks. */
