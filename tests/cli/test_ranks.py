@@ -197,3 +197,13 @@ def test_a_program_without_its_module_refuses(sbm):
     line = [program, "-o", "fit", str(sbm.ingest(TRIANGLES))]
     [message] = messages(launch(sbm, 2, line, status=1).stderr)
     assert "MPI module does not load" in message and not (sbm.folder / "fit").exists()
+
+
+@needs_mpi
+def test_ranks_share_a_fit_with_covariates(sbm, store):
+    table = sbm.fresh_path(".csv")
+    table.write_text("id,club\n" + "".join(f"{node},{node % 5}\n" for node in range(80_000)))
+    arguments = ("--attributes", table, "--covariates", "same:club", "--controls", 16, "-k", 3)
+    shared = shared_fit(sbm, 2, sbm.fresh_path(), *arguments, store)
+    assert shared["run"]["bytes_exchanged"] > 0
+    assert result(shared) == result(sbm.fit(store, *arguments, "--memory", "32M"))

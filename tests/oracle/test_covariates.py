@@ -62,6 +62,7 @@ def test_the_exact_fit_is_the_regression_over_all_pairs(sbm, model, directed, op
         assert tau == pytest.approx(oracle.best_tau, abs=5e-3)
 
 
+@pytest.mark.slow
 def test_sampled_controls_come_near_the_exact_fit(sbm, model, directed):
     spread = 0.4 * (model == "degree-corrected")
     graph = draw_society(people(1500, 10, 3), EFFECTS, 3, 25, spread=spread, directed=directed)
@@ -88,6 +89,7 @@ def test_the_sampling_error_is_the_spread_between_seeds(sbm):
     assert np.std([figures(fit) for fit in fits], axis=0) == pytest.approx(stated, rel=0.4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("effects", [{"same:club": 4.5}, {"distance:x+y": -4.0}], ids=str)
 def test_blocks_that_the_covariates_hide_are_found(sbm, effects):
     graph = draw_society(people(2000, 12, 5), effects, 3, 30, across=0.25)
@@ -142,6 +144,7 @@ def test_a_class_that_holds_every_edge_separates(sbm):
     assert age["effect"] == pytest.approx(-0.8, abs=4 * age["standard_error"])
 
 
+@pytest.mark.slow
 def test_drawn_graphs_follow_the_predictions(sbm, directed):
     effects = {"same:club": 2.0, "distance:x+y": -1.0, "same:year": 1.5, "distance:age": 0.2}
     columns = people(60, 3, 9, missing=0.1) | {"year": (np.arange(60) % 4).astype(float)}

@@ -127,7 +127,7 @@ static void put_control(const drawer *self, const sbm_chunk *chunk, uint32_t i, 
 static void fill_panels(void *context, const sbm_chunk *chunk)
 {
     const drawer *self = context;
-    const uint32_t panels = self->controls->panels;
+    const uint32_t panels = SBM_MAX(self->controls->panels, 1);
     for (uint32_t i = chunk->begin - chunk->first; i < chunk->end - chunk->first; i++) {
         sbm_effect_node *node = sbm_effect_node_at(self->effects, chunk->own[0], i);
         const double pull = pull_of(self->effects, node) / SBM_ONE;

@@ -24,7 +24,8 @@ static void weigh_nodes(void *context, const sbm_chunk *chunk)
         const uint32_t block = node->slots[0].block;
         for (unsigned side = 0; side < effects->graph->sides; side++) {
             block_sums *sums = &self->blocks[block][side];
-            const double degree = chunk->degrees[i][side], pull = *sbm_node_side(effects, node, side);
+            const double degree = chunk->degrees[i][side],
+                         pull = *sbm_node_side(effects, node, side);
             if (!self->summed) {
                 sums->degrees += degree;
                 sums->weights += pull > 0 ? degree / pull : 0;
@@ -32,7 +33,8 @@ static void weigh_nodes(void *context, const sbm_chunk *chunk)
             }
             const double expected = pull > 0 ? degree * sums->degrees / sums->weights / pull
                                              : sums->degrees / effects->blocks[block].members;
-            self->statistic += expected > 0 ? (degree - expected) * (degree - expected) / expected : 0;
+            self->statistic +=
+                expected > 0 ? (degree - expected) * (degree - expected) / expected : 0;
         }
     }
 }
@@ -41,8 +43,12 @@ sbm_status sbm_effects_dispersion(sbm_effects *effects, double *ratio)
 {
     sbm_graph *graph = effects->graph;
     const uint32_t k = effects->figures.blocks.all;
-    weigher self = {effects, sbm_alloc(graph->job, k, sizeof *self.blocks, "the table of blocks"), false, 0};
-    sbm_pass sweep = {.visit = weigh_nodes, .context = &self, .columns = {{&effects->nodes, SBM_READ}}, .in_order = true};
+    weigher self = {effects, sbm_alloc(graph->job, k, sizeof *self.blocks, "the table of blocks"),
+                    false, 0};
+    sbm_pass sweep = {.visit = weigh_nodes,
+                      .context = &self,
+                      .columns = {{&effects->nodes, SBM_READ}},
+                      .in_order = true};
     self.summed = self.blocks && sbm_sweep_run(graph, &sweep) == SBM_OK;
     if (self.summed)
         (void)sbm_sweep_run(graph, &sweep);

@@ -37,7 +37,7 @@ typedef struct sbm_covariates {
     const char *name[SBM_MAX_TERMS];
     double unit[SBM_MAX_TERMS];      /* of a term's values, in the user's own */
     uint32_t classes[SBM_MAX_TERMS]; /* the codes of a `same`; 0 for a distance */
-    double longest[SBM_MAX_TERMS]; /* no distance is longer, in that unit */
+    double longest[SBM_MAX_TERMS];   /* no distance is longer, in that unit */
     bool constant[SBM_MAX_TERMS];
     uint64_t hash; /* of the terms and all the values */
     sbm_term_reader *read;

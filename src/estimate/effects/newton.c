@@ -10,8 +10,8 @@
 #define PUSH 0.2
 enum { SEPARATING_PUSHES = 4 };
 
-/* The most that a term may move the log odds, since θ and ω must make up for it within a float: for a
- * class, for the mean length of an edge, and upwards for the longest distance. */
+/* The most that a term may move the log odds, since θ and ω must make up for it within a float: for
+ * a class, for the mean length of an edge, and upwards for the longest distance. */
 #define MOST_CLASS_EFFECT 20.0
 #define MOST_FALL 10.0
 #define MOST_RISE 30.0
@@ -44,7 +44,8 @@ static double within_limits(const sbm_effects *effects, unsigned t, double effec
     if (!is_distance(effects, t))
         return SBM_MAX(SBM_MIN(effect, MOST_CLASS_EFFECT), -MOST_CLASS_EFFECT);
     const double limit = MOST_FALL / typical(effects, t);
-    return SBM_MAX(SBM_MIN(effect, SBM_MIN(limit, MOST_RISE / effects->covariates->longest[t])), -limit);
+    return SBM_MAX(SBM_MIN(effect, SBM_MIN(limit, MOST_RISE / effects->covariates->longest[t])),
+                   -limit);
 }
 
 static double pivot_of(factor *made, const sbm_effect_score *score, unsigned t)
@@ -68,14 +69,18 @@ static factor classify(sbm_effects *effects, const sbm_effect_score *score)
 {
     sbm_effect_figures *figures = &effects->figures;
     factor made = {.count = sbm_term_count(effects)};
+    bool separated = false;
     for (unsigned t = 0; t < made.count; t++) {
         uint8_t *status = &figures->status[t];
-        if (*status == SBM_EFFECT_CONSTANT || *status == SBM_EFFECT_SEPARATING)
+        separated |= *status == SBM_EFFECT_SEPARATING;
+        /* A separating term has left the factor, so its copies would seem to have come free. */
+        if (*status == SBM_EFFECT_CONSTANT || (separated && *status != SBM_EFFECT_ESTIMATED))
             continue;
         const double pivot = pivot_of(&made, score, t);
         const double mean = edge_mean(effects, t), unit = typical(effects, t);
         const double square = score->information[t][t] + mean * mean * score->variance;
-        const bool at_limit = within_limits(effects, t, figures->effect[t] * 1.001) != figures->effect[t] * 1.001;
+        const bool at_limit =
+            within_limits(effects, t, figures->effect[t] * 1.001) != figures->effect[t] * 1.001;
         made.free[t] =
             pivot > LEAST_SHARE * square && pivot > LEAST_INFORMATION * unit * unit && !at_limit;
         if (made.free[t])
@@ -85,6 +90,7 @@ static factor classify(sbm_effects *effects, const sbm_effect_score *score)
         *status = made.free[t]                                          ? SBM_EFFECT_ESTIMATED
                   : at_limit || figures->pushes[t] >= SEPARATING_PUSHES ? SBM_EFFECT_SEPARATING
                                                                         : SBM_EFFECT_COLLINEAR;
+        separated |= *status == SBM_EFFECT_SEPARATING;
     }
     return made;
 }
@@ -168,9 +174,9 @@ void sbm_step_effects(sbm_effects *effects, sbm_effect_settings settings,
     }
     /* For rare edges, the right step is the logarithm of one plus Newton's. */
     double share = (result->step > 1 ? (1 + log(result->step)) / result->step : 1) / settings.turn;
-    for (unsigned t = 0; t < made.count; t++)
-    {
-        const double wanted = figures->effect[t] + share * step[t], allowed = within_limits(effects, t, wanted);
+    for (unsigned t = 0; t < made.count; t++) {
+        const double wanted = figures->effect[t] + share * step[t],
+                     allowed = within_limits(effects, t, wanted);
         if (made.free[t] && allowed != wanted)
             share = (allowed - figures->effect[t]) / step[t];
     }

@@ -142,7 +142,7 @@ static void step_cells(updater *self, sbm_effect_result *result)
         for (uint32_t v = directed ? 0 : u; v < blocks.all; v++) {
             if (!sbm_may_link(blocks.left, u, v))
                 continue;
-            double found[SBM_CELL_TERMS + SBM_MAX_TERMS];
+            double found[SBM_CELL_TERMS + SBM_MAX_TERMS] = {0};
             read_cell(self, u, v, found);
             const size_t cell = sbm_effect_cell(effects, 0, u, v);
             step_cell(self, cell, found, !directed && u == v ? 0.5 : 1, result);
@@ -209,13 +209,15 @@ static double excess_of(const updater *self, unsigned side, size_t first, size_t
 }
 
 /* A block's θ may grow as its ω shrink. Moves and merges keep θ, so it must mean the same in every
- * block: each row of ω is made to average 1. After the search, soft memberships settle that for themselves, and all blocks are scaled together. */
+ * block: each row of ω is made to average 1. After the search, soft memberships settle that for
+ * themselves, and all blocks are scaled together. */
 static void scale_blocks(updater *self)
 {
     sbm_effects *effects = self->effects;
     const size_t k = effects->figures.blocks.all;
     const unsigned sides = effects->graph->sides;
-    const size_t together = effects->figures.degree_corrected && self->visit.settings.searching ? 1 : k;
+    const size_t together =
+        effects->figures.degree_corrected && self->visit.settings.searching ? 1 : k;
     for (size_t u = 0; u < sides * k; u++)
         self->scales[0][u] = 1;
     for (unsigned round = 0; round < SCALING_ROUNDS * sides; round++)
@@ -265,7 +267,8 @@ static sbm_status update(updater *self, size_t cell_sums, sbm_effect_result *res
     double step[SBM_MAX_TERMS];
     step_effects(self, totals, step, result);
     scale_blocks(self);
-    return sbm_effects_sweep(effects, (sbm_node_change){step, {self->scales[0], self->scales[1]}, NULL});
+    return sbm_effects_sweep(effects,
+                             (sbm_node_change){step, {self->scales[0], self->scales[1]}, NULL});
 }
 
 sbm_status sbm_effects_update(sbm_effects *effects, sbm_effect_settings settings, uint64_t key,

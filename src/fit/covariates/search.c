@@ -126,7 +126,9 @@ static void fit_roughly(fitter *self, unsigned held_passes)
 static void restart(fitter *self, bool degree_corrected)
 {
     self->degree_corrected = degree_corrected;
-    take(self, (sbm_fit_step){&sbm_do_restart_effects, .model = degree_corrected ? SBM_MODEL_DEGREE_CORRECTED : SBM_MODEL_BERNOULLI});
+    take(self, (sbm_fit_step){&sbm_do_restart_effects, .model = degree_corrected
+                                                                    ? SBM_MODEL_DEGREE_CORRECTED
+                                                                    : SBM_MODEL_BERNOULLI});
     fit_roughly(self, SLOPE_PASSES);
 }
 
@@ -299,13 +301,16 @@ static bool estimate(fitter *self)
 }
 
 /* Covariates make degrees differ too, so the first search's choice of degree correction is tried
- * again. With ln θ normal in each block, a dispersion ρ gains (ρ − 1 − ln ρ) / 2 nats per θ. That is
- * rough in a dense graph, so the bounds have the last word: by chance, each θ gains half a nat. */
+ * again. With ln θ normal in each block, a dispersion ρ gains (ρ − 1 − ln ρ) / 2 nats per θ. That
+ * is rough in a dense graph, so the bounds have the last word: by chance, each θ gains half a nat.
+ */
 static void weigh_pulls(fitter *self, sbm_ending *ending)
 {
-    const double pulls = (1.0 + self->shape->directed) * self->shape->nodes, bound = self->found.score;
+    const double pulls = (1.0 + self->shape->directed) * self->shape->nodes,
+                 bound = self->found.score;
     take(self, (sbm_fit_step){.action = &sbm_do_weigh_pulls});
-    const double ratio = SBM_MAX(self->found.score * (1 - self->saturation) / DISPERSION_ALLOWANCE, 1);
+    const double ratio =
+        SBM_MAX(self->found.score * (1 - self->saturation) / DISPERSION_ALLOWANCE, 1);
     if (pulls * (ratio - 1 - log(ratio)) > log(pulls))
         return;
     restart(self, false);
@@ -329,7 +334,8 @@ sbm_ending sbm_search_with_covariates(sbm_journal *journal, bool has_start)
     self.degree_corrected = self.found.changed;
     fit_roughly(&self, 1);
     find_blocks(&self, has_start);
-    /* A term that ran off with other blocks, or has lost its meaning with these, is judged afresh. */
+    /* A term that ran off with other blocks, or has lost its meaning with these, is judged afresh.
+     */
     if (self.strays)
         restart(&self, self.degree_corrected);
     sbm_journal_stage(journal, "estimate", 2 * AVERAGED_PASSES);

@@ -41,7 +41,8 @@ static sbm_status update(sbm_block_state *state, const sbm_fit_step *step, sbm_f
     finding->sketch[SBM_FOUND_STEP] = (float)result.step;
     finding->sketch[SBM_FOUND_SATURATION] = (float)figures->saturation;
     for (unsigned t = 0; t < sbm_term_count(&state->effects); t++)
-        finding->sketch[SBM_FOUND_STRAYS] += (float)(figures->status[t] != SBM_EFFECT_ESTIMATED && figures->effect[t] != 0);
+        finding->sketch[SBM_FOUND_STRAYS] +=
+            (float)(figures->status[t] != SBM_EFFECT_ESTIMATED && figures->effect[t] != 0);
     return SBM_OK;
 }
 

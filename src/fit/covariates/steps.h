@@ -4,13 +4,20 @@
 
 #include "fit/steps.h"
 
-/* The places of a pass's findings in `sketch`: see sbm_effect_result. A *stray* is an effect that is not 0, and has no estimate. */
-enum { SBM_FOUND_MOVED, SBM_FOUND_UNSETTLED, SBM_FOUND_STEP, SBM_FOUND_SATURATION, SBM_FOUND_STRAYS };
+/* The places of a pass's findings in `sketch`: see sbm_effect_result. A *stray* is an effect that
+ * is not 0, and has no estimate. */
+enum {
+    SBM_FOUND_MOVED,
+    SBM_FOUND_UNSETTLED,
+    SBM_FOUND_STEP,
+    SBM_FOUND_SATURATION,
+    SBM_FOUND_STRAYS
+};
 
 /* With one block, under the labelling's model; `changed` is 1 if that is degree-corrected. */
 extern const sbm_action sbm_do_begin_effects;
 extern const sbm_action sbm_do_restart_effects; /* under `model` */
-extern const sbm_action sbm_do_adopt_labels; /* cuts the blocks by the labelling's */
+extern const sbm_action sbm_do_adopt_labels;    /* cuts the blocks by the labelling's */
 /* By `effects`. Unless it is searching, `score` is the bound. */
 extern const sbm_action sbm_do_update_effects;
 extern const sbm_action sbm_do_merge_exposed; /* to between `fewest` and `most` */

@@ -4,6 +4,7 @@
 
 #include "fit/checkpoint.h"
 #include "fit/converge.h"
+#include "fit/covariates/search.h"
 #include "fit/fit.h"
 #include "fit/flat/model_choice.h"
 #include "fit/nested/levels.h"
@@ -34,6 +35,7 @@ static uint64_t hash_journal(sbm_journal *journal)
 }
 
 static unsigned nested_fits;
+static const sbm_covariates *covariates;
 
 /* Goes on from the checkpoint, if there is one. Returns 0 if it was stopped. */
 static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
@@ -44,6 +46,7 @@ static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
     sbm_journal journal = {.state = &work, .options = options, .checkpoint = checkpoint};
     open_graph(place, drawn, batches, 1, &graph);
     assert_ok(sbm_block_state_open(&graph, sbm_first_model(options), 1, &work));
+    work.covariates = covariates;
     /* A nested step polls within itself too, so it needs more polls to end. */
     static unsigned attempts;
     unsigned polls = 1 + (options->nested ? attempts++ % 6 : 0);
@@ -53,8 +56,10 @@ static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
         place->job.runtime.user = &polls;
     }
     journal.saved_at = sbm_seconds();
-    const sbm_flat_verdict flat = sbm_search(&journal);
-    if (!options->nested || sbm_search_nested(&journal, flat) == SBM_MODEL_AUTO)
+    const sbm_flat_verdict flat = covariates ? (sbm_flat_verdict){0} : sbm_search(&journal);
+    if (covariates)
+        *ending = sbm_search_with_covariates(&journal, false);
+    else if (!options->nested || sbm_search_nested(&journal, flat) == SBM_MODEL_AUTO)
         *ending = sbm_converge(&journal, options->min_blocks);
     else
         nested_fits++;
@@ -122,6 +127,30 @@ static void a_nested_fit(void **state)
     check(*state, (recipe){2400, 200, 10, 95, true, true}, 0,
           (sbm_fit_options){.max_blocks = SBM_FIRST_STAGE_BLOCKS, .nested = true});
     assert_in_range(nested_fits, 2, UINT32_MAX);
+}
+
+/* The class is the planted block, so the blocks merge, and the search then looks for hidden ones.
+ */
+static sbm_status read_values(void *user, uint32_t first, uint32_t count, sbm_term_value *values)
+{
+    for (uint32_t node = first; node < first + count; node++) {
+        values++->code = planted_block(user, node);
+        values++->place = (float)(node % 7) / 2;
+    }
+    return SBM_OK;
+}
+
+static void a_fit_with_covariates(void **state)
+{
+    recipe from = {600, 4, 12, 80, true, true};
+    const sbm_covariates given = {.terms = {2, 2, {{false, 0, 1}, {true, 1, 1}}},
+                                  .classes = {4},
+                                  .longest = {0, 3},
+                                  .read = read_values,
+                                  .user = &from};
+    covariates = &given;
+    check(*state, from, 4, (sbm_fit_options){.max_blocks = 12, .controls = 32});
+    covariates = NULL;
 }
 
 typedef struct script {
@@ -213,6 +242,7 @@ int main(void)
         scratch_test(beliefs_in_batches),
         scratch_test(fixed_reservoirs),
         scratch_test(a_nested_fit),
+        scratch_test(a_fit_with_covariates),
         scratch_test(another_search_is_refused),
         scratch_test(another_release_is_named),
     };
