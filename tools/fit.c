@@ -8,25 +8,12 @@
 #include "sbm/fit.h"
 #include "summary/summary.h"
 
-static bool read_blocks(const char *text, uint32_t *blocks)
-{
-    uint64_t number = 0;
-    const bool good = cli_read_whole(text, &number) && number >= 1 && number <= SBM_MAX_BLOCKS;
-    *blocks = (uint32_t)number;
-    return good;
-}
-
 static bool parse_blocks(const cli_option *option, const char *text, cli_text *expected)
 {
     sbm_fit_options *options = option->target;
     cli_append(expected, "a number of blocks from 1 to %d, or a range such as 2:50",
                SBM_MAX_BLOCKS);
-    const char *colon = strchr(text, ':');
-    cli_text least = {""};
-    cli_append(&least, "%.*s", (int)strcspn(text, ":"), text);
-    return read_blocks(least.text, &options->min_blocks) &&
-           read_blocks(colon ? colon + 1 : text, &options->max_blocks) &&
-           options->min_blocks <= options->max_blocks;
+    return sbm_parse_blocks(text, &options->min_blocks, &options->max_blocks);
 }
 
 static bool parse_reservoir(const cli_option *option, const char *text, cli_text *expected)
@@ -45,7 +32,7 @@ static bool parse_fraction(const cli_option *option, const char *text, cli_text 
 {
     double *fraction = option->target;
     cli_append(expected, "a fraction below 1, such as 0.1");
-    return cli_read_real(text, fraction) && *fraction >= 0 && *fraction < 1;
+    return sbm_parse_real(text, fraction) && *fraction >= 0 && *fraction < 1;
 }
 
 static bool any_given(const sbm_input_options *reading)

@@ -11,6 +11,14 @@
 #define SBM_MIN_MEMORY (UINT64_C(32) << 20)
 #define SBM_MAX_THREADS 1024
 
+/* How messages and notes name an option. */
+typedef enum sbm_wording {
+    SBM_WORDING_PLAIN,  /* skip_missing=true */
+    SBM_WORDING_PYTHON, /* skip_missing=True */
+    SBM_WORDING_R,      /* skip_missing = TRUE */
+    SBM_WORDING_FLAGS   /* --skip-missing */
+} sbm_wording;
+
 typedef struct sbm_runtime {
     uint64_t memory;      /* the cap on peak resident bytes, less what the caller itself holds */
     unsigned threads;     /* at most this many; fewer if the cap cannot hold them */
@@ -23,6 +31,10 @@ typedef struct sbm_runtime {
     /* Polled, from any thread. True ends the call with SBM_ERROR_INTERRUPTED. */
     bool (*should_stop)(void *user);
     void *user;
+
+    bool calling_thread_only; /* no other thread polls `should_stop` */
+    sbm_wording wording;
+    struct sbm_folder *folder; /* the library's own; leave it NULL */
 } sbm_runtime;
 
 /* The usable cores, and 1 GiB or half of what the machine or container allows if that is less.

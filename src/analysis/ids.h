@@ -30,6 +30,16 @@ static inline sbm_shown_id sbm_show_id(sbm_sort_record record)
     return shown;
 }
 
+enum { SBM_PREFIXED_ID_BYTES = SBM_MAX_ID_BYTES + sizeof SBM_RIGHT_PREFIX };
+
+/* The id with a side's prefix, spelt in SBM_PREFIXED_ID_BYTES of `space`. */
+static inline sbm_id sbm_prefixed_id(const char *prefix, sbm_id id, char *space)
+{
+    char *end = stpcpy(space, prefix);
+    end = id.text ? mempcpy(end, id.text, id.value) : sbm_table_number(end, id.value);
+    return (sbm_id){space, (uint32_t)(end - space)};
+}
+
 /* Writes an id as a field of a table, and returns its end. */
 static inline char *sbm_put_id(char *field, sbm_id id)
 {

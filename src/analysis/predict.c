@@ -14,9 +14,10 @@
 #include "base/decimal.h"
 #include "fit/saved/reader.h"
 #include "input/rows.h"
+#include "input/values.h"
 
 /* Larger batches would only delay the first answer. */
-enum { MOST_PAIRS = 1 << 22, UNKNOWN_NAMED = 5, DIGITS = 9, LOOK_AHEAD = 8 };
+enum { MOST_PAIRS = 1 << 22, UNKNOWN_NAMED = 5, DIGITS = 9, LOOK_AHEAD = 8, POLL_EVERY = 1 << 16 };
 
 #define LABEL_BYTES (2 * (SBM_FIELD_BYTES(SBM_MAX_ID_BYTES) + 1) + sizeof "NA")
 
@@ -38,6 +39,9 @@ typedef struct predictor {
     sbm_predict_summary *summary;
     sbm_saved_reader saved;
     sbm_pair_queue queue;
+    const sbm_pair_arrays *arrays; /* or else `rows` and `output` */
+    sbm_value_reader ends[2];
+    size_t answered;
     sbm_rows *rows;
     sbm_row row; /* the next to join a batch */
     sbm_writer output;
@@ -89,9 +93,7 @@ static bool complete_id(predictor *predict, int end, sbm_id *id)
 {
     if (!predict->saved.sides.left_nodes || sbm_has_side_prefix(id->text, id->value))
         return false;
-    char *text = stpcpy(predict->label, prefixes[end]);
-    text = id->text ? mempcpy(text, id->text, id->value) : sbm_table_number(text, id->value);
-    *id = (sbm_id){predict->label, (uint32_t)(text - predict->label)};
+    *id = sbm_prefixed_id(prefixes[end], *id, predict->label);
     return true;
 }
 
@@ -100,6 +102,18 @@ static sbm_id id_as_given(const predictor *predict, const uint32_t pair[2], int 
     const sbm_id id = sbm_dictionary_id(&predict->ids, pair[end] & ~BARE);
     const uint32_t prefix = (uint32_t)strlen(prefixes[end]);
     return pair[end] & BARE ? (sbm_id){id.text + prefix, id.value - prefix} : id;
+}
+
+static sbm_status next_row(predictor *predict)
+{
+    sbm_row *row = &predict->row;
+    if (!predict->arrays)
+        return sbm_rows_next(predict->rows, row);
+    const uint64_t index = row->line;
+    row->line = index < predict->arrays->count ? index + 1 : 0;
+    for (int end = 0; row->line && end < 2; end++)
+        SBM_TRY(sbm_next_id(predict->job, &predict->ends[end], "pair", index, &row->ids[end]));
+    return index % POLL_EVERY ? SBM_OK : sbm_job_poll(predict->job);
 }
 
 static sbm_status gather_batch(predictor *predict)
@@ -121,7 +135,7 @@ static sbm_status gather_batch(predictor *predict)
             predict->pairs[predict->pair_count][end] = index | (bare ? BARE : 0);
         }
         predict->pair_count++;
-        SBM_TRY(sbm_rows_next(predict->rows, &predict->row));
+        SBM_TRY(next_row(predict));
     }
     return SBM_OK;
 }
@@ -139,11 +153,18 @@ static sbm_status refuse_unknown(const predictor *predict, uint32_t unknown)
         if (named++ == 0) {
             first_line = node->line;
             (void)snprintf(list, sizeof list, "%s", id.text);
+        } else if (predict->arrays) {
+            (void)snprintf(list + used, sizeof list - used, ", nor %s", id.text);
         } else {
             (void)snprintf(list + used, sizeof list - used, ", nor %s (line %" PRIu64 ")", id.text,
                            node->line);
         }
     }
+    if (predict->arrays)
+        return sbm_fail(predict->job, SBM_ERROR_INPUT,
+                        "unknown id: the fit has no node %s%s; use --allow-unknown to get NaN for "
+                        "such pairs",
+                        list, unknown > UNKNOWN_NAMED ? ", nor others" : "");
     return sbm_fail(predict->job, SBM_ERROR_INPUT,
                     "%s:%" PRIu64 ": unknown id: the fit has no node %s%s; use the ids of its "
                     "memberships.tsv, or --allow-unknown to get NA for such pairs",
@@ -196,10 +217,23 @@ static void write_row(void *user, sbm_pair_label label, double probability, doub
     predict->summary->expected_edges += probability;
 }
 
+/* For arrays, a label is a tab, or else NA follows that. */
+static void store_answer(void *user, sbm_pair_label label, double probability, double weight)
+{
+    predictor *predict = user;
+    const sbm_pair_arrays *arrays = predict->arrays;
+    if (arrays->weights)
+        arrays->weights[predict->answered] = weight;
+    arrays->probabilities[predict->answered++] = label.length == 1 ? probability : NAN;
+}
+
 static sbm_status ask_pair(predictor *predict, const uint32_t pair[2])
 {
-    char *end = put_id(predict->label, id_as_given(predict, pair, 0));
-    end = put_id(end, id_as_given(predict, pair, 1));
+    char *end = predict->label;
+    for (int side = 0; !predict->arrays && side < 2; side++)
+        end = put_id(end, id_as_given(predict, pair, side));
+    if (predict->arrays)
+        *end++ = '\t';
     asked_node *source = node_at(predict, pair[0]), *target = node_at(predict, pair[1]);
     const bool known = source->shares[0].weight && target->shares[0].weight;
     if (!known) {
@@ -225,6 +259,8 @@ static sbm_status ask_batch(predictor *predict)
             __builtin_prefetch(&predict->ids.entries[later[end] & ~BARE]);
         }
         SBM_TRY(ask_pair(predict, predict->pairs[i]));
+        if (i % POLL_EVERY == 0)
+            SBM_TRY(sbm_job_poll(predict->job));
     }
     return predict->row.line ? SBM_OK : sbm_pair_queue_flush(&predict->queue);
 }
@@ -235,23 +271,41 @@ static sbm_status answer(predictor *predict, const char *directory, const char *
     sbm_job *job = predict->job;
     SBM_TRY(sbm_saved_open(job, directory, &predict->saved));
     SBM_TRY(sbm_pair_queue_open(&predict->queue, &predict->saved, sbm_budget_left(job) / 2));
-    SBM_TRY(sbm_writer_open_descriptor(job, descriptor, "standard output", &predict->output));
-    SBM_TRY(sbm_rows_open(job, pairs, SBM_TABLE_PAIRS, &predict->options->input, &predict->rows));
-    SBM_TRY(sbm_rows_next(predict->rows, &predict->row));
+    if (!predict->arrays) {
+        SBM_TRY(sbm_writer_open_descriptor(job, descriptor, "standard output", &predict->output));
+        SBM_TRY(
+            sbm_rows_open(job, pairs, SBM_TABLE_PAIRS, &predict->options->input, &predict->rows));
+    }
+    SBM_TRY(next_row(predict));
     SBM_TRY(make_room(predict));
     do {
         SBM_TRY(gather_batch(predict));
         SBM_TRY(find_nodes(predict));
-        if (predict->summary->pairs == 0)
+        if (!predict->arrays && predict->summary->pairs == 0)
             sbm_write_format(&predict->output, "source\ttarget\tprobability%s\n",
                              predict->queue.weights.law ? "\texpected_weight" : "");
         SBM_TRY(ask_batch(predict));
         predict->summary->pairs += predict->pair_count;
-        SBM_TRY(sbm_writer_flush(&predict->output));
+        if (!predict->arrays)
+            SBM_TRY(sbm_writer_flush(&predict->output));
         if (predict->row.line)
             sbm_progress(job, "predicting", predict->summary->pairs, 0);
     } while (predict->row.line);
     return SBM_OK;
+}
+
+static sbm_status finish(predictor *predict)
+{
+    sbm_job *job = predict->job;
+    (void)sbm_writer_close(&predict->output);
+    sbm_rows_close(predict->rows);
+    sbm_pair_queue_close(&predict->queue);
+    sbm_saved_close(&predict->saved);
+    sbm_free(job, predict->ids.entries);
+    sbm_free(job, predict->label);
+    sbm_free(job, predict->nodes);
+    sbm_free(job, predict->pairs);
+    return sbm_job_status(job);
 }
 
 sbm_status sbm_predict_pairs(sbm_job *job, const char *directory, const char *pairs, int descriptor,
@@ -261,13 +315,22 @@ sbm_status sbm_predict_pairs(sbm_job *job, const char *directory, const char *pa
     predict.queue =
         (sbm_pair_queue){.job = job, .answer = write_row, .user = &predict, .weighing = true};
     (void)answer(&predict, directory, pairs, descriptor);
-    (void)sbm_writer_close(&predict.output);
-    sbm_rows_close(predict.rows);
-    sbm_pair_queue_close(&predict.queue);
-    sbm_saved_close(&predict.saved);
-    sbm_free(job, predict.ids.entries);
-    sbm_free(job, predict.label);
-    sbm_free(job, predict.nodes);
-    sbm_free(job, predict.pairs);
-    return sbm_job_status(job);
+    return finish(&predict);
+}
+
+sbm_status sbm_predict_arrays(sbm_job *job, const char *directory, const sbm_pair_arrays *pairs,
+                              bool allow_unknown)
+{
+    predictor predict = {.job = job,
+                         .options = &(sbm_predict_options){.allow_unknown = allow_unknown},
+                         .summary = &(sbm_predict_summary){0},
+                         .arrays = pairs};
+    predict.queue = (sbm_pair_queue){
+        .job = job, .answer = store_answer, .user = &predict, .weighing = pairs->weights != NULL};
+    SBM_TRY(
+        sbm_value_reader_start(job, pairs->sources, pairs->count, "the sources", &predict.ends[0]));
+    SBM_TRY(
+        sbm_value_reader_start(job, pairs->targets, pairs->count, "the targets", &predict.ends[1]));
+    (void)answer(&predict, directory, NULL, -1);
+    return finish(&predict);
 }

@@ -51,7 +51,7 @@ static void clear_abandoned(const char *parent, const char *pattern)
 sbm_status sbm_scratch_create(sbm_job *job, sbm_scratch *scratch)
 {
     /* The name has the host's, since on a shared disk another host's locks may not show. */
-    const char *parent = job->runtime.temp_dir;
+    const char *parent = sbm_temp_disk(job);
     struct utsname host = {0};
     char pattern[NAME_MAX], path[PATH_MAX], locked[PATH_MAX];
     (void)uname(&host);

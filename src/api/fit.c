@@ -10,6 +10,7 @@
 #include "analysis/start.h"
 #include "analysis/succession/earlier_fit.h"
 #include "api/needs.h"
+#include "api/pack.h"
 #include "api/runs.h"
 #include "base/budget.h"
 #include "base/random.h"
@@ -39,13 +40,19 @@ struct sbm_fit {
     char parent[PATH_MAX + sizeof CHECKPOINT_SUFFIX]; /* the directory that holds the output */
 };
 
-static const sbm_output_kind fit_directory = {
+const sbm_output_kind SBM_FIT_OUTPUT = {
     .noun = "fit",
     .files = (const char *const[]){SBM_FIT_JSON_NAME, SBM_MEMBERSHIPS_NAME, SBM_POSTERIOR_NAME,
                                    SBM_HIERARCHY_NAME, SBM_REPORT_NAME, SBM_SAVED_FIT_NAME,
                                    SBM_SAVED_LINKS_NAME, SBM_DESCRIPTIONS_NAME, NULL},
     .signature = "\"" SBM_FIT_FORMAT "\"",
 };
+
+/* A fit whose output has no name has no checkpoint either. */
+static bool has_checkpoint(const sbm_fit *fit)
+{
+    return fit->finished.output_path && !sbm_in_folder(&fit->job, fit->finished.output_path);
+}
 
 static bool needs_one_level(const sbm_fit_options *options)
 {
@@ -86,7 +93,7 @@ static sbm_status check_options(sbm_fit *fit)
     if (options->runs > SBM_MAX_RUNS)
         return sbm_fail(&fit->job, SBM_ERROR_USAGE, "--runs must be from 1 to %d, not %u",
                         SBM_MAX_RUNS, options->runs);
-    if (options->resume && !fit->finished.output_path)
+    if (options->resume && !has_checkpoint(fit))
         return sbm_fail(&fit->job, SBM_ERROR_USAGE,
                         "--resume needs the output (-o), beside which the checkpoint lies");
     return SBM_OK;
@@ -158,16 +165,19 @@ static sbm_status find_places(sbm_fit *fit)
 {
     sbm_job *job = &fit->job;
     const char *output = fit->finished.output_path;
-    if (output)
+    if (has_checkpoint(fit))
         SBM_TRY(name_checkpoint(fit, output));
     if (output && sbm_ranks_first(fit->options.ranks) && !fit->options.dry_run) {
-        SBM_TRY(sbm_staging_claim(job, output, &fit_directory, fit->options.force, &fit->staging));
+        SBM_TRY(sbm_staging_claim(job, output, &SBM_FIT_OUTPUT, fit->options.force, &fit->staging));
         for (unsigned run = 0; run < sbm_count_runs(&fit->options); run++)
-            SBM_TRY(protect_checkpoint(fit, run));
+            if (has_checkpoint(fit))
+                SBM_TRY(protect_checkpoint(fit, run));
     }
     /* Another rank's machine may not have the output's directory. */
     if (!job->runtime.temp_dir && output && access(fit->parent, W_OK) == 0)
         job->runtime.temp_dir = fit->parent;
+    if (!job->runtime.temp_dir && job->runtime.folder)
+        job->runtime.temp_dir = sbm_temp_disk(job);
     if (!job->runtime.temp_dir)
         job->runtime.temp_dir = getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
     return SBM_OK;
@@ -217,7 +227,7 @@ static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
     finished->stability = fit->stability.summary.count ? &fit->stability : NULL;
     /* No checkpoint can be made from here on, and little is left to do, so a request to stop is
      * met by finishing. Enumeration is the exception: it is long, and its fit is quick. */
-    if (finished->output_path && !fit->options.enumerate)
+    if (has_checkpoint(fit) && !fit->options.enumerate)
         job->runtime.should_stop = NULL;
     if (fit->staging || fit->holdout)
         SBM_TRY(sbm_refit_law(finished->result));
@@ -306,7 +316,8 @@ static sbm_status write_outputs(sbm_fit *fit)
     /* Last, so that its time and peak memory cover the others. */
     SBM_TRY(write_file(fit, SBM_FIT_JSON_NAME, sbm_write_fit_json));
     SBM_TRY(sbm_staging_commit(fit->staging));
-    remove_checkpoints(fit);
+    if (has_checkpoint(fit))
+        remove_checkpoints(fit);
     return SBM_OK;
 }
 
@@ -336,7 +347,7 @@ static sbm_status run(sbm_fit *fit)
                                      .store = finished->store,
                                      .covariates = fit->options.covariates ? &spelt : NULL,
                                      .whole = sbm_store_shape(finished->store),
-                                     .checkpoint = finished->output_path ? fit->checkpoint : NULL};
+                                     .checkpoint = has_checkpoint(fit) ? fit->checkpoint : NULL};
     SBM_TRY(forecast(fit, &request));
     if (fit->options.dry_run)
         return SBM_OK;

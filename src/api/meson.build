@@ -1,9 +1,15 @@
 sources += files(
+    'builder.c',
+    'columns.c',
     'compare.c',
     'export.c',
     'fit.c',
     'needs.c',
+    'pack.c',
+    'parse.c',
     'predict.c',
+    'result.c',
     'runs.c',
+    'settings.c',
     'simulate.c',
 )

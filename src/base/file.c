@@ -6,11 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/budget.h"
+#include "base/folder.h"
 #include "base/random.h"
 
 static sbm_status adopt(sbm_job *job, int descriptor, const char *prefix, const char *path,
@@ -45,24 +47,72 @@ sbm_status sbm_file_duplicate(sbm_job *job, int descriptor, const char *name, sb
     return adopt(job, copy, "", name, file);
 }
 
+bool sbm_spills_to_memory(const sbm_job *job)
+{
+    return job->runtime.temp_dir && sbm_in_folder(job, job->runtime.temp_dir);
+}
+
+const char *sbm_temp_disk(const sbm_job *job)
+{
+    const char *directory = job->runtime.temp_dir;
+    if (!directory || sbm_spills_to_memory(job))
+        directory = getenv("TMPDIR");
+    return directory && *directory ? directory : "/var/tmp"; /* /tmp is often held in memory */
+}
+
+sbm_status sbm_open_nameless(sbm_job *job, int *descriptor)
+{
+    if (sbm_spills_to_memory(job)) {
+        *descriptor = memfd_create("sbm", MFD_CLOEXEC);
+        return *descriptor < 0 ? sbm_fail_errno(job, "cannot create a file in memory") : SBM_OK;
+    }
+    const char *directory = sbm_temp_disk(job);
+    *descriptor = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (*descriptor < 0 && errno == EOPNOTSUPP) { /* NFS, for one, has no nameless files */
+        char path[PATH_MAX];
+        SBM_TRY(sbm_path_join(job, path, directory, ".sbm-spill-XXXXXX"));
+        *descriptor = mkostemp(path, O_CLOEXEC);
+        if (*descriptor >= 0)
+            unlink(path);
+    }
+    if (*descriptor < 0)
+        return sbm_fail_errno(job, "cannot create a temporary file in %s (choose another --temp)",
+                              directory);
+    return SBM_OK;
+}
+
 sbm_status sbm_file_open_spill(sbm_job *job, sbm_file *file)
 {
     *file = (sbm_file){0};
-    const char *directory = job->runtime.temp_dir ? job->runtime.temp_dir : getenv("TMPDIR");
-    if (!directory || !*directory)
-        directory = "/var/tmp"; /* /tmp is often held in memory */
-    int descriptor = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    if (descriptor < 0 && errno == EOPNOTSUPP) { /* NFS, for one, has no nameless files */
-        char path[PATH_MAX];
-        SBM_TRY(sbm_path_join(job, path, directory, ".sbm-spill-XXXXXX"));
-        descriptor = mkostemp(path, O_CLOEXEC);
-        if (descriptor >= 0)
-            unlink(path);
+    int descriptor = -1;
+    SBM_TRY(sbm_open_nameless(job, &descriptor));
+    return adopt(job, descriptor, "a temporary file in ",
+                 sbm_spills_to_memory(job) ? "memory" : sbm_temp_disk(job), file);
+}
+
+sbm_status sbm_file_copy(const sbm_file *from, const sbm_file *to)
+{
+    char buffer[32 * SBM_KIB];
+    uint64_t bytes = 0;
+    SBM_TRY(sbm_file_size(from, &bytes));
+    for (uint64_t done = 0; done < bytes; done += sizeof buffer) {
+        const size_t part = SBM_MIN(sizeof buffer, bytes - done);
+        SBM_TRY(sbm_file_read(from, done, buffer, part));
+        SBM_TRY(sbm_file_append(to, buffer, part));
+        SBM_TRY(sbm_job_poll(from->job));
     }
-    if (descriptor < 0)
-        return sbm_fail_errno(job, "cannot create a temporary file in %s (choose another --temp)",
-                              directory);
-    return adopt(job, descriptor, "a temporary file in ", directory, file);
+    return SBM_OK;
+}
+
+sbm_status sbm_move_nameless(sbm_job *job, int descriptor)
+{
+    sbm_file moved;
+    SBM_TRY(sbm_file_open_spill(job, &moved));
+    if (sbm_file_copy(&(sbm_file){job, descriptor, moved.name}, &moved) == SBM_OK &&
+        dup3(moved.descriptor, descriptor, O_CLOEXEC) < 0)
+        sbm_record_errno(job, "cannot use %s", moved.name);
+    (void)sbm_file_close(&moved);
+    return sbm_job_status(job);
 }
 
 sbm_status sbm_file_read(const sbm_file *file, uint64_t offset, void *data, size_t bytes)
@@ -163,6 +213,8 @@ sbm_status sbm_file_close(sbm_file *file)
 
 sbm_status sbm_path_join(sbm_job *job, char *path, const char *directory, const char *name)
 {
+    if (sbm_in_folder(job, directory))
+        return sbm_folder_path(job, name, job->runtime.folder->filling, path);
     const size_t length = strlen(directory);
     const char *slash = length > 0 && directory[length - 1] == '/' ? "" : "/";
     if (snprintf(path, PATH_MAX, "%s%s%s", directory, slash, name) >= PATH_MAX)

@@ -18,8 +18,20 @@ sbm_status sbm_file_open(sbm_job *job, const char *path, int flags, sbm_file *fi
 /* A copy of a descriptor that stays the caller's. */
 sbm_status sbm_file_duplicate(sbm_job *job, int descriptor, const char *name, sbm_file *file);
 
-/* A file without a name, in job->runtime.temp_dir, or if that is NULL, TMPDIR or /var/tmp. */
+bool sbm_spills_to_memory(const sbm_job *job);
+
+/* job->runtime.temp_dir, or if that is NULL or in memory, TMPDIR or /var/tmp. */
+const char *sbm_temp_disk(const sbm_job *job);
+
+/* A file without a name, in that directory, or in memory if `temp_dir` is the job's folder. */
 sbm_status sbm_file_open_spill(sbm_job *job, sbm_file *file);
+sbm_status sbm_open_nameless(sbm_job *job, int *descriptor);
+
+/* Moves such a file to where new ones now go. It keeps its descriptor, which is then at its end. */
+sbm_status sbm_move_nameless(sbm_job *job, int descriptor);
+
+/* Appends the whole of one file to another. */
+sbm_status sbm_file_copy(const sbm_file *from, const sbm_file *to);
 
 /* Thread-safe. Reading past the end is a failure. */
 sbm_status sbm_file_read(const sbm_file *file, uint64_t offset, void *data, size_t bytes);

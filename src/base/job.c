@@ -10,11 +10,13 @@
 #include "base/budget.h"
 #include "base/cpu.h"
 #include "base/format.h"
+#include "base/wording.h"
 
 sbm_status sbm_job_start(sbm_job *job, const sbm_runtime *runtime, sbm_error *error)
 {
     *job = (sbm_job){.runtime = runtime ? *runtime : sbm_runtime_defaults(), .error = error};
     *error = (sbm_error){.status = SBM_OK};
+    job->caller = pthread_self();
     job->avx2 = !job->runtime.portable && sbm_cpu_has_avx2();
     atomic_store(&job->charged, SBM_PROCESS_BYTES);
     if (job->runtime.memory < SBM_MIN_MEMORY)
@@ -25,6 +27,16 @@ sbm_status sbm_job_start(sbm_job *job, const sbm_runtime *runtime, sbm_error *er
         return sbm_fail(job, SBM_ERROR_USAGE, "--threads must be from 1 to %d, not %u",
                         SBM_MAX_THREADS, job->runtime.threads);
     return SBM_OK;
+}
+
+sbm_status sbm_job_resume(sbm_job *job, sbm_error *error)
+{
+    job->error = error;
+    job->caller = pthread_self();
+    *error = (sbm_error){.status = sbm_job_status(job)};
+    if (error->status != SBM_OK)
+        (void)snprintf(error->message, sizeof error->message, "an earlier call failed");
+    return error->status;
 }
 
 static void record(sbm_job *job, sbm_status status, const char *cause, const char *format,
@@ -39,6 +51,7 @@ static void record(sbm_job *job, sbm_status status, const char *cause, const cha
     const size_t length = strlen(message);
     if (cause)
         (void)snprintf(message + length, sizeof job->error->message - length, ": %s", cause);
+    sbm_reword(&job->runtime, message, sizeof job->error->message);
 }
 
 void sbm_record_failure(sbm_job *job, sbm_status status, const char *format, ...)
@@ -61,7 +74,10 @@ void sbm_record_errno(sbm_job *job, const char *format, ...)
 
 sbm_status sbm_job_poll(sbm_job *job)
 {
-    if (job->runtime.should_stop && job->runtime.should_stop(job->runtime.user))
+    const sbm_runtime *runtime = &job->runtime;
+    if (runtime->should_stop &&
+        (!runtime->calling_thread_only || pthread_equal(pthread_self(), job->caller)) &&
+        runtime->should_stop(runtime->user))
         sbm_record_failure(job, SBM_ERROR_INTERRUPTED, "interrupted");
     return sbm_job_status(job);
 }
@@ -81,6 +97,7 @@ void sbm_note(const sbm_job *job, const char *format, ...)
     va_start(arguments, format);
     (void)sbm_vformat(line, sizeof line, format, arguments);
     va_end(arguments);
+    sbm_reword(&job->runtime, line, sizeof line);
     job->runtime.note(job->runtime.user, line);
 }
 

@@ -2,6 +2,7 @@
 #ifndef SBM_BASE_JOB_H
 #define SBM_BASE_JOB_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/common.h"
@@ -12,6 +13,7 @@ typedef struct sbm_job {
     sbm_error *error;
     _Atomic(sbm_status) status;
     bool avx2;
+    pthread_t caller;
 
     /* The budget: see budget.h. */
     atomic_size_t charged;
@@ -22,6 +24,9 @@ typedef struct sbm_job {
 
 /* Checks the runtime (NULL means the defaults) and clears `error`. A job needs no clean-up. */
 sbm_status sbm_job_start(sbm_job *job, const sbm_runtime *runtime, sbm_error *error);
+
+/* For a later call on what an earlier one left open, from any thread. A failure so far stands. */
+sbm_status sbm_job_resume(sbm_job *job, sbm_error *error);
 
 /* Record a failure and return `status`. The first one is kept, from whichever thread. */
 void sbm_record_failure(sbm_job *job, sbm_status status, const char *format, ...)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
+#include <time.h>
 
 #include "base/budget.h"
 
@@ -26,6 +27,19 @@ struct sbm_pool {
     worker workers[];
 };
 
+/* The calling thread may be the only one that can hear a request to stop, so it polls as it waits.
+ */
+static void wait_and_poll(sbm_pool *pool)
+{
+    enum { SECOND = 1000 * 1000 * 1000, WAIT = SECOND / 20 };
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + WAIT) / SECOND;
+    until.tv_nsec = (until.tv_nsec + WAIT) % SECOND;
+    if (pthread_cond_timedwait(&pool->changed, &pool->lock, &until) == ETIMEDOUT)
+        (void)sbm_job_poll(pool->job);
+}
+
 static void await(sbm_pool *pool, atomic_uint *counter, unsigned value)
 {
     for (int i = 0; i < YIELDS; i++) {
@@ -35,7 +49,10 @@ static void await(sbm_pool *pool, atomic_uint *counter, unsigned value)
     }
     pthread_mutex_lock(&pool->lock);
     while (atomic_load(counter) != value)
-        pthread_cond_wait(&pool->changed, &pool->lock);
+        if (counter == &pool->finished && pool->job->runtime.calling_thread_only)
+            wait_and_poll(pool);
+        else
+            pthread_cond_wait(&pool->changed, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
 }
 

@@ -13,6 +13,7 @@
 #include "base/budget.h"
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/site.h"
 
 struct sbm_staging {
@@ -173,6 +174,11 @@ static sbm_status check_target(const sbm_staging *staging)
 
 static sbm_status prepare(sbm_staging *staging)
 {
+    if (sbm_in_folder(staging->job, staging->given)) {
+        staging->direct = staging->job->runtime.folder->filling = true;
+        memcpy(staging->parent, SBM_FOLDER, sizeof SBM_FOLDER);
+        return SBM_OK;
+    }
     struct stat facts;
     staging->direct = !staging->site.kind->files && stat(staging->given, &facts) == 0 &&
                       (S_ISCHR(facts.st_mode) || S_ISFIFO(facts.st_mode));
@@ -243,6 +249,8 @@ void sbm_staging_release(sbm_staging *staging)
 {
     if (!staging)
         return;
+    if (staging->direct && staging->job->runtime.folder)
+        staging->job->runtime.folder->filling = false;
     if (staging->lock >= 0) {
         (void)sbm_site_clear(&staging->site);
         (void)unlink(staging->lock_path);

@@ -1,39 +1,50 @@
-#include "sbm/ingest.h"
+#include "ingest/ingest.h"
 
 #include <math.h>
 
+#include "base/folder.h"
 #include "base/weight.h"
 #include "ingest/forecast.h"
 #include "ingest/list_stream.h"
 #include "ingest/numbering.h"
 #include "sbm/text.h"
-#include "store/builder.h"
 #include "store/names.h"
 
 /* Enough pairs to hide what the reader holds in its buffers, and read within a moment. */
 #define FORECAST_PAIRS (UINT64_C(2) << 20)
 
-typedef struct ingest {
-    sbm_job job;
-    sbm_runtime caller;
-    sbm_staging *staging;
-    sbm_collector collector;
-    sbm_edge_sort sort;
-    sbm_builder *builder;
-    bool reading, forecast_given;
-    bool directed;
-    bool overflowed;
-    uint32_t overflow[2]; /* the ends of the first edge whose weights add up to infinity */
-} ingest;
+sbm_status sbm_intake_make_room(sbm_intake *state, uint64_t other_bytes)
+{
+    enum { NODE_BYTES = 4 };
+    sbm_job *job = &state->job;
+    const sbm_collector *collector = &state->collector;
+    const uint64_t bytes =
+        NODE_BYTES * collector->ids_seen + collector->id_bytes + collector->table.used;
+    if (!sbm_spills_to_memory(job) || bytes + other_bytes <= SBM_FOLDER_MEMORY_BYTES)
+        return sbm_job_status(job);
+    job->runtime.temp_dir = sbm_temp_disk(job);
+    const sbm_file *files[] = {&collector->pairs.file, &collector->weights.file, &collector->ids,
+                               &collector->epochs};
+    for (size_t i = 0; i < SBM_COUNT(files); i++)
+        if (files[i]->job)
+            SBM_TRY(sbm_move_nameless(job, files[i]->descriptor));
+    for (unsigned i = 0; i < job->runtime.folder->count; i++)
+        SBM_TRY(sbm_move_nameless(job, job->runtime.folder->files[i].descriptor));
+    return SBM_OK;
+}
 
 /* The reader's progress tells how much input is left, so the callbacks pass through here. */
 static void watch_progress(void *user, const char *stage, uint64_t done, uint64_t total)
 {
-    ingest *state = user;
+    sbm_intake *state = user;
+    if (state->reading)
+        (void)sbm_intake_make_room(state, 0);
     if (state->reading && !state->forecast_given && state->collector.pair_count >= FORECAST_PAIRS) {
         state->forecast_given = true;
         if (done > 0 && done <= total)
-            (void)sbm_forecast_from_part(&state->collector, sbm_staging_directory(state->staging),
+            (void)sbm_forecast_from_part(&state->collector,
+                                         state->staging ? sbm_staging_directory(state->staging)
+                                                        : sbm_temp_disk(&state->job),
                                          (double)done / (double)total);
         else
             sbm_forecast_rate(&state->collector);
@@ -44,14 +55,14 @@ static void watch_progress(void *user, const char *stage, uint64_t done, uint64_
 
 static void forward_note(void *user, const char *line)
 {
-    const sbm_runtime *caller = &((ingest *)user)->caller;
+    const sbm_runtime *caller = &((sbm_intake *)user)->caller;
     if (caller->note)
         caller->note(caller->user, line);
 }
 
 static bool forward_should_stop(void *user)
 {
-    const sbm_runtime *caller = &((ingest *)user)->caller;
+    const sbm_runtime *caller = &((sbm_intake *)user)->caller;
     return caller->should_stop && caller->should_stop(caller->user);
 }
 
@@ -76,7 +87,7 @@ static bool weigh_list(void *user, uint32_t node, unsigned side, const uint32_t 
     return true;
 }
 
-static sbm_status settle_direction(ingest *state)
+static sbm_status settle_direction(sbm_intake *state)
 {
     state->directed = state->collector.outlook.directed;
     if (!state->directed || !state->collector.outlook.declared)
@@ -90,7 +101,7 @@ static sbm_status settle_direction(ingest *state)
 static bool write_list(void *user, uint32_t node, unsigned side, const uint32_t *neighbours,
                        const double *weights, size_t count)
 {
-    ingest *state = user;
+    sbm_intake *state = user;
     for (size_t i = 0; weights && !state->overflowed && i < count; i++) {
         state->overflowed |= isinf(weights[i]) && side == 0;
         state->overflow[0] = node;
@@ -101,30 +112,36 @@ static bool write_list(void *user, uint32_t node, unsigned side, const uint32_t 
                SBM_OK;
 }
 
-static sbm_status read_inputs(ingest *state, const char *const *inputs, size_t count,
-                              const sbm_input_options *options, sbm_input_report *report)
+sbm_status sbm_intake_open(sbm_intake *state)
 {
-    SBM_TRY(sbm_collector_open(&state->job, &state->collector));
-    const sbm_edge_sink sink = sbm_collector_sink(&state->collector);
+    state->sink = sbm_collector_sink(&state->collector);
+    return sbm_collector_open(&state->job, &state->collector);
+}
+
+sbm_status sbm_intake_read(sbm_intake *state, const char *const *inputs, size_t count,
+                           const sbm_input_options *options, sbm_input_report *report)
+{
     state->reading = true;
-    SBM_TRY(sbm_input_read(&state->job, inputs, count, options, &sink, report));
+    const sbm_status status =
+        sbm_input_read(&state->job, inputs, count, options, &state->sink, report);
     state->reading = false;
-    return sbm_collector_finish(&state->collector);
+    return status;
 }
 
 /* For what shows only after the reading, so the message ends with how the inputs were read. */
-static sbm_status refuse(ingest *state, const char *path, const char *cause,
+static sbm_status refuse(sbm_intake *state, const char *path, const char *cause,
                          const sbm_input_report *report)
 {
     char read[sizeof report->description];
     char *end = stpcpy(read, report->description);
     for (char *at = read; (at = strchr(at, '\n'));)
         *at = at + 1 < end ? ' ' : '\0';
-    return sbm_fail(&state->job, SBM_ERROR_INPUT, "%s: %s. %s", path, cause, read);
+    return sbm_fail(&state->job, SBM_ERROR_INPUT, "%s: %s%s%s", path, cause, *read ? ". " : "",
+                    read);
 }
 
 /* The ids can be read only from a store that is whole, so this waits until then. */
-static sbm_status refuse_overflow(ingest *state, const char *path, const char *directory)
+static sbm_status refuse_overflow(sbm_intake *state, const char *path, const char *directory)
 {
     char ids[2][128] = {"", ""};
     sbm_store *store = NULL;
@@ -146,19 +163,20 @@ static sbm_status refuse_overflow(ingest *state, const char *path, const char *d
         path, ids[0], ids[1]);
 }
 
-static sbm_weight_kind weight_kind(const ingest *state, const sbm_input_report *report)
+static sbm_weight_kind weight_kind(const sbm_intake *state, const sbm_input_report *report)
 {
     if (state->sort.weight_bytes)
         return SBM_WEIGHTS_COUNTS;
     return report->weights_left_out ? SBM_WEIGHTS_LEFT_OUT : SBM_WEIGHTS_NONE;
 }
 
-static sbm_status build(ingest *state, const char *first_input, const char *node_list,
-                        sbm_ingest_summary *summary)
+sbm_status sbm_intake_finish(sbm_intake *state, const char *first_input, const char *node_list,
+                             sbm_ingest_summary *summary)
 {
     sbm_job *job = &state->job;
     const char *directory = sbm_staging_path(state->staging);
     const char *disk = sbm_staging_directory(state->staging);
+    SBM_TRY(sbm_collector_finish(&state->collector));
     SBM_TRY(sbm_forecast_rest(&state->collector, disk, !state->forecast_given));
     SBM_TRY(sbm_number_nodes(&state->collector, directory));
     if (state->collector.list_unshared)
@@ -197,6 +215,33 @@ static sbm_status build(ingest *state, const char *first_input, const char *node
     return sbm_staging_commit(state->staging);
 }
 
+sbm_status sbm_intake_start(sbm_intake *state, const sbm_runtime *runtime, sbm_error *error)
+{
+    sbm_job *job = &state->job;
+    SBM_TRY(sbm_job_start(job, runtime, error));
+    state->caller = job->runtime;
+    job->runtime.progress = watch_progress;
+    job->runtime.note = forward_note;
+    job->runtime.should_stop = forward_should_stop;
+    job->runtime.user = state;
+    return SBM_OK;
+}
+
+sbm_status sbm_intake_claim(sbm_intake *state, const char *store, bool force)
+{
+    return sbm_staging_claim(&state->job, store, &SBM_STORE_OUTPUT, force, &state->staging);
+}
+
+void sbm_intake_close(sbm_intake *state)
+{
+    sbm_builder_close(state->builder);
+    sbm_edge_sort_close(&state->sort);
+    sbm_collector_close(&state->collector);
+    sbm_staging_release(state->staging);
+    state->builder = NULL;
+    state->staging = NULL;
+}
+
 sbm_status sbm_ingest(const char *const *inputs, size_t input_count, const char *store,
                       const sbm_ingest_options *options, const sbm_runtime *runtime,
                       sbm_ingest_summary *summary, sbm_error *error)
@@ -205,23 +250,14 @@ sbm_status sbm_ingest(const char *const *inputs, size_t input_count, const char 
     sbm_ingest_summary unwanted;
     summary = summary ? summary : &unwanted;
     *summary = (sbm_ingest_summary){0};
-    ingest state = {0};
-    sbm_job *job = &state.job;
-    SBM_TRY(sbm_job_start(job, runtime, error));
+    sbm_intake state = {0};
+    SBM_TRY(sbm_intake_start(&state, runtime, error));
     if (input_count == 0)
-        return sbm_fail(job, SBM_ERROR_USAGE, "no input was given");
-    state.caller = job->runtime;
-    job->runtime.progress = watch_progress;
-    job->runtime.note = forward_note;
-    job->runtime.should_stop = forward_should_stop;
-    job->runtime.user = &state;
-
-    if (sbm_staging_claim(job, store, &SBM_STORE_OUTPUT, chosen.force, &state.staging) == SBM_OK &&
-        read_inputs(&state, inputs, input_count, &chosen.input, &summary->input) == SBM_OK)
-        (void)build(&state, inputs[0], chosen.input.nodes, summary);
-    sbm_builder_close(state.builder);
-    sbm_edge_sort_close(&state.sort);
-    sbm_collector_close(&state.collector);
-    sbm_staging_release(state.staging);
-    return sbm_job_status(job);
+        return sbm_fail(&state.job, SBM_ERROR_USAGE, "no input was given");
+    if (sbm_intake_claim(&state, store, chosen.force) == SBM_OK &&
+        sbm_intake_open(&state) == SBM_OK &&
+        sbm_intake_read(&state, inputs, input_count, &chosen.input, &summary->input) == SBM_OK)
+        (void)sbm_intake_finish(&state, inputs[0], chosen.input.nodes, summary);
+    sbm_intake_close(&state);
+    return sbm_job_status(&state.job);
 }

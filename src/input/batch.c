@@ -139,6 +139,11 @@ sbm_status sbm_batch_weighted_edge(sbm_batch *batch, sbm_text *text, uint64_t li
         SBM_TRY(sbm_read_weight(text, line, batch->options, field, &batch->commas, &weight));
     else
         weight = presence(batch, field);
+    return sbm_batch_valued_edge(batch, ends, weight);
+}
+
+sbm_status sbm_batch_valued_edge(sbm_batch *batch, const sbm_id ends[2], double weight)
+{
     if (weight != 0 && !isnan(weight))
         return add_pair(batch, ends, weight);
     batch->report->zeros += weight == 0;

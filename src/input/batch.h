@@ -40,6 +40,9 @@ sbm_status sbm_batch_edge(sbm_batch *batch, const sbm_id ends[2]);
 sbm_status sbm_batch_weighted_edge(sbm_batch *batch, sbm_text *text, uint64_t line,
                                    const sbm_id ends[2], const sbm_field *weight);
 
+/* The same once the weight is read. NaN is one that is missing, and is skipped. */
+sbm_status sbm_batch_valued_edge(sbm_batch *batch, const sbm_id ends[2], double weight);
+
 /* In a bipartite graph, `side` chooses the prefix. */
 sbm_status sbm_batch_node(sbm_batch *batch, sbm_id node, int side);
 

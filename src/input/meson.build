@@ -9,7 +9,7 @@ libraries += [
 
 # From bytes to text, from text to fields and ids, and from those to rows or a graph.
 sources += files('fields.c', 'tokens.c', 'ids.c', 'delimited.c', 'rows.c', 'batch.c', 'input.c')
-sources += files('real.c', 'weights.c', 'node_table.c')
+sources += files('real.c', 'weights.c', 'node_table.c', 'values.c')
 kernel_sources += files('numbers.c')
 subdir('bytes')
 subdir('sniff')

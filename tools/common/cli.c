@@ -60,6 +60,7 @@ void cli_start(cli_session *cli, const cli_program *program, int argc, char **ar
     cli->runtime.note = on_note;
     cli->runtime.should_stop = cli_should_stop;
     cli->runtime.user = cli;
+    cli->runtime.wording = SBM_WORDING_FLAGS;
     cli_parse_arguments(cli, program, argc, argv);
 }
 

@@ -36,7 +36,7 @@ static bool read_in_range(const cli_option *option, const char *text, cli_text *
 {
     cli_append(expected, "a whole number from %" PRIu64 " to %" PRIu64, option->least,
                option->most);
-    return cli_read_whole(text, number) && in_range(option, *number);
+    return sbm_parse_whole(text, number) && in_range(option, *number);
 }
 
 bool cli_parse_uint32(const cli_option *option, const char *text, cli_text *expected)
@@ -77,7 +77,7 @@ static bool real_in_range(const cli_option *option)
 bool cli_parse_real(const cli_option *option, const char *text, cli_text *expected)
 {
     cli_append(expected, "a number from %g to %g", option->low, option->high);
-    return cli_read_real(text, option->target) && real_in_range(option);
+    return sbm_parse_real(text, option->target) && real_in_range(option);
 }
 
 void cli_print_real(const cli_option *option, cli_text *shown)
@@ -90,7 +90,7 @@ bool cli_parse_size(const cli_option *option, const char *text, cli_text *expect
 {
     cli_append(expected, "a size such as 512M or 2G, and at least %s",
                cli_size(option->least).text);
-    return cli_read_size(text, option->target) && *(uint64_t *)option->target >= option->least;
+    return sbm_parse_size(text, option->target) && *(uint64_t *)option->target >= option->least;
 }
 
 void cli_print_size(const cli_option *option, cli_text *shown)

@@ -1,73 +1,17 @@
 #include "reading.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
-
-#define FORMATS                                                                                    \
-    "edges, adjacency, matrix, matrix-market, metis, konect, graphml, gexf, gml or pajek"
-
-typedef struct named_value {
-    const char *name;
-    int value;
-} named_value;
-
-static bool look_up(const named_value *names, const char *text, int *value)
-{
-    while (names->name && strcasecmp(names->name, text) != 0)
-        names++;
-    *value = names->value;
-    return names->name != NULL;
-}
 
 static bool parse_format(const cli_option *option, const char *text, cli_text *expected)
 {
-    static const named_value names[] = {
-        {"auto", SBM_FORMAT_AUTO},
-        {"edges", SBM_FORMAT_EDGES},
-        {"edgelist", SBM_FORMAT_EDGES},
-        {"csv", SBM_FORMAT_EDGES},
-        {"tsv", SBM_FORMAT_EDGES},
-        {"adjacency", SBM_FORMAT_ADJACENCY},
-        {"adjlist", SBM_FORMAT_ADJACENCY},
-        {"matrix-market", SBM_FORMAT_MATRIX_MARKET},
-        {"mtx", SBM_FORMAT_MATRIX_MARKET},
-        {"metis", SBM_FORMAT_METIS},
-        {"konect", SBM_FORMAT_KONECT},
-        {"matrix", SBM_FORMAT_MATRIX},
-        {"graphml", SBM_FORMAT_GRAPHML},
-        {"gexf", SBM_FORMAT_GEXF},
-        {"gml", SBM_FORMAT_GML},
-        {"pajek", SBM_FORMAT_PAJEK},
-        {0},
-    };
-    cli_append(expected, "auto, " FORMATS);
-    int format = 0;
-    const bool known = look_up(names, text, &format);
-    *(sbm_format *)option->target = (sbm_format)format;
-    return known;
+    cli_append(expected, "auto, " SBM_FORMAT_CHOICES);
+    return sbm_parse_format(text, option->target);
 }
 
 static bool parse_separator(const cli_option *option, const char *text, cli_text *expected)
 {
-    static const named_value names[] = {
-        {"space", ' '},
-        {" ", ' '},
-        {"tab", '\t'},
-        {"\t", '\t'},
-        {"\\t", '\t'},
-        {"comma", ','},
-        {"semicolon", ';'},
-        {"pipe", '|'},
-        {"::", SBM_SEPARATOR_COLONS},
-        {0},
-    };
-    cli_append(expected, "space, tab, comma, semicolon, pipe, :: or one punctuation mark");
-    int separator = 0;
-    if (!look_up(names, text, &separator) && strlen(text) == 1 && ispunct((unsigned char)*text))
-        separator = (unsigned char)*text;
-    *(char *)option->target = (char)separator;
-    return separator != 0 && separator != '"';
+    cli_append(expected, SBM_SEPARATOR_CHOICES);
+    return sbm_parse_separator(text, option->target);
 }
 
 cli_option *cli_add_graph_options(cli_option *rows, sbm_input_options *input)
@@ -84,8 +28,8 @@ cli_option *cli_add_graph_options(cli_option *rows, sbm_input_options *input)
          "keep the weights in this column or attribute; or count, the rows of each edge",
          CLI_TEXT(&input->weights)},
         {"nodes", 0, "FILE", "also add the nodes that this table lists", CLI_TEXT(&input->nodes)},
-        {"format", 0, "NAME", FORMATS " (default: from the input)", .parse = parse_format,
-         .target = &input->format},
+        {"format", 0, "NAME", SBM_FORMAT_CHOICES " (default: from the input)",
+         .parse = parse_format, .target = &input->format},
     };
     return cli_add_table_options(mempcpy(rows, added, sizeof added), input);
 }

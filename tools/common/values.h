@@ -1,4 +1,4 @@
-/* Numbers, sizes and durations, to and from the text that people type and read. */
+/* Numbers, sizes and durations, as text that people read. */
 #ifndef SBM_TOOLS_VALUES_H
 #define SBM_TOOLS_VALUES_H
 
@@ -6,17 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sbm/parse.h"
+
 /* Short text by value, so that `cli_count(n).text` can be an argument of printf. */
 typedef struct cli_text {
     char text[256];
 } cli_text;
 
 void cli_append(cli_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-/* Each takes the whole text or fails: no spaces, nothing left over, no overflow. */
-bool cli_read_whole(const char *text, uint64_t *number); /* 25000000, 25e6 */
-bool cli_read_real(const char *text, double *number);    /* finite */
-bool cli_read_size(const char *text, uint64_t *bytes);   /* 64M, 1.5g, 2GiB: binary units */
 
 cli_text cli_count(uint64_t count);    /* 1,234,567 */
 cli_text cli_size(uint64_t bytes);     /* 12.3M, 1G */
