@@ -26,6 +26,9 @@ SBM_API const char *sbm_result_bytes(const sbm_result *result, const char *name,
 SBM_API sbm_status sbm_result_from_bytes(const void *pack, size_t size,
                                          const sbm_settings *settings, sbm_result **result,
                                          sbm_error *error);
+/* The JSON text of one of fit.json's outermost keys, with no NUL after it; NULL if there is none
+ * such. Valid until the result is closed. */
+SBM_API const char *sbm_result_figure(const sbm_result *result, const char *key, size_t *size);
 
 /* Writes the probability of an edge for each pair, and to `weights`, unless that is NULL, the
  * weight to expect of it, or NaN. Under `allow_unknown`, an id that the fit lacks gives NaN. In a

@@ -3,6 +3,7 @@ sources += files(
     'columns.c',
     'compare.c',
     'export.c',
+    'figure.c',
     'fit.c',
     'needs.c',
     'pack.c',
