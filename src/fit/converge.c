@@ -184,7 +184,7 @@ static bool settle_labels(sbm_journal *journal, uint32_t min_blocks)
     const sbm_graph *graph = journal->state->graph;
     sbm_finding finding =
         sbm_journal_step(journal, (sbm_fit_step){&sbm_do_fill, .fewest = min_blocks});
-    const unsigned affordable = (1 << 18) / (graph->shape.edges + graph->shape.nodes);
+    const unsigned affordable = (1 << 18) / (sbm_graph_work(graph) + graph->shape.nodes);
     const sbm_move_settings settings = {
         .tries = SBM_MAX(affordable, 3),
         .min_blocks = finding.blocks == journal->options->max_blocks ? finding.blocks : min_blocks};

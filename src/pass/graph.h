@@ -45,6 +45,14 @@ typedef struct sbm_graph {
     uint64_t bytes_exchanged;
 } sbm_graph;
 
+/* The work of a pass, for choices of how much to try: an edge with a weight is as dear to price as
+ * several without. */
+static inline uint64_t sbm_graph_work(const sbm_graph *graph)
+{
+    enum { WEIGHTED_WORK = 8 };
+    return graph->shape.edges * (graph->weighting ? WEIGHTED_WORK : 1);
+}
+
 /* Fills in the sizes that follow from the shape, and acquires nothing. */
 void sbm_graph_plan(sbm_job *job, const sbm_shape *shape, sbm_graph *graph);
 

@@ -7,7 +7,7 @@
 double sbm_search_negligible(const sbm_searcher *self)
 {
     const double share = SBM_MAX(NEGLIGIBLE_SHARE * sbm_search_saving(self, self->best.score), 1);
-    return SBM_MIN(NEGLIGIBLE_PER_EDGE * (double)self->graph->shape.edges, share) /
+    return SBM_MIN(NEGLIGIBLE_PER_EDGE * (double)sbm_graph_work(self->graph), share) /
            sbm_search_effort(self);
 }
 

@@ -73,7 +73,8 @@ static void search_whole(sbm_searcher *self)
             continue;
     }
     /* On a tiny graph, each round is a long shot and costs nothing. */
-    sbm_search_improve(self, sbm_search_effort(self) + SBM_MIN(TINY_EDGES / (shape->edges + 1), 3));
+    sbm_search_improve(self, sbm_search_effort(self) +
+                                 SBM_MIN(TINY_EDGES / (sbm_graph_work(self->graph) + 1), 3));
     if (self->graph->small && !sbm_search_is_outgrown(self) &&
         (self->journal->options->hard || !sbm_blocks_are_large(self))) {
         sbm_search_move(

@@ -11,6 +11,9 @@
 /* Up to here, a difference of three log-factorials is good to 10^−7. */
 #define SMALL_TOTAL 0x1p24
 
+/* From this mean on, sbm_log_choose needs only one logarithm. */
+#define QUICK_MEAN 100
+
 static void prepare(sbm_weighting *weighting)
 {
     weighting->centre = weighting->spread = 1;
@@ -30,7 +33,8 @@ static double cell_cost(const sbm_weighting *weighting, sbm_mark_sums sums)
 {
     const sbm_counting *counting = &weighting->counting;
     const int64_t bars = (int64_t)sums.edges - 1, total = (int64_t)sums.first;
-    if (sums.edges + sums.first > SMALL_TOTAL)
+    if (sums.edges + sums.first > SMALL_TOTAL ||
+        sums.first > SBM_MAX(QUICK_MEAN * sums.edges, (double)counting->factorial_count))
         return sbm_log_choose(counting, (double)(bars + total), SBM_MIN(bars, total));
     return sbm_log_factorial(counting, bars + total) - sbm_log_factorial(counting, total) -
            sbm_log_factorial(counting, bars);
