@@ -64,6 +64,9 @@ blocks, so the drawn graph has about the edges and degrees of the fitted one. If
 the fit keeps a matrix of rates, a target's θ is rounded to the mean of those
 within about 6% of it.
 
+A fit of weights gives each edge one in a third column, drawn from its pair of
+blocks' law. Keep them with *sbm-ingest --weights 3*.
+
 # OTHER OPTIONS
 
 *-o*, *--output* _EDGES_

@@ -1,6 +1,7 @@
 #include "sbm/simulate.h"
 
 #include "analysis/simulate/models.h"
+#include "base/budget.h"
 
 sbm_status sbm_simulate_planted(const sbm_planted_model *model, const sbm_simulate_options *options,
                                 const sbm_runtime *runtime, sbm_simulate_summary *summary,
@@ -15,6 +16,7 @@ sbm_status sbm_simulate_planted(const sbm_planted_model *model, const sbm_simula
 
 static sbm_status draw_fitted(sbm_drawing *drawing, sbm_saved_reader *saved)
 {
+    SBM_TRY(sbm_saved_weights_open(saved, sbm_budget_left(drawing->job) / 4, &drawing->weights));
     if (saved->covariates.terms.count)
         return sbm_draw_with_covariates(drawing, saved);
     return (sbm_saved_is_nested(saved) ? sbm_draw_nested : sbm_draw_dense)(drawing, saved);

@@ -5,11 +5,12 @@
 
 #include "analysis/ids.h"
 #include "base/budget.h"
+#include "base/decimal.h"
 #include "base/table.h"
 
 #define SIGNATURE "drawn by sbm-sim"
 
-enum { LINE_ROOM = 32, POLL_EVERY = 1 << 12 };
+enum { LINE_ROOM = 32, POLL_EVERY = 1 << 12, WEIGHT_DIGITS = 10 };
 
 static const sbm_output_kind edge_list = {.noun = "edge list", .signature = SIGNATURE};
 static const sbm_output_kind truth_table = {.noun = "table of blocks", .signature = SIGNATURE};
@@ -63,6 +64,8 @@ sbm_status sbm_drawing_begin(sbm_drawing *drawing, sbm_simulate_summary graph,
 {
     const sbm_simulate_options *options = drawing->options;
     drawing->drawn = graph;
+    drawing->block_at = block_at;
+    drawing->model = user;
     if (!options->edges)
         return sbm_fail(drawing->job, SBM_ERROR_USAGE, "name the edge list to write, with -o");
     if (options->truth && strcmp(options->edges, options->truth) == 0)
@@ -82,9 +85,43 @@ sbm_status sbm_drawing_begin(sbm_drawing *drawing, sbm_simulate_summary graph,
     return SBM_OK;
 }
 
+static void write_id(sbm_drawing *drawing, uint32_t position)
+{
+    sbm_writer *writer = &drawing->edge_file.writer;
+    if (drawing->options->keep_ids) {
+        write_kept_id(drawing, writer, position, '\t');
+        return;
+    }
+    char *end = sbm_table_number(sbm_writer_reserve(writer, LINE_ROOM),
+                                 sbm_shuffle_forward(&drawing->ids, position));
+    *end++ = '\t';
+    sbm_writer_advance(writer, end);
+}
+
+static void write_weighted_edge(sbm_drawing *drawing, uint32_t source, uint32_t target)
+{
+    sbm_random random = sbm_random_stream(sbm_drawing_key(drawing, SBM_DRAW_WEIGHTS),
+                                          (uint64_t)source << 32 | target);
+    const sbm_pair_weights pair = sbm_weights_between(&drawing->weights, SBM_BY_SIZE, 1,
+                                                      drawing->block_at(drawing->model, source),
+                                                      drawing->block_at(drawing->model, target));
+    write_id(drawing, source);
+    write_id(drawing, target);
+    sbm_writer *writer = &drawing->edge_file.writer;
+    char *end = sbm_decimal(sbm_writer_reserve(writer, SBM_DECIMAL_BYTES + 1),
+                            drawing->weights.law->draw(pair, &random), WEIGHT_DIGITS);
+    *end++ = '\n';
+    sbm_writer_advance(writer, end);
+}
+
 static void write_edges(sbm_drawing *drawing, uint32_t source, uint32_t *targets, size_t count)
 {
     drawing->drawn.edges += count;
+    if (drawing->weights.law) {
+        for (size_t i = 0; i < count; i++)
+            write_weighted_edge(drawing, source, targets[i]);
+        return;
+    }
     if (drawing->options->keep_ids) {
         for (size_t i = 0; i < count; i++) {
             write_kept_id(drawing, &drawing->edge_file.writer, source, '\t');
@@ -165,5 +202,6 @@ sbm_status sbm_drawing_finish(sbm_drawing *drawing, sbm_simulate_summary *summar
     }
     sbm_free(drawing->job, drawing->ids.steps);
     sbm_kept_ids_close(&drawing->kept);
+    sbm_saved_weights_close(&drawing->weights);
     return sbm_job_status(drawing->job);
 }

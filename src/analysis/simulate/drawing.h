@@ -7,15 +7,24 @@
 #include "analysis/simulate/shuffle.h"
 #include "base/staging.h"
 #include "base/writer.h"
+#include "fit/weights/saved.h"
 #include "sbm/simulate.h"
 
 /* What a random stream is for. */
-typedef enum sbm_draw_purpose { SBM_DRAW_IDS, SBM_DRAW_BLOCKS, SBM_DRAW_LINKS } sbm_draw_purpose;
+typedef enum sbm_draw_purpose {
+    SBM_DRAW_IDS,
+    SBM_DRAW_BLOCKS,
+    SBM_DRAW_LINKS,
+    SBM_DRAW_WEIGHTS
+} sbm_draw_purpose;
 
 typedef struct sbm_drawn_file {
     sbm_staging *staging; /* NULL for standard output */
     sbm_writer writer;
 } sbm_drawn_file;
+
+/* A model puts its nodes in some order, and knows each by its position in that. */
+typedef uint32_t sbm_block_finder(void *user, uint32_t position);
 
 typedef struct sbm_drawing {
     sbm_job *job;
@@ -24,6 +33,9 @@ typedef struct sbm_drawing {
     sbm_kept_ids kept;   /* in their place under `keep_ids`: the model fills it before it begins */
     double (*yields)[2]; /* or NULL: see sbm_find_yields */
     sbm_drawn_file edge_file, truth_file;
+    sbm_saved_weights weights; /* of a fit that has any */
+    sbm_block_finder *block_at;
+    void *model;
     uint32_t sources;
     bool turned; /* the source is a right node, which goes in the second column */
     sbm_simulate_summary drawn;
@@ -33,9 +45,6 @@ static inline uint64_t sbm_drawing_key(const sbm_drawing *drawing, sbm_draw_purp
 {
     return sbm_hash(drawing->options->seed, purpose);
 }
-
-/* A model puts its nodes in some order, and knows each by its position in that. */
-typedef uint32_t sbm_block_finder(void *user, uint32_t position);
 
 /* Claims the outputs and writes the truth. `graph` has no edges yet. */
 sbm_status sbm_drawing_begin(sbm_drawing *drawing, sbm_simulate_summary graph,
