@@ -12,7 +12,7 @@ void sbm_gaussian_prepare(sbm_weighting *weighting, sbm_moments values, double r
 {
     weighting->centre = values.mean;
     weighting->spread = fmax(hypot(values.deviation, rounding), 0x1p-1074);
-    const double deviation = values.deviation / weighting->spread;
+    const double deviation = sbm_coarse(values.deviation / weighting->spread);
     weighting->usual = (sbm_mark_sums){1, 0, deviation * deviation * SQUARE_UNITS};
     double log_gamma[2] = {0, log(sqrt(M_PI) / 2)}; /* for the next even and odd m */
     for (uint32_t edges = 0; edges < SBM_TABLED_MARKS; edges++) {

@@ -29,7 +29,15 @@ static inline sbm_edge_mark sbm_mark_of_score(double z)
     return (sbm_edge_mark)copysign(units, z);
 }
 
-/* Sets all but the constant. `rounding` is the deviation that it gives a usual value. */
+/* For figures that do not depend on the weights' unit. Their last digits still do, and those would
+ * break the search's ties. */
+static inline double sbm_coarse(double figure)
+{
+    return round(figure * 0x1p24) * 0x1p-24;
+}
+
+/* Sets all but the constant and the grain. `rounding` is the deviation that it gives a usual value.
+ */
 void sbm_gaussian_prepare(sbm_weighting *weighting, sbm_moments values, double rounding);
 double sbm_gaussian_cost(const sbm_weighting *weighting, sbm_mark_sums sums, double blur);
 double sbm_gaussian_variance(sbm_mark_sums means, double blur);

@@ -33,7 +33,6 @@ sbm_status sbm_weighting_open(sbm_job *job, sbm_store *store, sbm_weighting *wei
 {
     weighting->job = job;
     SBM_TRY(sbm_survey_store(job, store, &weighting->survey));
-    weighting->log_step = log(weighting->survey.step);
     const double total = (1 + fabs(weighting->survey.plain.mean)) * (double)weighting->survey.edges;
     return sbm_counting_open(job, (uint64_t)fmin(total, UINT32_MAX), &weighting->counting);
 }

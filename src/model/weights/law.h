@@ -72,11 +72,11 @@ struct sbm_weighting {
     const sbm_weight_law *law;
     sbm_job *job;
     sbm_weight_survey survey;
-    double log_step;
     sbm_counting counting;
 
     double centre, spread; /* of the values that the marks stand for */
     sbm_mark_sums usual;   /* the means of all the marks */
+    double grain;          /* the law's own measure of the survey's step */
     double constant;       /* in nats per edge: what turns a mark's density into its weight's */
 
     sbm_edge_mark small_marks[SBM_TABLED_MARKS]; /* of the counts, by the count less 1 */

@@ -5,8 +5,9 @@
 static void prepare(sbm_weighting *weighting)
 {
     const sbm_weight_survey *survey = &weighting->survey;
-    sbm_gaussian_prepare(weighting, survey->logs,
-                         exp(weighting->log_step - survey->logs.mean) * SBM_ROUNDING_DEVIATION);
+    weighting->grain = sbm_coarse(log(survey->step) - survey->logs.mean);
+    sbm_gaussian_prepare(weighting, (sbm_moments){survey->logs.mean, (float)survey->logs.deviation},
+                         exp(weighting->grain) * SBM_ROUNDING_DEVIATION);
     weighting->constant = log(weighting->spread) + weighting->centre;
 }
 
@@ -22,8 +23,7 @@ static void mark(const sbm_weighting *weighting, const double *weights, uint32_t
 static double blur_of(const sbm_weighting *weighting, double mean)
 {
     const double spread = weighting->spread;
-    const double log_share =
-        weighting->log_step - weighting->centre - spread * mean / SBM_MARK_UNITS;
+    const double log_share = weighting->grain - spread * mean / SBM_MARK_UNITS;
     return exp(2 * SBM_MIN(log_share, 0)) / (12 * spread * spread);
 }
 

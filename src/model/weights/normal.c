@@ -5,6 +5,7 @@ static void prepare(sbm_weighting *weighting)
 {
     const sbm_weight_survey *survey = &weighting->survey;
     sbm_gaussian_prepare(weighting, survey->plain, survey->step * SBM_ROUNDING_DEVIATION);
+    weighting->grain = sbm_coarse(survey->step / weighting->spread);
     weighting->constant = log(weighting->spread);
 }
 
@@ -18,8 +19,7 @@ static void mark(const sbm_weighting *weighting, const double *weights, uint32_t
 
 static double blur_of(const sbm_weighting *weighting)
 {
-    const double step = weighting->survey.step / weighting->spread;
-    return step * step / 12;
+    return weighting->grain * weighting->grain / 12;
 }
 
 static double cell_cost(const sbm_weighting *weighting, sbm_mark_sums sums)
