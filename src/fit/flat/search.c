@@ -9,6 +9,7 @@
 #include "fit/rules.h"
 #include "fit/weights/choice.h"
 #include "fit/weights/cuts.h"
+#include "fit/weights/nested.h"
 
 enum {
     TINY_EDGES = 10000,
@@ -119,7 +120,7 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     const uint32_t isolated = self.graph->shape.nodes - self.linked;
     const bool large = self.linked / self.best.blocks >= SBM_LARGE_BLOCK;
     const bool suffices = (explained || self.quiet) && large && self.best.blocks < self.most;
-    if (!suffices && sbm_search_is_outgrown(&self)) {
+    if (!suffices && sbm_search_is_outgrown(&self) && !self.graph->weighting) {
         sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
         return (sbm_flat_verdict){
             .kind = SBM_FLAT_OUTGROWN, .model = SBM_MODEL_DEGREE_CORRECTED, .isolated = isolated};
@@ -139,8 +140,9 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     /* The nested search would only find the same tiers again. */
     if (sbm_rule_on_degrees(&self))
         verdict.kind = SBM_FLAT_SUFFICES;
-    /* It does not see weights, so it can win only where the blocks are many. */
-    if (self.graph->weighting && !sbm_search_has_many_blocks(&self))
+    /* It does not see weights, so it can win only where the flat prior holds the blocks back. */
+    if (self.graph->weighting && !sbm_search_has_many_blocks(&self) &&
+        !sbm_most_cells_are_empty(journal))
         verdict.kind = SBM_FLAT_SUFFICES;
 
     const bool faint = !explained && !self.graph->weighting && sbm_rule_on_uncertainty(&self);

@@ -57,11 +57,13 @@ static inline bool sbm_search_has_many_blocks(const sbm_searcher *self)
     return blocks > few;
 }
 
-/* A nested fit then turns to work sets. They do not see weights, so a fit that has any goes on. */
+/* A nested fit then turns to work sets. They do not see weights, so a fit that has any goes on,
+ * until a large graph has nearly all the blocks that it may. */
 static inline bool sbm_search_is_outgrown(const sbm_searcher *self)
 {
-    return self->journal->options->nested && !self->graph->weighting &&
-           sbm_search_has_many_blocks(self);
+    return self->journal->options->nested && sbm_search_has_many_blocks(self) &&
+           (!self->graph->weighting ||
+            (!self->graph->small && 8 * self->best.blocks > 7 * self->most));
 }
 
 /* Its nodes have too few neighbours to find their blocks one by one. */

@@ -44,3 +44,22 @@ double sbm_price_nested_weights(sbm_journal *journal)
         ((sbm_candidate *)journal->candidates.items)[i].score += length;
     return length;
 }
+
+/* `growth` is the share of the pairs of blocks that have edges. */
+static sbm_status count_cells(sbm_block_state *state, const sbm_fit_step *step,
+                              sbm_finding *finding)
+{
+    const sbm_partition *totals = &state->labelling.totals;
+    SBM_TRY(sbm_do_count.take(state, step, finding));
+    finding->growth =
+        (double)totals->cells /
+        sbm_block_pairs((sbm_sided){totals->blocks, totals->left_blocks}, totals->sides == 2);
+    return SBM_OK;
+}
+
+static const sbm_action do_count_cells = {"count the cells", count_cells, NULL};
+
+bool sbm_most_cells_are_empty(sbm_journal *journal)
+{
+    return sbm_journal_step(journal, (sbm_fit_step){.action = &do_count_cells}).growth < 1 / 3.;
+}

@@ -8,4 +8,7 @@
  * does that include what the upper levels add. The candidates' scores gain it too. */
 double sbm_price_nested_weights(sbm_journal *journal);
 
+/* Of the flat blocks of a weighted fit. */
+bool sbm_most_cells_are_empty(sbm_journal *journal);
+
 #endif
