@@ -33,6 +33,10 @@ A link is a pair of blocks, or a block with itself:
 	source's out-degree and the target's in-degree, if the graph is directed.
 	It is 0 without edges.
 
+*mean_weight*
+	Of those edges, or *NA* without any. Only a fit of weights has it. After
+	*--holdout* it leaves out the hidden edges.
+
 The rate is the plain estimate, and no probability: see *--omegas*. It differs
 from *connectivity* in _fit.json_ only where memberships are uncertain, since
 that spreads each node over its blocks, and after *--holdout*, since the links
@@ -59,7 +63,7 @@ To get counts, fit the store again with *--init* _DIR_.
 *--graphml*
 	Print a GraphML graph. Each block is a node, in order, whose id is its
 	number and whose *size* is its members. Each link with edges is an edge, or
-	a loop, with *edges* and *rate*. *weight* repeats *edges*, since Gephi and
+	a loop, with *edges*, *rate* and any *mean_weight*. *weight* repeats *edges*, since Gephi and
 	igraph look for that name. After *--attributes*, a node also has the texts
 	of _descriptions.tsv_: its *description*, and *best_connected* if the nodes
 	have names.

@@ -36,6 +36,11 @@ expects its own edges, and a Bernoulli probability is simply *connectivity* in
 _fit.json_. In a hierarchy most pairs of blocks have no edge or one, so each ω
 is shrunk to that of the parents, and no pair of blocks is ruled out.
 
+A fit of weights adds the column *expected_weight*: the weight that the edge would
+have, if there were one. It is the mean weight between the two blocks, or between
+their lowest ancestors that have edges, averaged over the memberships by how likely
+each makes the edge. It is *NA* where there can be no edge.
+
 A degree-corrected fit of release 0.1 keeps its 1 − exp(−d d' *connectivity*),
 which is too low among hubs.
 

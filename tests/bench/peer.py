@@ -33,9 +33,13 @@ def sides_of(graph: Graph) -> Integers:
 
 
 def constraints(graph: Graph, converted: Any) -> dict[str, Any]:
-    """The arguments that keep graph-tool's blocks to one side each."""
+    """The arguments that keep graph-tool's blocks to one side each, and give it the counts."""
     sides = converted.new_vp("int", vals=sides_of(graph))
-    return {"clabel": sides, "pclabel": sides} if graph.left else {}
+    state = {"clabel": sides, "pclabel": sides} if graph.left else {}
+    if graph.weights is not None:
+        excess = converted.new_ep("double", vals=graph.weights - 1)
+        state |= {"recs": [excess], "rec_types": ["discrete-geometric"]}
+    return state
 
 
 def nats_saved(graph: Graph) -> Callable[[Integers], float]:

@@ -7,18 +7,17 @@ EDGES has left ids in its first column and right ids in its second. With --peer,
 fits each too, with the sides kept apart, and both are scored by its description length against one
 block a side. tests.bench.peers says how to make ENV. Everything runs on one thread.
 """
-import time
 from pathlib import Path
 
 import numpy as np
 
-from tests.bench import common, peer
-from tests.bench.common import figure, print_header, print_row, time_and_peak
+from tests.bench import common
+from tests.bench.common import print_header, print_row, time_and_peak
+from tests.bench.duel import compare_with_peer, print_duel_header
 from tests.support import two_mode
-from tests.support.planted import Graph, communities
-from tests.support.programs import Fit, command, execute
+from tests.support.planted import communities
+from tests.support.programs import Fit
 
-HARD = ("--hard", "--model", "degree-corrected")
 PLANTED = {
     "6 kinds of user, 4 genres": (two_mode.tastes(6, 4), 20_000, 2000, 20),
     "Noise": (np.ones((1, 1)), 5000, 500, 20),
@@ -41,27 +40,6 @@ def fit_planted(folder: Path, seed: int) -> None:
         print_row(name, f"{fit['edges']:,}", blocks_of(fit), *scores, *time_and_peak(cost))
 
 
-def graph_of(store: Path) -> Graph:
-    """Its nodes are in the order of memberships.tsv."""
-    ends = execute(command("info", "--edges", store)).raw.split()
-    ids, edges = np.unique(ends, return_inverse=True)
-    left = common.describe(store)["left_nodes"]
-    return Graph(edges.reshape(-1, 2), np.zeros(len(ids), dtype=np.int64), left=left)
-
-
-def compare_with_peer(name: str, store: Path, seed: int) -> None:
-    graph = graph_of(store)
-    nats_saved = peer.nats_saved(graph)
-    fit, cost = common.run_fit(store, "--threads", 1, "--seed", seed, *HARD)
-    tree = np.loadtxt(fit.path / "hierarchy.tsv", dtype=np.int64, skiprows=1, ndmin=2)
-    ours = nats_saved(tree[list(fit.labels().values())].T)
-    search = peer.prepare_nested(graph, seed)
-    start = time.perf_counter()
-    levels = np.array(search())
-    seconds = time.perf_counter() - start
-    print_row(name, *map(figure, (ours, cost.outcome.seconds, nats_saved(levels), seconds)))
-
-
 def main() -> None:
     parser = common.make_parser(__doc__)
     parser.add_argument("graphs", nargs="*", type=Path, metavar="EDGES")
@@ -71,7 +49,7 @@ def main() -> None:
     common.print_machine()
     with common.scratch(options.work) as folder:
         if options.peer:
-            print_header("Graph", "sbm-fit: nats saved", "Seconds", "nested: nats saved", "Seconds")
+            print_duel_header()
         else:
             fit_planted(folder, options.seed)
             print_header("Under 64M", "Edges", "Blocks", "Levels", "Seconds", "Peak MiB")

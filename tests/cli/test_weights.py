@@ -79,7 +79,8 @@ def ingest(sbm, name, text, *options, status=0):
 
 
 def stored(sbm, *options):
-    rows = (line.split("\t") for line in sbm.run("info", "--edges", *options, "s").stdout.split("\n"))
+    text = sbm.run("info", "--edges", *options, "s").stdout
+    rows = (line.split("\t") for line in text.split("\n"))
     return {(row[0], row[1]): float(row[2]) for row in rows if row != [""]}
 
 
@@ -106,7 +107,8 @@ def test_without_the_option_only_the_manifest_differs(sbm, name):
     assert [each for each in files if files[each] != plain[each]] == ["manifest.json"]
 
 
-@pytest.mark.parametrize("text", ["1 2\n2 3\n", "1 2 1\n2 3 1\n", "from,to,year\n1,2,1999\n2,3,2001\n",
+@pytest.mark.parametrize("text", ["1 2\n2 3\n", "1 2 1\n2 3 1\n",
+                                  "from,to,year\n1,2,1999\n2,3,2001\n",
                                   "1 2 1262304000\n2 3 1262304007\n", "0,1,1\n1,0,1\n1,1,0\n"])
 def test_ones_and_times_are_no_weights(sbm, text):
     ingest(sbm, "edges.txt", text, "--format", "matrix" if text[0] == "0" else "edges")
@@ -137,7 +139,8 @@ def test_sums_are_exact_in_any_order(sbm, kind, directed):
     for memory in ("32M", "1G"):
         draw.shuffle(rows)
         text = "".join(f"{a} {b} {weight!r}\n" for a, b, weight in rows)
-        ingest(sbm, "edges.txt", text, "--weights", 3, "--memory", memory, *["--directed"] * directed)
+        options = "--weights", 3, "--memory", memory, *["--directed"] * directed
+        ingest(sbm, "edges.txt", text, *options)
         contents.append(faults.contents(sbm.folder / "s"))
     assert contents[0] == contents[1]
     found = {pair if directed else frozenset(pair): w for pair, w in stored(sbm).items()}
@@ -172,7 +175,8 @@ def test_the_two_directions_add_up_unless_all_are_mirrored(sbm):
 
 
 def test_a_zero_is_no_edge(sbm):
-    ingest(sbm, "edges.txt", "1 2 0\n2 3 -2\n3 4 5\n3 2 2\n2 4 NA\n", "--weights", 3, "--skip-missing")
+    text = "1 2 0\n2 3 -2\n3 4 5\n3 2 2\n2 4 NA\n"
+    ingest(sbm, "edges.txt", text, "--weights", 3, "--skip-missing")
     assert stored(sbm) == {("3", "4"): 5} and info(sbm)["nodes"] == 4
 
 

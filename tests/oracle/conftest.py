@@ -19,6 +19,7 @@ def ingest(sbm):
 
     def make_store(graph):
         direction = "--directed" if graph.directed else "--undirected"
-        return sbm.ingest(graph.write(sbm.fresh_path(".txt")), direction)
+        weights = [] if graph.weights is None else ["--weights", 3]
+        return sbm.ingest(graph.write(sbm.fresh_path(".txt")), direction, *weights)
 
     return make_store

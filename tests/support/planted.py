@@ -20,6 +20,7 @@ class Graph:
     truth: Integers
     directed: bool = False
     left: int = 0  # in a two-mode graph, so many nodes come first
+    weights: Optional[Reals] = None  # of the edges
 
     @property
     def nodes(self) -> int:
@@ -32,7 +33,11 @@ class Graph:
         """A node without edges is written as a loop: ingest drops that, and keeps the node."""
         alone = np.setdiff1d(np.arange(self.nodes), self.edges)
         pairs = np.vstack([self.edges, np.column_stack([alone, alone])])
-        return write_edges(path, np.vectorize(self.name)(pairs) if self.left else pairs)
+        rows = np.vectorize(self.name)(pairs) if self.left else pairs
+        if self.weights is None:
+            return write_edges(path, rows)
+        weighted = zip(rows.tolist(), self.weights.tolist() + [1] * len(alone))
+        return write_edges(path, ((a, f"{b}\t{weight!r}") for (a, b), weight in weighted))
 
     def in_order(self, labels: Mapping[str, int]) -> Integers:
         return np.array([labels[self.name(node)] for node in range(self.nodes)])
