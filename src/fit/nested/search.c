@@ -232,8 +232,9 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
         return SBM_MODEL_AUTO;
     }
     if (journal->state->graph->weighting)
-        sbm_note(journal->state->graph->job,
-                 "the blocks are too many for the weights to shape them, so the edges alone do");
+        sbm_note(
+            journal->state->graph->job,
+            "the shortest hierarchy was found by the edges alone, so the weights did not shape it");
     /* These were about the flat blocks. */
     for (sbm_rule rule = 0; rule < SBM_RULE_LEVELS; rule++)
         journal->rulings[rule] = (sbm_ruling){0};

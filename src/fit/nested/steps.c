@@ -19,7 +19,7 @@ static sbm_status price_levels(sbm_block_state *state, const sbm_fit_step *step,
     sbm_levels levels = {0};
     SBM_TRY(sbm_labelling_count(&state->labelling));
     SBM_TRY(sbm_find_levels(&state->labelling.totals, step->options, &levels));
-    finding->saving = levels.saving;
+    finding->saving = levels.saving - (step->options->hard ? levels.sharing : 0);
     return SBM_OK;
 }
 
