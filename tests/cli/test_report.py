@@ -191,3 +191,21 @@ def test_pairs_of_blocks_have_their_mean_weights(sbm, open_report):
         assert float(row["Mean weight"]) == pytest.approx(np.mean(weights), 0.005)
     inside = page.table("#blocks")[0]["Mean weight inside"]
     assert page.tip_at(0.1, 0.1)[2] == f"Mean weight {inside}"
+
+
+def test_nodes_and_blocks_have_their_stability(sbm, open_report):
+    """Twelve blocks for six communities, so that each run cuts them in its own way."""
+    store = sbm.ingest(draw(communities(6, 0.3), 300, 10).edges)
+    fit = sbm.fit(store, "-k", 12, "--hard", "--runs", 3)
+    page = open_report(fit)
+    nodes = fit.table()
+    assert len({row["stability"] for row in nodes}) > 1
+    assert {row["Node"]: float(row["Stability"]) for row in page.spreadsheet("#members")} == {
+        row["node"]: float(row["stability"]) for row in nodes
+    }
+    for block in page.spreadsheet("#blocks"):
+        shares = [float(row["stability"]) for row in nodes if row["block"] == block["Block"]]
+        assert block["Stability"] == "" if not shares else (
+            float(block["Stability"]) == pytest.approx(np.mean(shares))
+        )
+    assert "the best of 3 runs" in page.text("header")

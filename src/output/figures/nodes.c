@@ -21,7 +21,7 @@ static uint32_t most_nodes(const sbm_finished_fit *fit)
 }
 
 /* A node is its finest listed block, as position × levels + level, plus 1, or 0 if it has none;
- * its degree; and the probability of its likeliest block. */
+ * its degree; the probability of its likeliest block; and after several runs, its stability. */
 static void put_node(const sbm_figures *figures, const sbm_member *hub)
 {
     const sbm_listing *listing = &figures->listing;
@@ -37,6 +37,8 @@ static void put_node(const sbm_figures *figures, const sbm_member *hub)
                        : 0);
     sbm_pack_count(figures->json, hub->degree);
     sbm_pack_probability(figures->json, (double)hub->likeliest.weight / SBM_ONE);
+    if (figures->fit->stability)
+        sbm_pack_probability(figures->json, sbm_stability_of(figures->fit->stability, hub->node));
 }
 
 static void write_ids(const sbm_figures *figures, const sbm_member *hubs, size_t count)

@@ -55,8 +55,7 @@ function describeTrust() {
 
 function describeWeights() {
   if (fit.weight_law) {
-    return "The blocks also go by the edges' weights: each pair of blocks has its own " +
-      `${fit.weight_law} distribution of them.`;
+    return "The blocks go by the edges' weights, as well as by who is linked.";
   }
   return fit.weights_left_out ? "The input's weights were left out, so the blocks go by who is " +
     "linked alone. A store from `sbm-ingest --weights` has them." : "";
@@ -67,8 +66,7 @@ function showAnswer() {
   document.title = `${counted(fit.blocks, "block")} in ${store}`;
   byId("title").textContent = document.title;
   addParagraphs("answer", [
-    describeFit(),
-    describeWeights(),
+    sentences(describeFit(), describeWeights()),
     twoMode ? describeSides() : describeStructure(),
     describeCovariates(),
     describeAttributes(),

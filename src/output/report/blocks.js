@@ -39,6 +39,7 @@ function blockFigures() {
       numberColumn("Mean weight inside", (block) => block.weight_inside, figure),
     uncertain &&
       numberColumn("Certainty", (block) => (block.members ? block.certainty : null), percent),
+    hasBlockStability() && numberColumn("Stability", stabilityOf, percent),
   ].filter(Boolean);
 }
 
@@ -73,7 +74,8 @@ function showBlocks() {
     "A node's degree is its number of edges. Other blocks come with their share of this one's",
     "links, and members with their degree.",
     uncertain && "Certainty is the members' mean probability of their own block" +
-      `${nested ? " of level 0" : ""}, which ${AS_GIVEN}.`);
+      `${nested ? " of level 0" : ""}, which ${AS_GIVEN}.`,
+    hasBlockStability() && `Stability is the members' mean of ${STABILITY}.`);
   new LongTable("blocks", columns, blocks, {
     noun: "block", file: `blocks-level${level}`, sortBy: columns[0], rising: true,
     current: selected,

@@ -24,9 +24,11 @@ function describeCovariates() {
   const words = highest(fit.covariates.filter(isEstimated), clarity, 3).flatMap((term) => [
     isDistance(term) ? " Each unit of distance in " : " Having the same ",
     element("b", {}, usersText(term.term.slice(term.term.indexOf(":") + 1))),
-    ` multiplies the odds of an edge by ${oddsRatio(term, term.odds_ratio)} (${intervalOf(term)}).`,
+    ` multiplies the odds of an edge by ${oddsRatio(term, term.odds_ratio)} ` +
+      `(95% interval ${intervalOf(term)}).`,
   ]);
-  return ["The blocks describe what the covariates leave unexplained.", ...words];
+  return [...words, " The blocks describe what the covariates, the attributes of each pair that " +
+    "the fit was given, leave unexplained."];
 }
 
 function showCovariates() {

@@ -12,7 +12,8 @@ function readNodes() {
     const block =
       code >= 0 && levels[code % levels.length].blocks[Math.floor(code / levels.length)];
     const name = fit.named.names && fit.named.names[at];
-    return { id, name, block, degree: packed.count(), probability: packed.probability() };
+    const [degree, probability] = [packed.count(), packed.probability()];
+    return { id, name, block, degree, probability, stability: fit.runs && packed.probability() };
   });
   namedNodes = nodes.filter((node) => node.block).sort((a, b) => b.degree - a.degree);
 }
@@ -30,6 +31,14 @@ function namedIn(block) {
   }
   return block.named || [];
 }
+
+const STABILITY = "the share of the other runs that put a node in the matching block" +
+  (nested ? " of level 0" : "");
+
+// A block's mean stability needs all its members.
+const hasBlockStability = () => Boolean(fit.runs) && namedNodes.length === fit.nodes;
+const stabilityOf = (block) =>
+  ratio(sum(namedIn(block).map((node) => node.stability)), block.members);
 
 const nameOf = (node) => node.name || node.id;
 const memberItem = (node) => listItem(usersText(nameOf(node)), whole(node.degree));
@@ -62,6 +71,7 @@ function showMembers() {
     degree,
     ...[...new Set([view.level, 0])].map(homeColumn),
     uncertain && numberColumn("Probability", (node) => node.probability, percent),
+    fit.runs && numberColumn("Stability", (node) => node.stability, percent),
   ].filter(Boolean);
   byId("members-title").textContent =
     scopes[0] ? `The members of ${focus ? blockName(focus) : scopeName()}` : "The nodes";
@@ -70,7 +80,8 @@ function showMembers() {
       `${counted(all, "node")}, taking the best-connected of each block. memberships.tsv has ` +
       `them all${nested ? ", and hierarchy.tsv the blocks above theirs" : ""}.`,
     uncertain && nodes.length > 0 &&
-      `The probability is of the node's block${nested ? " of level 0" : ""}, and ${AS_GIVEN}.`);
+      `The probability is of the node's block${nested ? " of level 0" : ""}, and ${AS_GIVEN}.`,
+    fit.runs && nodes.length > 0 && `Stability is ${STABILITY}.`);
   byId("members").hidden = !nodes.length;
   new LongTable("members", columns, nodes, {
     noun: "node", file: "members", sortBy: degree, firstRows: focus ? PAGE_ROWS : FIRST_MEMBERS,

@@ -9,6 +9,8 @@ function scores() {
     ["Model", capitalised(MODEL_NAMES[fit.model]), corrected
       ? "A stochastic block model whose nodes each keep their own number of edges."
       : "A stochastic block model with one edge probability for each pair of blocks."],
+    fit.weight_law && ["Law of the weights", capitalised(fit.weight_law),
+      "Each pair of blocks has its own distribution of this kind for its edges' weights."],
     ["Description length", nats(fit.description_length),
       "What it takes to write down the blocks and the graph. Less is better. A nat is 1.44 bits."],
     ["Lower bound", nats(fit.lower_bound),
