@@ -230,7 +230,8 @@ def test_several_work_sets_give_the_same_bytes_however_they_are_run(sbm):
     plain = sbm.fit(line[2], *line[:2], "--threads", 2)
     assert keeps_hierarchy(plain) and graph.recovery(plain.labels()) > 0.99
     shared = shared_fit(sbm, 2, sbm.fresh_path(), *line)
-    assert result(shared) == result(plain) and 2 * plain["edges"] > 1 << 21
+    assert result(shared) == result(plain)
+    assert 2 * plain["edges"] + 8 * plain["nodes"] > 1 << 21, "one work set would hold it"
     output = sbm.fresh_path()
     stop_at_checkpoints(output, 2, *line)
     outcome = sbm.run_capped(32, "fit", "--resume", "--threads", 1, "-o", output, *line)

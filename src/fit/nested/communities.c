@@ -17,9 +17,14 @@ typedef struct joiner {
     double total;
 } joiner;
 
+#define UNKNOWN UINT32_MAX
+
+/* A union is never closer than the closer of its parts, so the other favourites stand. */
 static void find_favourites(joiner *self)
 {
     for (size_t r = 0; r < self->count; r++) {
+        if (self->favourite[r] != UNKNOWN)
+            continue;
         double best = self->volume[r] / self->total;
         self->favourite[r] = (uint32_t)r;
         for (size_t s = 0; self->volume[r] > 0 && s < self->count; s++) {
@@ -38,6 +43,8 @@ static void join(joiner *self, size_t to, size_t from)
         const double links = t == to ? 0 : self->links[from * count + t];
         self->links[t * count + to] = self->links[to * count + t] += links;
         self->links[t * count + from] = self->links[from * count + t] = 0;
+        if (self->favourite[t] == from || self->favourite[t] == to)
+            self->favourite[t] = UNKNOWN;
         if (self->community[t] == from)
             self->community[t] = (uint32_t)to;
     }
@@ -48,12 +55,14 @@ static void join(joiner *self, size_t to, size_t from)
 /* Average linkage, by joining the pairs that favour each other. Returns the communities. */
 static size_t join_all(joiner *self, size_t left)
 {
+    for (size_t r = 0; r < self->count; r++)
+        self->favourite[r] = UNKNOWN;
     for (size_t before = left + 1; left < before;) {
         before = left;
         find_favourites(self);
         for (size_t r = 0; r < self->count; r++) {
             const size_t s = self->favourite[r];
-            if (s > r && self->favourite[s] == r) {
+            if (s > r && s != UNKNOWN && self->favourite[s] == r) {
                 join(self, r, s);
                 left--;
             }
