@@ -36,8 +36,9 @@ typedef struct sbm_nested_settings {
     uint32_t label;     /* the first flat one whose large blocks may be joined */
     uint32_t isolated;  /* the nodes without edges, if they are to keep a block of their own */
     bool hard;
-    double bar;    /* a result this long or longer is undone */
-    uint64_t deal; /* the key that cuts the work sets */
+    bool nodes_wait; /* as in sbm_subtree */
+    double bar;      /* a result this long or longer is undone */
+    uint64_t deal;   /* the key that cuts the work sets */
     sbm_stage_part progress;
 } sbm_nested_settings;
 

@@ -77,6 +77,12 @@ def test_nodes_and_edges_come_and_go(sbm, kind, directed, options):
     assert new in later.outcome.stderr
 
 
+def test_the_new_nodes_leave_no_block_of_misfits(sbm):
+    graph = planted.draw(planted.communities(20, 0.5), 16_000, 16, hubs=True)
+    earlier = sbm.fit(store_of(sbm, graph, np.arange(graph.nodes) % 10 > 0))
+    assert sbm.fit(store_of(sbm, graph), "--init", earlier.path)["blocks"] == 20
+
+
 @pytest.mark.parametrize("gone, come", [(0, 2), (2, 0), (2, 1)])
 def test_blocks_appear_and_vanish(sbm, kind, gone, come):
     rates, nodes, degree, _ = kind

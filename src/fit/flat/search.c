@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "fit/fit.h"
+#include "fit/flat/adopt.h"
 #include "fit/flat/core.h"
 #include "fit/flat/improve.h"
 #include "fit/flat/model_choice.h"
@@ -17,6 +18,9 @@ enum {
     CONFIRMING_PASSES = 5,
     USUAL_PASSES = 100 /* for progress */
 };
+
+/* Of the edge ends, since an earlier fit. */
+#define SLIGHT_CHANGE 0.3
 
 static void settle(sbm_searcher *self)
 {
@@ -58,6 +62,38 @@ static bool start_from_core(sbm_searcher *self)
            sbm_weights_are_explained(self);
 }
 
+/* An earlier fit whose blocks the search goes on from, or NULL. */
+static const sbm_earlier *earlier_of(const sbm_searcher *self)
+{
+    const sbm_fit_request *request = self->journal->request;
+    return request && request->start && !request->earlier->distant ? request->earlier : NULL;
+}
+
+/* The new nodes start in a block of their own, which those that belong elsewhere leave. True if the
+ * blocks then explain the whole graph. */
+static bool start_from_earlier(sbm_searcher *self)
+{
+    sbm_journal_stage(self->journal, "confirm", 4 + CONFIRMING_PASSES * sbm_search_effort(self));
+    sbm_search_change(self, (sbm_fit_step){&sbm_do_take_start, .request = self->journal->request});
+    sbm_search_move(self, 4, 0, 0);
+    sbm_search_merge(self, 1, self->most);
+    sbm_search_move(self, 4, 0, 0);
+    settle(self);
+    /* The misfits of many blocks gather in what is left of it, and no one merge pays for them. */
+    while (sbm_search_try_fewer(self, self->best.blocks - 1))
+        continue;
+    return self->best.blocks > sbm_search_least(self) &&
+           self->linked / self->best.blocks >= SBM_LARGE_BLOCK && confirm(self) &&
+           sbm_weights_are_explained(self);
+}
+
+static bool start(sbm_searcher *self)
+{
+    if (earlier_of(self))
+        return start_from_earlier(self);
+    return sbm_has_core(self->graph) && start_from_core(self);
+}
+
 static void search_whole(sbm_searcher *self)
 {
     const sbm_shape *shape = &self->graph->shape;
@@ -76,7 +112,7 @@ static void search_whole(sbm_searcher *self)
     /* On a tiny graph, each round is a long shot and costs nothing. */
     sbm_search_improve(self, sbm_search_effort(self) +
                                  SBM_MIN(TINY_EDGES / (sbm_graph_work(self->graph) + 1), 3));
-    if (self->graph->small && !sbm_search_is_outgrown(self) &&
+    if (self->graph->small && !sbm_search_is_outgrown(self) && !earlier_of(self) &&
         (self->journal->options->hard || !sbm_blocks_are_large(self))) {
         sbm_search_move(
             self, (1 + self->journal->options->hard) * ANNEALING_PASSES * sbm_search_effort(self),
@@ -112,8 +148,7 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
                          .fewest = sbm_fewest_blocks(&journal->state->graph->shape),
                          .most = options->max_blocks};
     sbm_search_begin(&self);
-    const bool explained =
-        self.most == self.fewest || (sbm_has_core(self.graph) && start_from_core(&self));
+    const bool explained = self.most == self.fewest || start(&self);
     if (!explained)
         search_whole(&self);
     sbm_search_weight_laws(&self);
@@ -143,6 +178,9 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     /* It does not see weights, so it can win only where the flat prior holds the blocks back. */
     if (self.graph->weighting && !sbm_search_has_many_blocks(&self) &&
         !sbm_most_cells_are_empty(journal))
+        verdict.kind = SBM_FLAT_SUFFICES;
+    /* It lost to these blocks last time. */
+    if (earlier_of(&self) && earlier_of(&self)->change < SLIGHT_CHANGE)
         verdict.kind = SBM_FLAT_SUFFICES;
 
     const bool faint = !explained && !self.graph->weighting && sbm_rule_on_uncertainty(&self);

@@ -263,7 +263,9 @@ sbm_model_kind sbm_continue_nested(sbm_journal *journal)
         const unsigned total = count_rounds(&self) + 1;
         const unsigned rounds = (unsigned)((1 + floor(earlier->change / CHANGE_PER_ROUND)) *
                                            patience_of(options, self.shape));
+        self.settings.nodes_wait = rounds == 1 && !options->hard;
         anneal(&self, total - SBM_MIN(rounds, total), total);
+        self.settings.nodes_wait = false;
         choose_model(&self, total, INFINITY);
         (void)prune(&self);
     }

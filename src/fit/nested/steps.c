@@ -31,6 +31,7 @@ static sbm_round_settings settings_of(const sbm_block_state *state, const sbm_fi
                                 .rounds = step->nested->rounds,
                                 .restraint = step->nested->restraint,
                                 .isolated = step->nested->isolated,
+                                .nodes_wait = step->nested->nodes_wait,
                                 .key = step->key,
                                 .progress = step->nested->progress};
 }
@@ -234,8 +235,8 @@ static uint64_t hash_nested(const sbm_fit_step *step)
 {
     const sbm_nested_settings *of = step->nested;
     return SBM_HASH_SETTINGS(of->model, of->rounds.first, of->rounds.count, of->rounds.total,
-                             of->restraint, of->label, of->isolated, of->hard, of->bar,
-                             (double)(of->deal >> 11));
+                             of->restraint, of->label, of->isolated, of->hard, of->nodes_wait,
+                             of->bar, (double)(of->deal >> 11));
 }
 
 #define NESTED_ACTION(name, work, rounds)                                                          \

@@ -20,6 +20,7 @@ sbm_subtree sbm_round_subtree(const sbm_round_settings *settings, const sbm_work
                          .counting = settings->counting,
                          .law = settings->law,
                          .apart = settings->isolated > 0,
+                         .nodes_wait = settings->nodes_wait,
                          .random = sbm_random_stream(settings->key, set->index)};
 }
 

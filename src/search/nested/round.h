@@ -12,6 +12,7 @@ typedef struct sbm_round_settings {
     sbm_rounds rounds;
     unsigned restraint; /* only one work set in 2^restraint may change */
     uint32_t isolated;  /* the nodes that have been set apart, and stay so */
+    bool nodes_wait;    /* as in sbm_subtree */
     uint64_t key;
     sbm_side_range places; /* if there are any, only their work sets may change */
     sbm_stage_part progress;

@@ -109,7 +109,7 @@ double sbm_each_window(sbm_subtree *tree, unsigned tier, double tolerance, sbm_w
 
 typedef struct round_plan {
     double heat;
-    bool full;
+    bool full, nodes_wait;
 } round_plan;
 
 static bool holds_nodes(const sbm_window *window)
@@ -130,7 +130,8 @@ static void improve_window(void *context, sbm_window *window)
     const round_plan *plan = context;
     if (plan->full)
         sbm_split_rows(window);
-    sbm_move_items(window, holds_nodes(window) ? HOTTEST * plan->heat : 0);
+    if (!plan->nodes_wait || !holds_nodes(window))
+        sbm_move_items(window, holds_nodes(window) ? HOTTEST * plan->heat : 0);
     if (!plan->full)
         return;
     if (is_sparse(window) || window->item_count <= FEW_ITEMS)
@@ -148,7 +149,7 @@ void sbm_improve_subtree(sbm_subtree *tree, sbm_rounds rounds)
 {
     for (unsigned turn = rounds.first; turn < rounds.first + rounds.count; turn++) {
         round_plan plan = {sbm_heat_of((sbm_rounds){turn, 1, rounds.total}),
-                           turn % 2 == 0 || tree->law == &sbm_nested_rows};
+                           turn % 2 == 0 || tree->law == &sbm_nested_rows, tree->nodes_wait};
         if (tree->whole && tree->height + 1 < SBM_MAX_HEIGHT)
             (void)sbm_subtree_raise(tree);
         for (unsigned tier = 1; tier < tree->height && (tier == 1 || plan.full); tier++)

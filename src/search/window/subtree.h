@@ -48,8 +48,9 @@ typedef struct sbm_subtree {
     const sbm_counting *counting;
     const sbm_row_law *law; /* of tier 1 */
     bool directed, two_mode;
-    bool apart; /* the leaves without edges have blocks of their own, which stay as they are */
-    bool whole; /* nothing lies outside it, so it may grow taller */
+    bool apart;      /* the leaves without edges have blocks of their own, which stay as they are */
+    bool nodes_wait; /* single nodes do not move, since the estimator is about to move them */
+    bool whole;      /* nothing lies outside it, so it may grow taller */
 
     uint32_t leaves, vertices, room;
     uint32_t *start; /* of each leaf's list, and the end of the last */
