@@ -6,7 +6,7 @@ import pytest
 
 from tests.oracle.beliefs import propagate
 from tests.oracle.latent_blocks import TwoModeOracle
-from tests.oracle.naive import BERNOULLI, safe_log
+from tests.oracle.naive import BERNOULLI, log_choose, safe_log
 from tests.oracle.test_mathematics import ESTIMATORS
 from tests.oracle.test_nested import levels_of
 from tests.support import two_mode
@@ -237,3 +237,25 @@ def test_no_level_all_but_repeats_the_one_below(sbm, ingest):
     fit = sbm.fit(ingest(two_mode.draw(communities(100, 0.2), 10_000, 5000, 10)))
     assert fit["levels"][0] == 200
     assert all(upper < 0.75 * lower for lower, upper in zip(fit["levels"], fit["levels"][1:]))
+
+
+@pytest.mark.parametrize("direction", ["--undirected", "--directed"])
+def test_counts_alone_show_the_blocks_of_each_side(sbm, model, direction):
+    """The edges are noise. The geometric length shares the counts, less 1 each, among the pairs of
+    blocks, and then among each pair's edges."""
+    graph = two_mode.draw(np.ones((3, 2)), 600, 200, 30)
+    means = np.array([[20, 2], [2, 20], [6, 6]])[tuple((graph.truth[graph.edges] - [0, 3]).T)]
+    counts = np.random.default_rng(1).geometric(1 / means)
+    path = sbm.fresh_path(".txt")
+    np.savetxt(path, np.column_stack([graph.edges, counts]), fmt="%d")
+    store = sbm.ingest(path, "--bipartite", "--weights", 3, direction)
+    fit = sbm.fit(store, "--flat", "--model", model, "--weight-law", "geometric")
+    assert [side["blocks"] for side in fit["sides"].values()] == [3, 2]
+    assert graph.recovery(fit.labels()) > 0.95
+
+    labels = graph.in_order(fit.labels())
+    cell = np.unique(labels[graph.edges], axis=0, return_inverse=True)[1].ravel()
+    shares = [*zip(np.bincount(cell), np.bincount(cell, counts - 1)), (6, (counts - 1).sum())]
+    length = TwoModeOracle(graph, model).description_length(labels)
+    length += sum(log_choose(parts + total - 1, total) for parts, total in shares)
+    assert fit["description_length"] == pytest.approx(length, abs=0.05)

@@ -71,7 +71,7 @@ static sbm_status length_above(const sbm_counting *counting, const sbm_top *top,
 /* Leaves out each tier that does not pay. In two modes, merges seldom empty such a tier. */
 static sbm_status thin_top(const sbm_counting *counting, sbm_top *top)
 {
-    uint8_t depths[SBM_TOP_GROUPS];
+    uint8_t depths[SBM_TOP_GROUPS] = {0};
     sbm_top thinner = *top;
     thinner.depths = depths;
     double best = 0;
