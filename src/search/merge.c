@@ -219,8 +219,11 @@ static sbm_status merge_listed(merger *self, sbm_labelling *labelling, uint32_t 
     *more = true;
     while (totals->occupied > SBM_MAX(fewest, totals->blocks / 2)) {
         const uint32_t r = best_block(self);
-        if (self->candidates[r].count == 0)
+        if (self->candidates[r].count == 0) {
+            /* Fresh lists would be no better if these were fresh. */
+            *more = self->merges > 0;
             break;
+        }
         *more = whole_change(self, r) < 0 || totals->occupied > most;
         if (!*more)
             break;

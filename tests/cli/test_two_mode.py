@@ -103,3 +103,15 @@ def test_a_large_fit_is_the_same_however_it_is_run(sbm, shape, options, least_nm
         process.terminate()
     outcome = sbm.run_capped(32, "fit", *line)
     assert "resuming" in outcome.stderr and result(programs.Fit(output, outcome)) == result(plain)
+
+
+def test_a_fit_ends_where_no_blocks_may_merge(sbm):
+    """One side is a single block, and the other's second block is its isolated nodes."""
+    nodes = sbm.fresh_path(".txt")
+    nodes.write_text("".join(f"{side}:{node}\n" for side in ("left", "right") for node in range(3)))
+    with nodes.open("a") as more:
+        more.writelines(f"left:{node}\n" for node in range(3, 60))
+    edges = [(left, right) for left in range(10) for right in range(3)]
+    store = sbm.ingest(edges, "--bipartite", "--nodes", nodes)
+    fit = sbm.fit(store, "--flat", "--model", "degree-corrected", timeout=20)
+    assert [row["members"] for row in fit["block_table"]] == [50, 10, 3]
