@@ -83,6 +83,11 @@ Only *run* differs between two fits of one graph with the same options.
 	The model ("bernoulli" or "degree-corrected") and k, and what was asked for.
 	If *options* has *nested* true, its *max_blocks* is *null*.
 
+*weight_law*, *weights_left_out*
+	"geometric", "log-normal", "normal" or *null*; and whether the input had
+	weights that the store or the fit left out. Under a law, the lengths and bounds
+	include the weights.
+
 *levels*
 	The number of blocks at each level, the finest first.
 
@@ -152,7 +157,9 @@ Only *run* differs between two fits of one graph with the same options.
 	up to three *partners*, each a block and its share of the links. In a
 	directed graph, degree and partners are outward, and *mean_in_degree* and
 	*in_partners* follow. If there is a level 1, *parent* is its block there.
-	Edges are counted between the blocks' members.
+	Edges are counted between the blocks' members. A fit of weights adds the
+	*mean_weight* of the block's edge ends and the *mean_weight_inside* it, which
+	are *null* without such edges.
 
 	With *--attributes*, a block has a *description* in words, and its parts as
 	*marks*. Each of those has a *column*, a *value* or a *mean*, and the *nodes*
