@@ -16,7 +16,7 @@ from tests.bench.plot import Panel, save_plot
 from tests.support.programs import ROOT, Argument
 
 CONTROLS = (16, 64, 256, 1024)
-SEEDS = 8
+SEEDS = 4
 
 
 @dataclass(frozen=True)
