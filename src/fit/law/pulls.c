@@ -81,7 +81,7 @@ static void start_pulls(const sbm_refit *refit, sbm_fitted_node node, float *pul
             refit->result->model->degree_corrected ? degrees[side] : (float)(degrees[side] > 0);
 }
 
-static void tally_node(sbm_refit *refit, sbm_fitted_node node)
+static void tally_node(sbm_refit *refit, sbm_fitted_node node, sbm_block_id first, sbm_block_id end)
 {
     const unsigned count = count_shares(node.shares);
     for (unsigned side = 0; side < refit->sides; side++) {
@@ -89,33 +89,52 @@ static void tally_node(sbm_refit *refit, sbm_fitted_node node)
             continue;
         const sbm_foothold at = sbm_foothold_of(&refit->ladder, node.pulls[side]);
         for (const sbm_share *share = node.shares; share < node.shares + count; share++)
-            sbm_rungs_add_node(sbm_rungs_of(refit, 1, share->block, side), &at, weight_of(*share));
+            if (share->block >= first && share->block < end)
+                sbm_rungs_add_node(sbm_rungs_of(refit, 1, share->block, side), &at,
+                                   weight_of(*share));
     }
-    if (refit->loops)
+    if (refit->loops && first == 0)
         (void)matrix_loop(refit, node, count, true);
 }
 
-sbm_status sbm_tally_pulls(sbm_refit *refit)
+/* One pass over the nodes, for blocks that are resident together. */
+static sbm_status tally_stripe(sbm_refit *refit, sbm_block_id first, sbm_block_id end)
 {
     const sbm_fit_result *result = refit->result;
     sbm_node_range *range = &refit->range;
-    for (sbm_block_id block = 0; block < result->blocks; block++)
+    for (sbm_block_id block = first; block < end; block++)
         memset(sbm_paged_edit(&refit->tiers[1], block), 0, refit->tiers[1].width);
     for (uint32_t node = 0; node < result->nodes;) {
         SBM_TRY(sbm_node_range_load(range, node));
         for (; sbm_node_range_holds(range, node); node++) {
             if (!refit->started)
                 start_pulls(refit, sbm_node_range_get(range, node), pulls_of(refit, node));
-            tally_node(refit, sbm_node_range_get(range, node));
+            tally_node(refit, sbm_node_range_get(range, node), first, end);
         }
         if (!refit->started)
             SBM_TRY(store_pulls(refit));
     }
     refit->started = true;
-    for (sbm_block_id block = 0; block < result->blocks; block++)
+    for (sbm_block_id block = first; block < end; block++)
         for (unsigned side = 0; side < refit->sides; side++)
             sbm_rungs_close_tally(&refit->ladder, sbm_rungs_of(refit, 1, block, side));
-    return sbm_job_status(result->job);
+    return sbm_job_poll(result->job);
+}
+
+sbm_status sbm_tally_pulls(sbm_refit *refit)
+{
+    const uint64_t blocks = refit->result->blocks, stripe = refit->tiers[1].stripe;
+    for (uint64_t first = 0; first < blocks; first += stripe)
+        SBM_TRY(tally_stripe(refit, (sbm_block_id)first,
+                             (sbm_block_id)SBM_MIN(first + stripe, blocks)));
+    return SBM_OK;
+}
+
+/* Valid until the next access to a block. Reading alone leaves no page to write back. */
+static const sbm_rungs *block_rungs(sbm_refit *refit, sbm_block_id block, unsigned side)
+{
+    const char *record = sbm_paged_get(&refit->tiers[1], block);
+    return (const sbm_rungs *)(record + side * sbm_rungs_bytes(&refit->ladder));
 }
 
 /* In a hierarchy, the rate between two of a node's blocks is not at hand. It is taken as half of
@@ -126,7 +145,7 @@ static float hierarchy_loop(sbm_refit *refit, sbm_fitted_node node, unsigned cou
     float sum = 0;
     for (const sbm_share *share = node.shares; share < node.shares + count; share++)
         sum += weight_of(*share) * (1 + weight_of(*share)) / 2 *
-               chance_of(pull * sbm_rungs_of(refit, 1, share->block, 0)->own_rate);
+               chance_of(pull * block_rungs(refit, share->block, 0)->own_rate);
     return sum;
 }
 
@@ -147,7 +166,7 @@ static float step_node(sbm_refit *refit, sbm_fitted_node node, bool half, float 
         sbm_expectation sum = {-loop, -loop * loop};
         for (const sbm_share *share = node.shares; share < node.shares + count; share++) {
             const sbm_expectation part =
-                sbm_rungs_read(ladder, sbm_rungs_of(refit, 1, share->block, side), &at);
+                sbm_rungs_read(ladder, block_rungs(refit, share->block, side), &at);
             sum.edges += weight_of(*share) * part.edges;
             sum.squares += weight_of(*share) * part.squares;
         }
