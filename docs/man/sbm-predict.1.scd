@@ -60,14 +60,14 @@ which is too low among hubs.
 *--memory* _SIZE_
 	The cap on resident memory. The least cap does for any fit, and a matrix of
 	rates is fastest with 16 bytes for each pair of blocks.
-	Ids are looked up in batches as large as the rest allows, and the
-	fit's nodes are read once for each batch.
+	The rest holds the ids that were asked about. The fit's nodes are read once
+	for each batch of pairs that brings new ones.
 
 *--temp* _DIR_
 	For what does not fit under the cap. The default is *TMPDIR*, or /var/tmp.
 
 *--threads* _N_
-	Use at most this many.
+	With two or more, one reads the pairs while another answers them.
 
 *-q*, *--quiet*
 	Print no progress and no summary.

@@ -36,16 +36,26 @@ void sbm_dictionary_clear(sbm_dictionary *dictionary)
     dictionary->count = dictionary->text_used = 0;
 }
 
-/* The slot that holds this entry, or the empty one where it belongs. Consecutive numbers start at
- * consecutive slots, so the usual ids never collide and a scan of them stays in cache. Each key has
- * an odd step of its own, so two runs of numbers that do overlap form no long chain. */
+static inline uint64_t key_of(sbm_id id)
+{
+    return id.text ? XXH3_64bits(id.text, id.value) : id.value;
+}
+
+/* Consecutive numbers start at consecutive slots, so the usual ids never collide and a scan of them
+ * stays in cache. */
+static inline uint64_t first_slot(const sbm_dictionary *dictionary, uint64_t key)
+{
+    const uint64_t run = key >> dictionary->slot_bits;
+    return (key + XXH3_64bits(&run, sizeof run)) & ((UINT64_C(1) << dictionary->slot_bits) - 1);
+}
+
+/* The slot that holds this entry, or the empty one where it belongs. Each key has an odd step of
+ * its own, so two runs of numbers that overlap form no long chain. */
 static inline uint32_t *probe(const sbm_dictionary *dictionary, uint64_t key, const char *text,
                               uint32_t length)
 {
     const uint64_t mask = (UINT64_C(1) << dictionary->slot_bits) - 1;
-    const uint64_t run = key >> dictionary->slot_bits;
-    for (uint64_t at = key + XXH3_64bits(&run, sizeof run);;
-         at += XXH3_64bits(&key, sizeof key) | 1) {
+    for (uint64_t at = first_slot(dictionary, key);; at += XXH3_64bits(&key, sizeof key) | 1) {
         uint32_t *slot = &dictionary->slots[at & mask];
         if (*slot == 0)
             return slot;
@@ -87,20 +97,25 @@ static inline uint32_t add(sbm_dictionary *dictionary, uint64_t key, const char 
 
 uint32_t sbm_dictionary_find(const sbm_dictionary *dictionary, sbm_id id)
 {
-    return *(id.text ? probe(dictionary, XXH3_64bits(id.text, id.value), id.text, id.value)
-                     : probe(dictionary, id.value, NULL, 0)) -
-           1;
+    return *probe(dictionary, key_of(id), id.text, id.text ? id.value : 0) - 1;
 }
 
 uint32_t sbm_dictionary_add(sbm_dictionary *dictionary, sbm_id id)
 {
-    return id.text ? add(dictionary, XXH3_64bits(id.text, id.value), id.text, id.value)
-                   : sbm_dictionary_add_number(dictionary, id.value);
+    return add(dictionary, key_of(id), id.text, id.text ? id.value : 0);
 }
 
 uint32_t sbm_dictionary_add_number(sbm_dictionary *dictionary, uint64_t number)
 {
     return add(dictionary, number, NULL, 0);
+}
+
+void sbm_dictionary_prefetch(const sbm_dictionary *dictionary, const sbm_id *ids, unsigned count)
+{
+    for (const sbm_id *id = ids; id < ids + count; id++) {
+        const uint32_t slot = dictionary->slots[first_slot(dictionary, key_of(*id))];
+        __builtin_prefetch(&dictionary->entries[slot - (slot > 0)]);
+    }
 }
 
 void sbm_dictionary_note_cases(const sbm_job *job, const sbm_dictionary *dictionary,

@@ -34,6 +34,9 @@ uint32_t sbm_dictionary_find(const sbm_dictionary *dictionary, sbm_id id);
 uint32_t sbm_dictionary_add(sbm_dictionary *dictionary, sbm_id id);
 uint32_t sbm_dictionary_add_number(sbm_dictionary *dictionary, uint64_t number);
 
+/* Brings what looking these up will read into the cache. */
+void sbm_dictionary_prefetch(const sbm_dictionary *dictionary, const sbm_id *ids, unsigned count);
+
 /* A word is its bytes, since A and a may well be two. In a typed table they are more often one, so
  * this tells the user of the first such pair among the first words. */
 enum { SBM_MOST_TYPED_WORDS = 1024 };

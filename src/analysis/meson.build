@@ -1,5 +1,6 @@
 sources += files(
     'ancestors.c',
+    'asked_pairs.c',
     'checks.c',
     'class_table.c',
     'diagnostics.c',

@@ -166,3 +166,16 @@ def test_many_batches_give_the_same_answers(sbm):
     odds = theta[np.searchsorted(ids, source)] * theta[np.searchsorted(ids, target)]
     odds *= exported(fit, "--omegas")[0, 3]
     assert np.allclose(found, odds / (1 + odds), rtol=1e-7, atol=0)
+
+
+@pytest.mark.threads
+def test_pairs_are_read_while_earlier_ones_are_answered(sbm, triangles):
+    """The ids of the second triangle first come in a late batch, and an unknown one in the last."""
+    answers = {"a\tb": "1", "b\tb": "0", "x\t007": "1", "7\ta": "0", "c\tnobody": "NA"}
+    pairs = ["a\tb", "b\tb"] * 150_000 + ["x\t007", "7\ta", "a\tb"] * 100_000 + ["c\tnobody"]
+    path = sbm.fresh_path(".tsv")
+    path.write_text("source\ttarget\n" + "\n".join(pairs))
+    line = ["predict", "--memory", "32M", "--threads", 2, triangles.path, path]
+    rows = sbm.run(*line, "--allow-unknown").stdout.splitlines()
+    assert rows[1:] == [f"{pair}\t{answers[pair]}" for pair in pairs]
+    assert f":{len(pairs) + 1}: unknown id" in sbm.run(*line, status=1).stderr
