@@ -40,7 +40,7 @@ static void wait_and_poll(sbm_pool *pool)
         (void)sbm_job_poll(pool->job);
 }
 
-static void await(sbm_pool *pool, atomic_uint *counter, unsigned value)
+static void await(sbm_pool *pool, atomic_uint *counter, unsigned value, bool polling)
 {
     for (int i = 0; i < YIELDS; i++) {
         if (atomic_load(counter) == value)
@@ -49,7 +49,7 @@ static void await(sbm_pool *pool, atomic_uint *counter, unsigned value)
     }
     pthread_mutex_lock(&pool->lock);
     while (atomic_load(counter) != value)
-        if (counter == &pool->finished && pool->job->runtime.calling_thread_only)
+        if (polling)
             wait_and_poll(pool);
         else
             pthread_cond_wait(&pool->changed, &pool->lock);
@@ -69,7 +69,7 @@ static void *serve(void *argument)
     worker *self = argument;
     sbm_pool *pool = self->pool;
     for (unsigned turn = 1;; turn++) {
-        await(pool, &pool->started, turn);
+        await(pool, &pool->started, turn, false);
         if (!pool->task)
             return NULL;
         pool->task(pool->context, (unsigned)(self - pool->workers) + 1);
@@ -127,12 +127,22 @@ void sbm_pool_destroy(sbm_pool *pool)
     sbm_free(pool->job, pool);
 }
 
-sbm_status sbm_pool_run(sbm_pool *pool, sbm_task *task, void *context)
+static sbm_status run(sbm_pool *pool, sbm_task *task, void *context, bool polling)
 {
     pool->task = task;
     pool->context = context;
     advance(pool, &pool->started);
     task(context, 0);
-    await(pool, &pool->finished, atomic_load(&pool->started) * pool->threads);
+    await(pool, &pool->finished, atomic_load(&pool->started) * pool->threads, polling);
     return sbm_job_status(pool->job);
+}
+
+sbm_status sbm_pool_run(sbm_pool *pool, sbm_task *task, void *context)
+{
+    return run(pool, task, context, pool->job->runtime.calling_thread_only);
+}
+
+sbm_status sbm_pool_run_unpolled(sbm_pool *pool, sbm_task *task, void *context)
+{
+    return run(pool, task, context, false);
 }

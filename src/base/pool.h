@@ -18,5 +18,7 @@ void sbm_pool_destroy(sbm_pool *pool);
 
 /* Runs the task on every worker, waits for all of them, and returns the job's status. */
 sbm_status sbm_pool_run(sbm_pool *pool, sbm_task *task, void *context);
+/* The same, but the wait itself never asks whether the caller wants to stop. */
+sbm_status sbm_pool_run_unpolled(sbm_pool *pool, sbm_task *task, void *context);
 
 #endif

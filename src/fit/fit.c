@@ -93,6 +93,7 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
     SBM_TRY(sbm_fit_settle_options(job, request, &state->options));
     SBM_TRY(check_memory(job, request, options));
     SBM_TRY(sbm_graph_open(job, request->store, options->ranks, &state->graph));
+    state->graph.stops_in_passes = !request->checkpoint && !state->graph.among_ranks;
     *journal = (sbm_journal){.state = &state->block_state,
                              .options = options,
                              .request = request,

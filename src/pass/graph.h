@@ -37,7 +37,8 @@ typedef struct sbm_graph {
 
     sbm_column *columns;
     bool in_pass;
-    uint64_t writes; /* passes and sweeps that have begun to write to a column */
+    bool stops_in_passes; /* no checkpoint or other rank needs a pass to end */
+    uint64_t writes;      /* passes and sweeps that have begun to write to a column */
 
     const char *stage; /* for progress; NULL reports none */
     uint32_t stage_start, stage_passes;

@@ -76,6 +76,8 @@ static sbm_status visit_piece(const sbm_driver *driver, unsigned w, uint32_t in_
         .begin = begin,
         .end = begin + SBM_MIN(graph->piece_nodes, driver->batch.end - begin),
     };
+    if (graph->stops_in_passes)
+        SBM_TRY(sbm_job_poll(graph->job));
     if (!driver->sweep)
         return sbm_feed_read(graph->feed, w, piece, sink);
     sbm_chunk *chunk = &driver->workers[w].chunk;
@@ -128,7 +130,7 @@ static sbm_status run_workers(sbm_driver *driver)
         driver->workers[w].end_piece = begin + (end - begin) * (w + 1) / workers;
     }
     if (workers > 1)
-        return sbm_pool_run(graph->pool, work, driver);
+        return sbm_pool_run_unpolled(graph->pool, work, driver);
     work(driver, 0);
     return sbm_job_status(graph->job);
 }
@@ -224,7 +226,7 @@ static sbm_status reduce(sbm_driver *driver)
     enum { WORTH_THREADS = 1 << 16 };
     const sbm_pass *pass = driver->pass;
     if (driver->worker_count > 1 && pass->sum_count >= WORTH_THREADS)
-        SBM_TRY(sbm_pool_run(driver->graph->pool, pour_slice, driver));
+        SBM_TRY(sbm_pool_run_unpolled(driver->graph->pool, pour_slice, driver));
     else
         for (unsigned slice = 0; slice < driver->worker_count; slice++)
             pour_slice(driver, slice);

@@ -173,6 +173,7 @@ static sbm_status use_core(core *self, sbm_block_state *whole, const sbm_fit_ste
         sbm_graph_open_rows(job, &self->subgraph.rows, self->graph->shape.directed, &graph);
     graph.shape.left_nodes = self->left_nodes;
     graph.weighting = self->graph->weighting;
+    graph.stops_in_passes = self->graph->stops_in_passes;
     if (status == SBM_OK && sbm_block_state_open(&graph, options.model, 1, &state) == SBM_OK) {
         (void)search_and_extend(self, whole, &journal);
         sbm_journal_close(&journal);

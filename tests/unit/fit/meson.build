@@ -5,4 +5,5 @@ unit_tests += {
     'memory': files('memory.c', 'graphs.c'),
     'reservoirs': files('reservoirs.c', 'graphs.c'),
     'resuming': files('resuming.c', 'graphs.c'),
+    'stopping': files('stopping.c', 'graphs.c'),
 }
