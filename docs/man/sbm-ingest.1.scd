@@ -109,8 +109,8 @@ a quarter of the cap. Other ids, larger or very sparse numbers, and all the ids
 of a bipartite graph go in a table, at about 24 bytes plus their length.
 
 When that table is full it is written out and starts afresh. The result is the
-same, but each appearance of an id may then be sorted, and take about 40 bytes plus
-its length on disk. So for speed, give *--memory* room for the distinct text ids.
+same, but takes about twice as long, and each appearance of an id may then need 7
+bytes plus its length on disk.
 
 GraphML, GEXF, GML and Pajek files first go to temporaries of about 8 bytes for each
 edge plus its ids, and several times that if labels replace the ids. The forecast

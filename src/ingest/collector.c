@@ -18,7 +18,6 @@ sbm_status sbm_collector_open(sbm_job *job, sbm_collector *collector)
 {
     *collector = (sbm_collector){.job = job};
     SBM_TRY(sbm_writer_open_spill(job, &collector->pairs));
-    SBM_TRY(sbm_file_open_spill(job, &collector->ids));
     return sbm_file_open_spill(job, &collector->epochs);
 }
 
@@ -26,30 +25,21 @@ void sbm_collector_close(sbm_collector *collector)
 {
     (void)sbm_writer_close(&collector->pairs);
     (void)sbm_writer_close(&collector->weights);
-    (void)sbm_file_close(&collector->ids);
+    sbm_piles_close(&collector->piles);
     (void)sbm_file_close(&collector->epochs);
     sbm_id_table_destroy(collector->job, &collector->table);
     sbm_free(collector->job, collector->numbers.cells);
     collector->numbers = (sbm_number_set){0};
 }
 
-static sbm_status end_epoch(sbm_collector *collector)
+static sbm_status end_epoch(sbm_collector *collector, bool last)
 {
-    const sbm_id_table *table = &collector->table;
+    sbm_id_table *table = &collector->table;
     const sbm_epoch epoch = {collector->pair_count, table->count};
-    SBM_TRY(sbm_file_append(&collector->ids, table->region, table->used));
+    SBM_TRY(sbm_piles_add(&collector->piles, table, last));
     SBM_TRY(sbm_file_append(&collector->epochs, &epoch, sizeof epoch));
-    collector->id_bytes += table->used;
-    collector->id_count += table->count;
     collector->epoch_count++;
-    collector->most_epoch_ids = SBM_MAX(collector->most_epoch_ids, epoch.ids);
-    return SBM_OK;
-}
-
-static sbm_status drop_table(sbm_collector *collector)
-{
-    SBM_TRY(end_epoch(collector));
-    sbm_id_table_destroy(collector->job, &collector->table);
+    sbm_id_table_destroy(collector->job, table);
     return SBM_OK;
 }
 
@@ -83,7 +73,7 @@ static sbm_status cover(sbm_collector *collector, uint32_t number, uint32_t allo
         return SBM_OK;
     const uint32_t limit = (uint32_t)SBM_MIN(allowed, (uint64_t)number + number / 4 + 1024);
     if (sbm_number_set_bytes(limit) > spare_memory(collector))
-        SBM_TRY(drop_table(collector));
+        SBM_TRY(end_epoch(collector, false));
     return sbm_number_set_grow(collector->job, &collector->numbers, limit);
 }
 
@@ -91,9 +81,11 @@ static sbm_status make_room(sbm_collector *collector, size_t count, size_t bytes
 {
     sbm_id_table *table = &collector->table;
     if (table->region && !sbm_id_table_reserve(table, count, bytes))
-        SBM_TRY(drop_table(collector));
+        SBM_TRY(end_epoch(collector, false));
     if (table->region)
         return SBM_OK;
+    if (!collector->piles.text.buffer)
+        SBM_TRY(sbm_piles_open(collector->job, &collector->piles));
     const size_t spare = spare_memory(collector);
     const size_t size = SBM_MIN(spare - spare / 8, SBM_ID_TABLE_MAX_BYTES);
     return sbm_id_table_create(collector->job, SBM_MAX(size, SBM_ID_TABLE_MIN_BYTES), table);
@@ -204,9 +196,9 @@ static sbm_status take_number_edges(void *user, const uint32_t *ends, size_t edg
 static sbm_status start_list(void *user)
 {
     sbm_collector *collector = user;
-    SBM_TRY(drop_table(collector));
+    SBM_TRY(end_epoch(collector, false));
     collector->list_unshared = true;
-    collector->first_listed = collector->id_count;
+    collector->first_listed = collector->piles.ids;
     return SBM_OK;
 }
 
@@ -276,8 +268,8 @@ sbm_edge_sink sbm_collector_sink(sbm_collector *collector)
 
 sbm_status sbm_collector_finish(sbm_collector *collector)
 {
-    SBM_TRY(drop_table(collector));
-    collector->list_unshared &= collector->id_count > collector->first_listed;
+    SBM_TRY(end_epoch(collector, true));
+    collector->list_unshared &= collector->piles.ids > collector->first_listed;
     if (collector->weights.buffer)
         SBM_TRY(sbm_writer_flush(&collector->weights));
     return sbm_writer_flush(&collector->pairs);

@@ -1,13 +1,13 @@
 /* The first stage: every pair goes to a file as two 32-bit tokens.
  *
  * A number that the bitmap covers is its own token. Any other id gets SBM_TABLE_TOKEN plus its
- * serial number in the id table. When that table is full, its ids go to a file and it starts
+ * serial number in the id table. When that table is full, its ids go to the piles and it starts
  * afresh, which begins a new epoch. So one id may have many tokens, until the ids are sorted. */
 #ifndef SBM_INGEST_COLLECTOR_H
 #define SBM_INGEST_COLLECTOR_H
 
 #include "base/writer.h"
-#include "ingest/id_table.h"
+#include "ingest/id_piles.h"
 #include "ingest/number_set.h"
 
 #define SBM_TABLE_TOKEN (UINT32_C(1) << 31)
@@ -31,10 +31,9 @@ typedef struct sbm_collector {
     sbm_writer weights;
     uint64_t narrow_weights;
     bool wide_weights;
-    sbm_file ids; /* the table's entries, epoch after epoch */
-    uint64_t id_bytes, id_count;
+    sbm_id_piles piles; /* opened with the first table */
     sbm_file epochs;
-    uint64_t epoch_count, most_epoch_ids;
+    uint64_t epoch_count;
 
     /* A list of further nodes must share one with the edges. Until it is seen to, its ids go to the
      * table in epochs of their own, where the numbering can tell them from those of the edges. */

@@ -131,7 +131,7 @@ static sbm_status deal_epochs(dealing *state)
         sbm_epoch epoch;
         SBM_TRY(sbm_file_read(&collector->epochs, index * sizeof epoch, &epoch, sizeof epoch));
         const size_t bytes = epoch.ids * sizeof *state->translation;
-        SBM_TRY(sbm_file_read(&collector->ids, offset, state->translation, bytes));
+        SBM_TRY(sbm_file_read(&collector->piles.codes, offset, state->translation, bytes));
         offset += bytes;
         atomic_store(&state->next, state->end);
         state->end = epoch.pairs_end;
@@ -145,7 +145,7 @@ static sbm_status prepare(dealing *state)
     sbm_edge_sort *sort = state->sort;
     const sbm_collector *collector = state->collector;
     state->translation =
-        sbm_alloc(sort->job, collector->most_epoch_ids, sizeof(uint32_t), "the nodes' numbers");
+        sbm_alloc(sort->job, collector->piles.largest, sizeof(uint32_t), "the nodes' numbers");
     SBM_TRY(sbm_job_status(sort->job));
     const sbm_sort_plan plan =
         sbm_plan_sort(sort->job, sbm_budget_left(sort->job), collector->nodes,

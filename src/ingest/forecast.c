@@ -14,8 +14,15 @@ typedef struct needs {
     uint64_t passing; /* the part of `temporary` that is gone before the store is written */
 } needs;
 
-/* Beside its text, an id from the table takes this much in the two sorts. */
-enum { PAIR_BYTES = 2 * sizeof(uint32_t), ID_MEMORY_BYTES = 104, ID_DISK_BYTES = 40 };
+/* Beside its text, an id takes this much in the two sorts, and each copy of it a code. */
+enum { ID_MEMORY_BYTES = 104, ID_DISK_BYTES = 40, CODE_BYTES = sizeof(uint32_t) };
+enum { PAIR_BYTES = 2 * sizeof(uint32_t) };
+
+/* They are gone once the nodes are numbered. */
+static uint64_t piled_bytes(const sbm_collector *collector)
+{
+    return collector->nodes ? 0 : collector->piles.text.flushed;
+}
 
 static unsigned pair_bytes(const sbm_collector *collector)
 {
@@ -43,12 +50,12 @@ static needs estimate(const sbm_collector *collector, double scale)
     const uint64_t pairs = scaled(collector->pair_count, scale);
     const uint64_t numbers =
         SBM_MIN(collector->numbers.limit, scaled(sbm_number_set_count(&collector->numbers), scale));
-    const uint64_t others = SBM_MAX(collector->most_epoch_ids, table->count);
+    const uint64_t others = SBM_MAX(collector->piles.largest, table->count);
     const uint32_t nodes = collector->nodes
                                ? collector->nodes
                                : (uint32_t)SBM_MIN(SBM_MAX(1, numbers + others), SBM_MAX_NODES);
-    const uint64_t ids = collector->id_count + table->count;
-    const uint64_t id_bytes = collector->id_bytes + table->used;
+    const uint64_t piled = collector->nodes ? 0 : collector->piles.ids, ids = piled + table->count;
+    const uint64_t id_bytes = piled_bytes(collector) + table->used;
 
     const unsigned weight_bytes = sbm_weight_bytes(collector);
     const size_t free = sbm_budget_left(collector->job) + table->capacity;
@@ -60,8 +67,8 @@ static needs estimate(const sbm_collector *collector, double scale)
         SBM_BUILDER_BYTES + plan.workers * (2 * pairs / plan.buckets) * (weight_bytes ? 48 : 24);
     const uint64_t working = SBM_MAX(SBM_MAX(interning, numbering), SBM_MAX(dealing, sorting));
 
-    const uint64_t id_disk =
-        scaled(collector->id_bytes + ID_DISK_BYTES * collector->id_count, scale);
+    const uint64_t id_disk = scaled(piled_bytes(collector) + CODE_BYTES * piled, scale) +
+                             ID_DISK_BYTES * SBM_MIN(piled, others);
     const uint64_t names = collector->nodes ? 0 : 8 * numbers + others * (id_bytes / (ids + 1));
     /* The pairs give way to the buckets as they are read, but only where files can have holes. */
     const uint64_t reading = pair_bytes(collector) * pairs + id_disk;
@@ -91,7 +98,7 @@ static void announce_needs(const sbm_job *job, needs needed)
 static sbm_status require_disks(const sbm_collector *collector, const char *directory, needs needed)
 {
     sbm_job *job = collector->job;
-    const uint64_t written = pair_bytes(collector) * collector->pair_count + collector->id_bytes;
+    const uint64_t written = pair_bytes(collector) * collector->pair_count + piled_bytes(collector);
     const uint64_t temporary = needed.temporary - SBM_MIN(needed.temporary, written);
     const uint64_t added = needed.store / 2 - SBM_MIN(needed.store / 2, needed.passing);
     struct stat a, b;

@@ -15,9 +15,9 @@ static slot *slots_of(const sbm_id_table *table)
     return (slot *)(void *)(table->region + table->capacity) - table->slot_count;
 }
 
-static sbm_id_entry *entry_at(const sbm_id_table *table, size_t place)
+static uint64_t hash_of_entry(const sbm_id_entry *entry)
 {
-    return (sbm_id_entry *)(void *)(table->region + 4 * place);
+    return XXH3_64bits(entry + 1, entry->length ? entry->length : 4);
 }
 
 static uint64_t hash_of(const sbm_id *id)
@@ -57,8 +57,8 @@ static void rebuild(sbm_id_table *table, uint32_t slot_count)
         uint32_t homes[SBM_ID_GROUP];
         size_t count = 0;
         for (; count < SBM_ID_GROUP && offset < table->used; count++) {
-            const sbm_id_entry *entry = entry_at(table, offset / 4);
-            const uint64_t hash = XXH3_64bits(entry + 1, entry->length ? entry->length : 4);
+            const sbm_id_entry *entry = sbm_id_entry_at(table, offset / 4);
+            const uint64_t hash = hash_of_entry(entry);
             group[count] = (slot){tag_of(hash), (uint32_t)(offset / 4)};
             homes[count] = hash & (slot_count - 1);
             __builtin_prefetch(&slots[homes[count]]);
@@ -71,6 +71,12 @@ static void rebuild(sbm_id_table *table, uint32_t slot_count)
             slots[index] = group[i];
         }
     }
+}
+
+void sbm_id_table_clear(sbm_id_table *table)
+{
+    table->used = table->count = 0;
+    rebuild(table, FIRST_SLOTS);
 }
 
 /* The slots are kept a third full while there is room to double them, since each probe past the
@@ -114,7 +120,7 @@ static bool matches(const sbm_id_entry *entry, const sbm_id *id)
 static uint32_t insert(sbm_id_table *table, slot *empty, uint32_t tag, const sbm_id *id)
 {
     *empty = (slot){tag, (uint32_t)(table->used / 4)};
-    sbm_id_entry *entry = entry_at(table, empty->place);
+    sbm_id_entry *entry = sbm_id_entry_at(table, empty->place);
     *entry = (sbm_id_entry){table->count++, id->text ? id->value : 0};
     if (id->text)
         memcpy(entry + 1, id->text, id->value);
@@ -138,16 +144,36 @@ void sbm_id_table_intern(sbm_id_table *table, const sbm_id *ids, size_t count, u
     for (size_t i = 0; i < count; i++) {
         while (slots[indices[i]].tag != tags[i] && slots[indices[i]].tag)
             indices[i] = (indices[i] + 1) & mask;
-        const sbm_id_entry *entry = entry_at(table, slots[indices[i]].place);
+        const sbm_id_entry *entry = sbm_id_entry_at(table, slots[indices[i]].place);
         __builtin_prefetch(entry);
         __builtin_prefetch((const char *)(entry + 1) + (ids[i].text ? ids[i].value - 1 : 3));
     }
     for (size_t i = 0; i < count; i++) {
         slot *found = &slots[indices[i]];
         while (found->tag &&
-               !(found->tag == tags[i] && matches(entry_at(table, found->place), &ids[i])))
+               !(found->tag == tags[i] && matches(sbm_id_entry_at(table, found->place), &ids[i])))
             found = &slots[(found - slots + 1) & mask];
-        serials[i] = found->tag ? entry_at(table, found->place)->serial
+        serials[i] = found->tag ? sbm_id_entry_at(table, found->place)->serial
                                 : insert(table, found, tags[i], &ids[i]);
+    }
+}
+
+void sbm_id_table_deal(sbm_id_table *table, unsigned piles, sbm_dealt_ids *dealt)
+{
+    uint32_t *places = (uint32_t *)(void *)slots_of(table);
+    *dealt = (sbm_dealt_ids){.places = places, .piles = (uint8_t *)(places + table->count)};
+    uint32_t sizes[SBM_MOST_PILES] = {0};
+    for (size_t serial = 0, place = 0; serial < table->count; serial++) {
+        const sbm_id_entry *entry = sbm_id_entry_at(table, place);
+        /* The slots go by the low bits. */
+        dealt->piles[serial] = (uint8_t)((hash_of_entry(entry) >> 56) * piles >> 8);
+        sizes[dealt->piles[serial]]++;
+        place += sbm_id_entry_bytes(entry->length) / 4;
+    }
+    for (unsigned pile = 1; pile < piles; pile++)
+        dealt->ends[pile] = dealt->ends[pile - 1] + sizes[pile - 1];
+    for (size_t serial = 0, place = 0; serial < table->count; serial++) {
+        places[dealt->ends[dealt->piles[serial]]++] = (uint32_t)place;
+        place += sbm_id_entry_bytes(sbm_id_entry_at(table, place)->length) / 4;
     }
 }

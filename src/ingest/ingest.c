@@ -19,11 +19,12 @@ sbm_status sbm_intake_make_room(sbm_intake *state, uint64_t other_bytes)
     sbm_job *job = &state->job;
     const sbm_collector *collector = &state->collector;
     const uint64_t bytes =
-        NODE_BYTES * collector->ids_seen + collector->id_bytes + collector->table.used;
+        NODE_BYTES * collector->ids_seen + collector->piles.text.flushed + collector->table.used;
     if (!sbm_spills_to_memory(job) || bytes + other_bytes <= SBM_FOLDER_MEMORY_BYTES)
         return sbm_job_status(job);
     job->runtime.temp_dir = sbm_temp_disk(job);
-    const sbm_file *files[] = {&collector->pairs.file, &collector->weights.file, &collector->ids,
+    const sbm_file *files[] = {&collector->pairs.file, &collector->weights.file,
+                               &collector->piles.text.file, &collector->piles.marks,
                                &collector->epochs};
     for (size_t i = 0; i < SBM_COUNT(files); i++)
         if (files[i]->job)

@@ -3,6 +3,7 @@ sources += files(
     'collector.c',
     'edge_sort.c',
     'forecast.c',
+    'id_piles.c',
     'id_table.c',
     'ingest.c',
     'list_stream.c',

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/budget.h"
-#include "base/range.h"
 #include "base/sort.h"
 #include "base/table.h"
 #include "sbm/store.h"
@@ -11,67 +10,47 @@
 
 _Static_assert(SBM_MAX_ID_BYTES <= SBM_NAME_BYTES, "a store holds every id that can be read");
 
-#define BUFFER_BYTES (2 * SBM_NAME_BYTES)
 #define REPORT_EVERY 65536
 
 typedef struct numbering {
     sbm_job *job;
     sbm_collector *collector;
-    sbm_sorter *by_id;    /* values are positions in the `ids` file */
-    sbm_sorter *by_token; /* keys are those positions, and values are nodes */
+    sbm_sorter *by_id;    /* values count the sifted ids, above a bit for those of the list */
+    sbm_sorter *by_token; /* keys are those values, and values are nodes */
     char *buffer;
     char spelt[sizeof SBM_RIGHT_PREFIX "2147483647"]; /* a number of a bipartite graph */
-    sbm_writer names, translation;
+    sbm_writer names;
     uint32_t nodes;
-    uint64_t steps;
+    uint64_t sifted, steps;
 } numbering;
 
-/* Each id from the table is handled three times. */
+static sbm_status sort_id(void *user, sbm_id id, bool listed)
+{
+    numbering *state = user;
+    sbm_collector *collector = state->collector;
+    if (!id.text && collector->outlook.bipartite) {
+        char *digits =
+            stpcpy(state->spelt, id.value & SBM_ID_RIGHT ? SBM_RIGHT_PREFIX : SBM_LEFT_PREFIX);
+        const char *end = sbm_table_number(digits, id.value & ~SBM_ID_RIGHT);
+        id = (sbm_id){state->spelt, (uint32_t)(end - state->spelt)};
+    }
+    const uint64_t key = id.text ? sbm_name_key(id.text, id.value) : id.value;
+    /* The bitmap may have grown over a number since the table took it. */
+    if (key < collector->numbers.limit)
+        sbm_number_set_add(collector->numbers.cells, (uint32_t)key);
+    if (state->sifted % REPORT_EVERY == 0)
+        SBM_TRY(sbm_job_poll(state->job));
+    return sbm_sorter_add(
+        state->by_id, &(sbm_sort_record){key, state->sifted++ << 1 | listed, id.text ? id.text : "",
+                                         key < SBM_NAME_NUMBER_LIMIT ? 0 : id.value});
+}
+
 static sbm_status count_step(numbering *state)
 {
     if (++state->steps % REPORT_EVERY != 0)
         return SBM_OK;
-    sbm_progress(state->job, "numbering the nodes", state->steps, 3 * state->collector->id_count);
+    sbm_progress(state->job, "numbering the nodes", state->steps, state->sifted);
     return sbm_job_poll(state->job);
-}
-
-static sbm_status read_id(numbering *state, sbm_range_reader *reader, sbm_sort_record *record)
-{
-    const char *bytes = NULL;
-    sbm_id_entry entry;
-    SBM_TRY(sbm_range_take(reader, sizeof entry, &bytes));
-    memcpy(&entry, bytes, sizeof entry);
-    SBM_TRY(sbm_range_take(reader, sbm_id_entry_bytes(entry.length) - sizeof entry, &bytes));
-    uint32_t number = 0;
-    memcpy(&number, bytes, sizeof number);
-    if (!entry.length && state->collector->outlook.bipartite) {
-        char *digits =
-            stpcpy(state->spelt, number & SBM_ID_RIGHT ? SBM_RIGHT_PREFIX : SBM_LEFT_PREFIX);
-        bytes = state->spelt;
-        entry.length = (uint32_t)(sbm_table_number(digits, number & ~SBM_ID_RIGHT) - bytes);
-    }
-    record->key = entry.length ? sbm_name_key(bytes, entry.length) : number;
-    record->bytes = bytes;
-    record->length = record->key < SBM_NAME_NUMBER_LIMIT ? 0 : entry.length;
-    return SBM_OK;
-}
-
-static sbm_status sort_ids(numbering *state)
-{
-    sbm_collector *collector = state->collector;
-    sbm_range_reader reader = {.file = &collector->ids,
-                               .end = collector->id_bytes,
-                               .buffer = state->buffer,
-                               .capacity = BUFFER_BYTES};
-    for (sbm_sort_record record = {0}; record.value < collector->id_count; record.value++) {
-        SBM_TRY(read_id(state, &reader, &record));
-        /* The bitmap may have grown over a number since the table took it. */
-        if (record.key < collector->numbers.limit)
-            sbm_number_set_add(collector->numbers.cells, (uint32_t)record.key);
-        SBM_TRY(sbm_sorter_add(state->by_id, &record));
-        SBM_TRY(count_step(state));
-    }
-    return sbm_file_close(&collector->ids);
 }
 
 static void name_numbers(numbering *state)
@@ -102,7 +81,7 @@ static sbm_status name_others(numbering *state)
             memcpy(state->buffer, id.bytes, id.length);
             last = (sbm_sort_record){id.key, id.value, state->buffer, id.length};
         }
-        if ((id.value < collector->first_listed) != (last.value < collector->first_listed))
+        if ((id.value ^ last.value) & 1)
             collector->list_unshared = false;
         if (is_new && id.key >= set->limit) {
             if (id.length)
@@ -122,35 +101,30 @@ static sbm_status name_others(numbering *state)
     return sbm_job_status(state->job);
 }
 
-static sbm_status write_translation(numbering *state)
-{
-    SBM_TRY(sbm_writer_open_spill(state->job, &state->translation));
-    for (sbm_sort_record token; sbm_sorter_next(state->by_token, &token);) {
-        sbm_write(&state->translation, &(uint32_t){(uint32_t)token.value}, sizeof(uint32_t));
-        SBM_TRY(count_step(state));
-    }
-    SBM_TRY(sbm_writer_flush(&state->translation));
-    const sbm_file *file = &state->translation.file;
-    return sbm_file_duplicate(state->job, file->descriptor, file->name, &state->collector->ids);
-}
-
 static sbm_status run(numbering *state, const char *directory)
 {
     SBM_TRY(sbm_names_create(state->job, directory, &state->names));
-    state->buffer = sbm_alloc(state->job, BUFFER_BYTES, 1, "a buffer of ids");
-    const size_t half = sbm_budget_left(state->job) / 2 - SBM_WRITER_BYTES;
-    state->by_id = sbm_sorter_create(state->job, SBM_MIN(half, SBM_ID_SORT_BYTES));
-    state->by_token = sbm_sorter_create(state->job, SBM_MIN(half, SBM_ID_SORT_BYTES));
-    if (!state->buffer || !state->by_id || !state->by_token)
+    state->buffer = sbm_alloc(state->job, SBM_NAME_BYTES, 1, "a buffer of ids");
+    sbm_collector *collector = state->collector;
+    const size_t room = sbm_budget_left(state->job) - 2 * SBM_WRITER_BYTES;
+    const size_t sort_bytes = SBM_MIN(room / 2, SBM_ID_SORT_BYTES);
+    state->by_id = sbm_sorter_create(state->job, sort_bytes);
+    if (!state->buffer || !state->by_id)
         return SBM_ERROR_MEMORY;
+    SBM_TRY(sbm_piles_sift(&collector->piles, room - sort_bytes,
+                           collector->list_unshared ? collector->first_listed : 0, sort_id, state));
 
-    SBM_TRY(sort_ids(state));
+    state->by_token = sbm_sorter_create(state->job, sort_bytes);
+    if (!state->by_token)
+        return SBM_ERROR_MEMORY;
     name_numbers(state);
     SBM_TRY(check_count(state));
     SBM_TRY(name_others(state));
     sbm_sorter_destroy(state->by_id);
     state->by_id = NULL;
-    return write_translation(state);
+    sbm_sorter *nodes = state->by_token;
+    state->by_token = NULL;
+    return sbm_piles_translate(&collector->piles, nodes);
 }
 
 sbm_status sbm_number_nodes(sbm_collector *collector, const char *directory)
@@ -158,11 +132,9 @@ sbm_status sbm_number_nodes(sbm_collector *collector, const char *directory)
     numbering state = {.job = collector->job, .collector = collector};
     (void)run(&state, directory);
     (void)sbm_writer_close(&state.names);
-    (void)sbm_writer_close(&state.translation);
     sbm_sorter_destroy(state.by_id);
     sbm_sorter_destroy(state.by_token);
     sbm_free(state.job, state.buffer);
     collector->nodes = state.nodes;
-    collector->id_bytes = collector->id_count = 0;
     return sbm_job_status(state.job);
 }

@@ -7,7 +7,7 @@
 /* For each of its two sorts, at most: larger runs leave the cache, and are no faster. */
 #define SBM_ID_SORT_BYTES (32 * SBM_MIB)
 
-/* Afterwards the bitmap's ranks are the nodes of its numbers, and the collector's `ids` file holds
+/* Afterwards the bitmap's ranks are the nodes of its numbers, and the piles' `codes` hold
  * the 32-bit node of each table token, epoch after epoch. */
 sbm_status sbm_number_nodes(sbm_collector *collector, const char *directory);
 

@@ -3,6 +3,7 @@
 
 #include "../store/scratch.h"
 #include "base/cpu.h"
+#include "base/random.h"
 #include "ingest/list_stream.h"
 #include "ingest/numbering.h"
 
@@ -155,11 +156,52 @@ static void one_edge_outgrows_its_bucket(void **state)
     (void)check(*state, (graph){70000, 500000, 1, 0, 2, 1, false, 8, 4});
 }
 
+static sbm_status note_number(void *user, sbm_id id, bool later)
+{
+    static uint64_t order;
+    assert_true(later);
+    return sbm_sorter_add(user, &(sbm_sort_record){.key = order++, .value = id.value, .bytes = ""});
+}
+
+/* Each number stands for its own node, and all of them hash into one pile. */
+static void a_pile_outgrows_its_sieve(void **state)
+{
+    enum { TABLES = 9, IDS = 20000, ALL = 70000, STRIDE = 7919 };
+    sbm_job *job = &((scratch *)*state)->job;
+    static sbm_id ids[ALL];
+    for (uint32_t number = 0, found = 0; found < ALL; number++)
+        if (XXH3_64bits(&number, sizeof number) >> 56 == 0)
+            ids[found++].value = number;
+    sbm_id_piles piles = {0};
+    assert_ok(sbm_piles_open(job, &piles));
+    for (uint32_t t = 0; t < TABLES; t++) {
+        sbm_id_table table;
+        assert_ok(sbm_id_table_create(job, SBM_ID_TABLE_MIN_BYTES, &table));
+        for (uint32_t i = 0, serial = 0; i < IDS; i++) {
+            assert_true(sbm_id_table_reserve(&table, 1, sbm_id_entry_bytes(0)));
+            sbm_id_table_intern(&table, &ids[(t * STRIDE + i) % ALL], 1, &serial);
+        }
+        assert_ok(sbm_piles_add(&piles, &table, t + 1 == TABLES));
+        sbm_id_table_destroy(job, &table);
+    }
+    sbm_sorter *nodes = sbm_sorter_create(job, SBM_SORT_MIN_MEMORY);
+    assert_ok(sbm_piles_sift(&piles, SBM_ID_TABLE_MIN_BYTES, 0, note_number, nodes));
+    assert_true(piles.window < ALL);
+    assert_ok(sbm_piles_translate(&piles, nodes));
+    static uint32_t codes[TABLES][IDS];
+    assert_ok(sbm_file_read(&piles.codes, 0, codes, sizeof codes));
+    for (uint32_t t = 0; t < TABLES; t++)
+        for (uint32_t i = 0; i < IDS; i++)
+            assert_int_equal(codes[t][i], ids[(t * STRIDE + i) % ALL].value);
+    sbm_piles_close(&piles);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(small_graphs),
         scratch_test(words_outgrow_the_table),
+        scratch_test(a_pile_outgrows_its_sieve),
         scratch_test(numbers_move_from_the_table_to_the_bitmap),
         scratch_test(numbers_too_sparse_for_the_bitmap),
         scratch_test(a_hub_outgrows_its_bucket),
