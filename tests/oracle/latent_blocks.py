@@ -47,9 +47,10 @@ class TwoModeOracle(Oracle):
             pairs -= (exposure * (left @ rates @ right.T)).sum()
         return float(pairs + (tau * safe_log(self.shares(tau))).sum())
 
-    def icl(self, tau: Reals) -> float:
-        """Keribin, Brault, Celeux and Govaert's criterion, in its asymptotic form."""
-        rows, columns = (half.any(axis=0).sum() for half in self.halves(tau))
+    def icl_of_sides(self, tau: Reals, rows: int) -> float:
+        """Keribin, Brault, Celeux and Govaert's criterion, in its asymptotic form. `rows` of the
+        blocks are on the left. As in one mode, a block without members still has its parameters."""
+        columns = tau.shape[1] - rows
         left, right = self.matrix.shape
         penalty = rows * columns * log(left * right)
         penalty += (rows - 1) * log(left) + (columns - 1) * log(right)

@@ -50,7 +50,7 @@ def check_figures(graph, fit, tau, rates=None):
     assert np.isnan(found[np.equal.outer(left, left)]).all()
     np.testing.assert_allclose(found, oracle.connectivity(tau), rtol=1e-3, atol=1e-8)
     assert fit["lower_bound"] == pytest.approx(oracle.bound(tau), rel=1e-5)
-    assert fit["icl"] == pytest.approx(oracle.icl(tau), rel=1e-5)
+    assert fit["icl"] == pytest.approx(oracle.icl_of_sides(tau, left.sum()), rel=1e-5)
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)
