@@ -237,7 +237,8 @@ Only *run* differs between two fits of one graph with the same options.
 	The *command* that repeats the fit, the *store* and *output* paths,
 	*seconds*, *peak_memory* and *memory_cap* in bytes, *threads*, *ranks*,
 	*bytes_exchanged* between ranks, the cost of the *stages*, and the
-	*trace_seconds* of each estimator pass.
+	*trace_seconds* of each estimator pass. Where a graph or a fit was only in
+	memory, as in Python and R, its path and the command are null.
 
 # SEE ALSO
 

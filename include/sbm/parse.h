@@ -19,4 +19,8 @@ SBM_API bool sbm_parse_blocks(const char *text, uint32_t *least, uint32_t *most)
 SBM_API bool sbm_parse_format(const char *text, sbm_format *format);
 SBM_API bool sbm_parse_separator(const char *text, char *separator);
 
+/* Which two columns hold an edge's ends, by the names that sbm_ingest knows in a header. They count
+ * from 0. False if there are not two, or if the first may be a key, as in id,user_id,friend_id. */
+SBM_API bool sbm_parse_edge_columns(const char *const *names, size_t count, uint32_t ends[2]);
+
 #endif

@@ -11,7 +11,7 @@
 #define SBM_MIN_MEMORY (UINT64_C(32) << 20)
 #define SBM_MAX_THREADS 1024
 
-/* How messages and notes name an option. */
+/* How messages, notes, and the advice in the diagnostics and the report, name an option. */
 typedef enum sbm_wording {
     SBM_WORDING_PLAIN,  /* skip_missing=true */
     SBM_WORDING_PYTHON, /* skip_missing=True */

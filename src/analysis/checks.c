@@ -3,6 +3,7 @@
 
 #include "analysis/finished_fit.h"
 #include "base/phrase.h"
+#include "base/wording.h"
 
 enum { NAMED_BLOCKS = 8 };
 
@@ -259,6 +260,7 @@ sbm_status sbm_run_checks(sbm_finished_fit *fit)
     for (sbm_check *check = fit->checks; check < fit->checks + SBM_CHECKS; check++) {
         check->warns = !check->holds && (!check->theory || within_theory);
         check->notable |= check->warns;
+        sbm_reword(&fit->job->runtime, check->statement, sizeof check->statement);
     }
     (void)snprintf(fit->scope, sizeof fit->scope,
                    "The conditions of Celisse, Daudin and Pierre are sufficient, not necessary: a "

@@ -299,6 +299,7 @@ static sbm_status write_store(sbm_graph_builder *builder)
     } else {
         SBM_TRY(sbm_scratch_create(job, &builder->scratch));
         SBM_TRY(sbm_path_join(job, builder->store, builder->scratch.path, "graph"));
+        builder->folder.overflow = builder->store;
     }
     if (!intake->staging)
         SBM_TRY(sbm_intake_claim(intake, builder->store, false));

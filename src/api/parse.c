@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "input/sniff/names.h"
 #include "sbm/fit.h"
 
 static const char size_units[] = "KMGT";
@@ -141,4 +142,17 @@ bool sbm_parse_separator(const char *text, char *separator)
         value = (unsigned char)*text;
     *separator = (char)value;
     return value != 0 && value != '"';
+}
+
+bool sbm_parse_edge_columns(const char *const *names, size_t count, uint32_t ends[2])
+{
+    sbm_split header = {0};
+    header.count = header.width = (uint32_t)SBM_MIN(count, SBM_MAX_COLUMNS);
+    if (count < 2)
+        return false;
+    for (uint32_t i = 0; i < header.count; i++)
+        header.fields[i] = (sbm_field){.text = names[i], .length = (uint32_t)strlen(names[i])};
+    const sbm_naming naming = sbm_read_names(&header, SBM_TABLE_PAIRS);
+    memcpy(ends, naming.columns, sizeof naming.columns);
+    return !naming.may_have_key;
 }

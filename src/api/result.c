@@ -1,6 +1,7 @@
 /* What a result answers. Each call unpacks the model, and does as the program would. */
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/predict.h"
@@ -52,6 +53,25 @@ static sbm_status export_table(sbm_unpacked *call, const char *name,
     return read_back(job, name, NULL, table);
 }
 
+/* A table that was cut between two rows shows only beside fit.json. */
+static sbm_status check_rows(sbm_job *job, const sbm_result *result, const char *name,
+                             sbm_result_table **table)
+{
+    const char *key = strcmp(name, "memberships") == 0 ? "nodes"
+                      : strcmp(name, "hierarchy") == 0 ? "blocks"
+                                                       : NULL;
+    size_t size = 0;
+    const char *figure = key ? sbm_result_figure(result, key, &size) : NULL;
+    if (!key || (figure && strtoull(figure, NULL, 10) == (*table)->rows))
+        return SBM_OK;
+    sbm_result_table_close(*table);
+    *table = NULL;
+    return sbm_fail(job, SBM_ERROR_DAMAGED,
+                    "the fit's %s.tsv and fit.json disagree on the number of %s; restore them, or "
+                    "fit again",
+                    name, key);
+}
+
 static sbm_status own_table(sbm_job *job, const sbm_result *result, const char *name,
                             sbm_result_table **table)
 {
@@ -59,8 +79,10 @@ static sbm_status own_table(sbm_job *job, const sbm_result *result, const char *
     sbm_mapping text;
     (void)snprintf(file, sizeof file, "%s.tsv", name);
     text.bytes = sbm_result_bytes(result, file, &text.size);
-    if (text.bytes)
-        return sbm_columns_open(job, name, text, false, NULL, table);
+    if (text.bytes) {
+        SBM_TRY(sbm_columns_open(job, name, text, false, NULL, table));
+        return check_rows(job, result, name, table);
+    }
     return sbm_fail(job, SBM_ERROR_USAGE, "this fit has no table '%s'%s",
                     SBM_SHOW(name, strlen(name)),
                     strcmp(name, "posterior") == 0      ? "; fit again with --posterior"

@@ -23,6 +23,15 @@ bool sbm_in_folder(const sbm_job *job, const char *path)
                                    sbm_folder_name_at(job->runtime.folder, path, &length));
 }
 
+const char *sbm_lasting_path(const sbm_job *job, const char *path)
+{
+    const sbm_folder *folder = job->runtime.folder;
+    if (!path || !folder)
+        return path;
+    const bool overflow = folder->overflow && strcmp(path, folder->overflow) == 0;
+    return overflow || sbm_in_folder(job, path) ? NULL : path;
+}
+
 static sbm_status add_file(sbm_job *job, sbm_folder *folder, const char *name)
 {
     if (folder->count == SBM_FOLDER_FILES || strlen(name) >= SBM_FOLDER_NAME_BYTES)

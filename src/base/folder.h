@@ -18,7 +18,8 @@ enum { SBM_FOLDER_FILES = 24, SBM_FOLDER_NAME_BYTES = 24 };
 
 /* A zeroed one is empty. */
 typedef struct sbm_folder {
-    bool filling; /* a name that is joined gets an empty file, in the job's `temp_dir` */
+    bool filling;         /* a name that is joined gets an empty file, in the job's `temp_dir` */
+    const char *overflow; /* any store that was too large for it, and is as short-lived */
     unsigned count;
     struct {
         char name[SBM_FOLDER_NAME_BYTES];
@@ -31,6 +32,9 @@ sbm_runtime sbm_folder_runtime(const sbm_runtime *runtime, sbm_folder *folder, b
 
 /* Whether `path` is the job's folder, or lies in it. */
 bool sbm_in_folder(const sbm_job *job, const char *path);
+
+/* `path`, unless it is NULL or will mean nothing once the folder is closed. */
+const char *sbm_lasting_path(const sbm_job *job, const char *path);
 
 /* `path` has room for PATH_MAX bytes. Nothing is at the path of a file that the folder lacks. */
 sbm_status sbm_folder_path(sbm_job *job, const char *name, bool create, char *path);

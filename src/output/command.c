@@ -1,6 +1,7 @@
 /* The command that repeats a fit. It has only the options that change the results. */
 #include <inttypes.h>
 
+#include "base/folder.h"
 #include "base/phrase.h"
 #include "output/writers.h"
 #include "sbm/text.h"
@@ -66,9 +67,13 @@ static void append_reservoir(char *command, const char *name, uint32_t size)
         APPEND(command, " %s %u", name, size);
 }
 
-void sbm_repeat_command(const sbm_finished_fit *fit, char *command)
+const char *sbm_repeat_command(const sbm_finished_fit *fit, char *command)
 {
     const sbm_fit_options *options = fit->options;
+    const char *inputs[] = {fit->store_path, options->init, options->attributes};
+    for (size_t i = 0; i < SBM_COUNT(inputs); i++)
+        if (sbm_lasting_path(fit->job, inputs[i]) != inputs[i])
+            return NULL;
     *command = '\0';
     APPEND(command, "sbm-fit");
     if (!options->nested)
@@ -114,4 +119,5 @@ void sbm_repeat_command(const sbm_finished_fit *fit, char *command)
            options->posterior ? " --posterior" : "", options->enumerate ? " --enumerate" : "",
            options->seed);
     append_path(command, fit->store_path);
+    return command;
 }

@@ -1,4 +1,5 @@
 /* fit.json. Whatever depends on more than the graph, the options and the seed goes under "run". */
+#include "base/folder.h"
 #include "output/writers.h"
 
 enum { TABLE_DIGITS = 6, ERROR_DIGITS = 5, TIME_DIGITS = 4 };
@@ -126,12 +127,11 @@ static void write_run(sbm_json *json, const sbm_finished_fit *fit)
     const double now = sbm_seconds();
     const uint64_t peak_memory = sbm_peak_memory();
     char command[SBM_COMMAND_BYTES];
-    sbm_repeat_command(fit, command);
 
     sbm_json_open(json, "run", '{');
-    sbm_json_text(json, "command", command);
-    sbm_json_text(json, "store", fit->store_path);
-    sbm_json_text(json, "output", fit->output_path);
+    sbm_json_text(json, "command", sbm_repeat_command(fit, command));
+    sbm_json_text(json, "store", sbm_lasting_path(fit->job, fit->store_path));
+    sbm_json_text(json, "output", sbm_lasting_path(fit->job, fit->output_path));
     sbm_json_rounded(json, "seconds", now - fit->started, TIME_DIGITS);
     sbm_json_count(json, "peak_memory", peak_memory);
     sbm_json_count(json, "memory_cap", fit->job->runtime.memory);

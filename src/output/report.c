@@ -1,4 +1,7 @@
 /* report.html: the files in report/, and the figures from which their script draws the page. */
+#include "base/folder.h"
+#include "base/phrase.h"
+#include "base/wording.h"
 #include "output/figures/figures.h"
 #include "output/writers.h"
 
@@ -34,15 +37,31 @@ static void write_estimates(sbm_json *json, const sbm_estimates *estimates)
     sbm_json_close(json, ']');
 }
 
+/* The options that the page mentions, as the caller would give them. */
+static void write_spellings(sbm_json *json, const sbm_runtime *runtime)
+{
+    static const char *const options[][2] = {
+        {"hard", "--hard"}, {"init", "--init"}, {"runs", "--runs 5"}, {"weights", "--weights"}};
+    sbm_json_open(json, "spelt", '{');
+    for (size_t i = 0; i < SBM_COUNT(options); i++) {
+        char text[32] = "";
+        sbm_append(text, sizeof text, "%s", options[i][1]);
+        sbm_reword(runtime, text, sizeof text);
+        sbm_json_text(json, options[i][0], text);
+    }
+    sbm_json_flag(json, "flags", runtime->wording == SBM_WORDING_FLAGS);
+    sbm_json_close(json, '}');
+}
+
 static void write_figures(sbm_writer *writer, sbm_finished_fit *fit)
 {
     char command[SBM_COMMAND_BYTES];
-    sbm_repeat_command(fit, command);
     sbm_json json = {.writer = writer};
     sbm_json_open(&json, NULL, '{');
     sbm_write_facts(&json, fit);
-    sbm_json_text(&json, "store", fit->store_path);
-    sbm_json_text(&json, "command", command);
+    sbm_json_text(&json, "store", sbm_lasting_path(fit->job, fit->store_path));
+    sbm_json_text(&json, "command", sbm_repeat_command(fit, command));
+    write_spellings(&json, &fit->job->runtime);
     sbm_json_flag(&json, "searched_nested", fit->result->links != NULL);
     if (fit->estimates.connectivity && fit->estimates.blocks <= ESTIMATED_BLOCKS)
         write_estimates(&json, &fit->estimates);

@@ -13,9 +13,10 @@
 /* The value of "format" in fit.json, by which --force knows a fit. */
 #define SBM_FIT_FORMAT "sbm-fit"
 
-/* command.c: the command that repeats the fit, quoted for a shell. */
+/* command.c: the command that repeats the fit, quoted for a shell. Returns `command`, or NULL if an
+ * input came from memory, so that no command can name it. */
 enum { SBM_COMMAND_BYTES = 12 * 1024 };
-void sbm_repeat_command(const sbm_finished_fit *fit, char *command);
+const char *sbm_repeat_command(const sbm_finished_fit *fit, char *command);
 
 /* facts.c: the part of fit.json that the report holds too. */
 void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit);

@@ -58,11 +58,12 @@ function describeWeights() {
     return "The blocks go by the edges' weights, as well as by who is linked.";
   }
   return fit.weights_left_out ? "The input's weights were left out, so the blocks go by who is " +
-    "linked alone. A store from `sbm-ingest --weights` has them." : "";
+    (fit.spelt.flags ? "linked alone. A store from `sbm-ingest --weights` has them."
+      : `linked alone. Give ${option("weights")} to keep them.`) : "";
 }
 
 function showAnswer() {
-  const store = fit.store.replace(/\/+$/, "").split("/").pop();
+  const store = fit.store ? fit.store.replace(/\/+$/, "").split("/").pop() : "the graph";
   document.title = `${counted(fit.blocks, "block")} in ${store}`;
   byId("title").textContent = document.title;
   addParagraphs("answer", [

@@ -29,7 +29,7 @@ const RULES = {
 };
 
 const describeRule = (rule) => `${RULES[rule.rule](rule)}. That rule overrules the description ` +
-  `length, and changed it by ${figure(rule.cost)} nats; \`--hard\` turns it off.`;
+  `length, and changed it by ${figure(rule.cost)} nats; ${option("hard")} turns it off.`;
 
 // Why the lowest score is not this fit's, where that is so.
 function describeRivals() {
@@ -56,7 +56,9 @@ function describeChoice() {
   const best = bestOf(lengths.filter(isAllowed));
   const saved = single && best ? single.score - best.score : 0;
   let blocks = `The number of blocks, ${whole(fit.blocks)}, was given.`;
-  if (skippedSearch) blocks = "The fit took the blocks given to `--init`, without a search.";
+  if (skippedSearch) {
+    blocks = `The fit took the blocks given to ${option("init")}, without a search.`;
+  }
   if (options.nested) {
     blocks = `The search had no limit, and chose ${counted(fit.blocks, "block")} in ` +
       `${counted(fit.levels.length, "level")}.`;

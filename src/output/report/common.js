@@ -11,6 +11,7 @@ const searched = !skippedSearch &&
 const uncertain = fit.blocks > 1 && !fit.options.hard;
 const MODEL_NAMES = { "bernoulli": "Bernoulli", "degree-corrected": "degree-corrected" };
 const AS_GIVEN = "takes the other nodes' blocks as given";
+const option = (name) => `\`${fit.spelt[name]}\``;
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);

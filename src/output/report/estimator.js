@@ -78,8 +78,8 @@ function showTrace() {
 function showCertainty() {
   if (!uncertain) {
     addParagraphs("certainty", [fit.blocks === 1 ? "With one block, every node is in it."
-      : "This is the best single partition (`--hard`), so every probability is 1. That says " +
-        "nothing of how sure the memberships are: fit without `--hard` to see that."]);
+      : `This is the best single partition (${option("hard")}), so every probability is 1. That ` +
+        `says nothing of how sure the memberships are: fit without ${option("hard")} to see it.`]);
     return;
   }
   addParagraphs("certainty", [
@@ -87,7 +87,7 @@ function showCertainty() {
     `above 0.9 for ${percent(shareSurerThan(0.9))} of the nodes, and 0.5 or less for ` +
     `${percent(1 - shareSurerThan(0.5))}.`,
     sentences(`Each probability ${AS_GIVEN}, and the model too, so it tends to be too confident.`,
-      !fit.runs && "Fit again with `--runs 5` to see which blocks last under other seeds."),
+      !fit.runs && `Fit again with ${option("runs")} to see which blocks last under other seeds.`),
   ]);
   const bins = fit.certainty.histogram;
   const up = { ...linearScale(0, Math.max(...bins) / fit.nodes, 0.01), format: percent };

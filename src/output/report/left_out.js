@@ -10,7 +10,9 @@ function showLeftOut() {
     sum(blocks.map((block) => block.members));
   const unopened = level > 0 && blocks.some((block) => !canOpen(block));
   const mapped = new Set([...map.sides[0].blocks, ...map.sides[1].blocks]).size;
-  const command = `\`sbm-export --links${nested ? ` --level ${level}` : ""}\``;
+  const source = fit.spelt.flags
+    ? `\`sbm-export --links${nested ? ` --level ${level}` : ""}\` prints`
+    : "The fit's table of links has";
   byId("left-out").replaceChildren(...paragraphs([
     missing > 0 && "To stay small, this page leaves out the smallest blocks, which here hold " +
       `${counted(missing, "node")}. fit.json has every block of every level.`,
@@ -22,6 +24,6 @@ function showLeftOut() {
     map.sides.some((side) => side.isCut) && `The map has only the ${whole(mapped)} largest of ` +
       "these blocks. Open a block of a higher level to see all that lie in it.",
     !isComplete() && "To stay small, this page leaves out the grey cells, each of which has " +
-      `fewer than ${whole(fit.cells[level].least)} edges. ${command} prints them all.`,
+      `fewer than ${whole(fit.cells[level].least)} edges. ${source} them all.`,
   ]));
 }

@@ -50,6 +50,7 @@ function showDiagnostics() {
 
 function showCommand() {
   byId("command").textContent = fit.command;
+  byId("command").hidden = !fit.command;
   byId("version").textContent = `Written by sbm ${fit.sbm_version}. The same version, graph, ` +
     "options and seed give the same memberships, whatever the threads or the memory cap.";
 }
