@@ -1,0 +1,104 @@
+"""What a fit answers, against the programs' own outputs."""
+import html
+import io
+import pickle
+import shutil
+
+import networkx
+import numpy as np
+import pandas
+import pytest
+
+import sbm
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """A ring of cliques, which has levels."""
+    fit = sbm.fit(networkx.ring_of_cliques(40, 8), posterior=True)
+    path = tmp_path_factory.mktemp("saved") / "fit"
+    fit.save(path)
+    return fit, path
+
+
+def frame(text):
+    return pandas.read_csv(io.StringIO(text), sep="\t", float_precision="round_trip")
+
+
+def test_levels(saved):
+    fit, path = saved
+    hierarchy = frame((path / "hierarchy.tsv").read_text())
+    assert len(fit.levels) > 1
+    for level, name in enumerate(hierarchy):
+        assert fit.labels_at(level).tolist() == hierarchy[name][fit.labels].tolist()
+    assert list(fit.to_pandas()) == ["node", "block", "probability", *hierarchy.columns[1:]]
+    with pytest.raises(IndexError):
+        fit.labels_at(len(fit.levels))
+
+
+def test_tables(programs, saved):
+    fit, path = saved
+    for name, level in (("links", 0), ("links", 1), ("thetas", 0), ("omegas", 0)):
+        flags = ["--level", level] if name == "links" else []
+        expected = frame(programs.run("export", f"--{name}", *flags, path).stdout)
+        pandas.testing.assert_frame_equal(
+            pandas.DataFrame(fit.table(name, level)), expected, check_dtype=False
+        )
+    posterior = fit.table("posterior")
+    assert np.bincount(posterior["node"], posterior["probability"]) == pytest.approx(1)
+
+
+def test_predict(programs, saved):
+    fit, path = saved
+    pairs = np.random.default_rng(1).integers(320, size=(500, 2))
+    expected = frame(programs.run("predict", path, programs.write_edges(pairs)).stdout)
+    assert fit.predict(pairs) == pytest.approx(expected["probability"], rel=1e-8)
+    assert fit.predict([]).shape == (0,)
+    with pytest.raises(ValueError, match="no node 999.*allow_unknown=True"):
+        fit.predict([(1, 999)])
+    assert np.isnan(fit.predict([(1, 999), (1, 2)], allow_unknown=True)).tolist() == [True, False]
+
+
+def test_simulate(programs, saved):
+    fit, path = saved
+    programs.run("sim", "--from", path, "--keep-ids", "--seed", 4, "-o", "drawn")
+    drawn = fit.simulate(4, keep_ids=True)
+    assert np.array_equal(drawn.edges, np.loadtxt(programs.folder / "drawn", np.int64))
+    assert np.array_equal(drawn.nodes, fit.nodes) and np.array_equal(drawn.labels, fit.labels)
+
+
+def test_weights_are_predicted_and_drawn(edges):
+    fit = sbm.fit(edges, weights=np.random.default_rng(1).normal(50, 1, len(edges)))
+    assert fit.predict_weights(edges[:9]) == pytest.approx(50, abs=1)
+    assert fit.simulate().weights.mean() == pytest.approx(50, abs=1)
+
+
+def test_saved_and_pickled_fits_keep_the_callers_ids(tmp_path):
+    fit = sbm.fit(networkx.grid_2d_graph(12, 3), k=2)
+    fit.save(tmp_path / "fit")
+    with pytest.raises(FileExistsError, match="force=True"):
+        fit.save(tmp_path / "fit")
+    fit.save(tmp_path / "fit", force=True)
+    copies = [sbm.load(tmp_path / "fit"), pickle.loads(pickle.dumps(fit))]
+    shutil.rmtree(tmp_path / "fit")
+    pair = [((0, 0), (0, 1))]
+    for copy in copies:
+        assert copy.nodes.tolist() == fit.nodes.tolist()
+        assert np.array_equal(copy.labels, fit.labels)
+        assert copy.predict(pair) == fit.predict(pair)
+
+
+def test_damage(saved, tmp_path):
+    for name in ("model.bin", "memberships.tsv"):
+        path = shutil.copytree(saved[1], tmp_path / name)
+        (path / name).write_bytes((path / name).read_bytes()[:41])
+        with pytest.raises(sbm.DamagedError):
+            sbm.load(path)
+
+
+def test_display(saved):
+    fit, path = saved
+    page = fit._repr_html_().split('srcdoc="')[1].split('"')[0]
+    assert html.unescape(page) == (path / "report.html").read_text()
+    assert "/proc/" not in page
+    assert [fit.summary["run"][key] for key in ("command", "store", "output")] == [None] * 3
