@@ -81,3 +81,15 @@ def test_a_fit_has_the_blocks_that_were_asked_for(sbm, model, blocks):
     soft = sbm.fit(store, "--model", model, "-k", blocks)
     assert soft["blocks"] == len(soft["proportions"]) == len(soft["connectivity"]) == blocks
     assert soft["unused_blocks"] == sorted(set(range(blocks)) - set(soft.labels().values()))
+
+
+def test_the_trees_reach_the_published_bounds(sbm, test_data):
+    """Vacher, Piou and Desprez-Loustau's trees, and the bounds in the vignette of R's sbm 0.4.7."""
+    published = [-879.76, -606.39, -512.13, -498.98, -459.17, -445.72, -432.11, -419.67]
+    nodes = sbm.fresh_path(".txt")
+    nodes.write_text("".join(f"{node}\n" for node in range(51)))
+    store = sbm.ingest(test_data / "weighted" / "trees.txt.gz", "--nodes", nodes)
+    found = [sbm.fit(store, "--model", "bernoulli", "-k", k)["lower_bound"] for k in range(1, 9)]
+    assert found[0] == pytest.approx(published[0], abs=0.005)
+    assert all(ours > theirs for ours, theirs in zip(found[1:], published[1:]))
+    assert sbm.fit(store, "--model", "bernoulli", "--flat")["blocks"] == 5
