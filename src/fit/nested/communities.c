@@ -7,7 +7,7 @@
 /* Fewer communities have no more pairs than volumes, so any edges between them would fit. */
 enum { FEWEST = 4, SCALING_PASSES = 16 };
 
-/* Groups are numbered by their place in the top's order. */
+/* The groups of one tier, numbered in the top's order. */
 typedef struct joiner {
     size_t count;
     double *links;  /* between communities, in both directions together */
@@ -53,8 +53,9 @@ static void join(joiner *self, size_t to, size_t from)
 }
 
 /* Average linkage, by joining the pairs that favour each other. Returns the communities. */
-static size_t join_all(joiner *self, size_t left)
+static size_t join_all(joiner *self)
 {
+    size_t left = self->count;
     for (size_t r = 0; r < self->count; r++)
         self->favourite[r] = UNKNOWN;
     for (size_t before = left + 1; left < before;) {
@@ -102,48 +103,58 @@ static double relatedness(const joiner *self)
     return gain;
 }
 
+/* The top's own groups are finer, so their links are summed. */
+static void sum_links(joiner *self, const sbm_top *top, const uint32_t *group_of)
+{
+    const size_t count = self->count;
+    for (size_t from = 0; from < top->groups; from++) {
+        const size_t r = group_of[from];
+        for (size_t to = 0; to < top->groups; to++) {
+            const double links = (double)top->links[from * top->groups + to];
+            self->links[r * count + group_of[to]] += links;
+            if (top->directed)
+                self->links[group_of[to] * count + r] += links;
+        }
+    }
+    for (size_t r = 0; r < count; r++) {
+        self->community[r] = (uint32_t)r;
+        for (size_t s = 0; s < count; s++)
+            self->volume[r] += self->links[r * count + s];
+        self->links[r * count + r] = 0;
+        self->total += self->volume[r];
+    }
+}
+
 sbm_status sbm_find_unrelated_communities(sbm_job *job, const sbm_top *top, unsigned tier,
                                           sbm_block_id *order, uint8_t *depths, bool *found)
 {
-    const size_t count = top->groups;
+    size_t count = 1;
+    for (size_t r = 1; r < top->groups; r++)
+        count += top->depths[r] >= tier;
     joiner self = {.count = count};
-    self.links = sbm_alloc(job, count + 3, count * sizeof(double), "the top of the hierarchy");
+    self.links = sbm_alloc(job, (count + 3) * count + top->groups, sizeof(double),
+                           "the top of the hierarchy");
     if (!self.links)
         return SBM_ERROR_MEMORY;
     self.volume = self.links + count * count;
     self.scale = self.volume + count;
     self.community = (uint32_t *)(self.scale + count);
     self.favourite = self.community + count;
-    for (size_t r = 0; r < count; r++) {
-        self.community[r] = (uint32_t)r;
-        for (size_t s = 0; s < count; s++) {
-            const size_t from = top->order[r];
-            const size_t to = top->order[s];
-            const uint64_t links =
-                top->links[from * count + to] + (top->directed ? top->links[to * count + from] : 0);
-            self.links[r * count + s] = r == s ? 0 : (double)links;
-            self.volume[r] += (double)links;
-        }
-        self.total += self.volume[r];
-    }
-    size_t groups = 1;
-    for (size_t r = 1, first = 0; r < count; r++) {
-        if (top->depths[r] < tier) {
-            join(&self, first, r);
-        } else {
-            first = r;
-            groups++;
-        }
-    }
-    const size_t communities = join_all(&self, groups);
+    uint32_t *group_of = self.favourite + count;
+    for (uint32_t r = 0, group = 0; r < top->groups; r++)
+        group_of[top->order[r]] = group += r > 0 && top->depths[r] >= tier;
+    sum_links(&self, top, group_of);
+    const size_t communities = join_all(&self);
     fit_scales(&self);
-    *found = communities >= FEWEST && communities < groups && relatedness(&self) <= 0;
+    *found = communities >= FEWEST && communities < count && relatedness(&self) <= 0;
     for (size_t r = 0, place = 0; *found && r < count; r++) {
-        for (size_t s = r; self.community[r] == r && s < count; s++) {
-            if (self.community[s] == r) {
-                order[place] = top->order[s];
-                depths[place++] = (uint8_t)(s == r ? tier + 1 : SBM_MIN(top->depths[s], tier));
-            }
+        const size_t first = place;
+        for (size_t s = 0; self.community[r] == r && s < top->groups; s++) {
+            if (self.community[group_of[top->order[s]]] != r)
+                continue;
+            order[place] = top->order[s];
+            depths[place] = (uint8_t)(place == first ? tier + 1 : SBM_MIN(top->depths[s], tier));
+            place++;
         }
     }
     sbm_free(job, self.links);
