@@ -107,8 +107,8 @@ not change them.
 	*same:*_COLUMN_ is 1 for two nodes with the same value. *distance:*_COLUMN_ is
 	the difference of their numbers, and *distance:*_A_*+*_B_ is Euclidean. A term
 	with a missing value is 0. The summary gives each as an odds ratio with its
-	95% interval, and names any that is constant, collinear or perfectly
-	separating. The blocks then describe what the terms leave unexplained.
+	95% interval, and names any that is constant, collinear, perfectly
+	separating, or skewed by a few extreme values. The blocks then describe what the terms leave unexplained.
 
 	The fit is flat, and leaves any weights out. It reads every edge, and draws fresh controls in each pass:
 	*--controls* sets their number, and *--controls all* is the exact fit, whose

@@ -40,7 +40,8 @@ static void write_options(sbm_json *json, const sbm_fit_options *options)
 
 static void write_covariates(sbm_json *json, const sbm_fit_result *result)
 {
-    static const char *const statuses[] = {"estimated", "constant", "collinear", "separating"};
+    static const char *const statuses[] = {"estimated", "constant", "collinear", "separating",
+                                           "skewed"};
     sbm_json_open(json, "covariates", '[');
     for (const sbm_effect *term = result->effects; term < result->effects + result->effect_count;
          term++) {

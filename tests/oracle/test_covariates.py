@@ -144,6 +144,36 @@ def test_a_class_that_holds_every_edge_separates(sbm):
     assert age["effect"] == pytest.approx(-0.8, abs=4 * age["standard_error"])
 
 
+def test_a_class_that_few_pairs_share_is_estimated_from_a_sample(sbm):
+    """Ten couples, of which five are linked, among nodes that each have a household alone."""
+    graph = draw_society(people(1500, 5, 9), {"same:club": 1.0}, 1, 10)
+    home = np.arange(1500.0)
+    home[1:20:2] -= 1
+    graph.edges = np.vstack([graph.edges, np.arange(10).reshape(5, 2)])
+    graph.columns = graph.columns | {"home": home}
+    case, terms = Case(sbm, graph), ["same:club", "same:home"]
+    exact, sampled = (case.fit(terms, "-k", 1, "--controls", size) for size in ("all", 32))
+    assert [term["status"] for term in sampled["covariates"]] == ["estimated"] * 2
+    assert figures(sampled) == pytest.approx(figures(exact), abs=0.15)
+
+
+@pytest.mark.parametrize("code, status", [(999, "estimated"), (2e4, "skewed"), (1e8, "skewed")])
+def test_one_extreme_value_is_named_and_spoils_no_other_term(sbm, code, status):
+    graph = draw_society(people(1000, 5, 10), EFFECTS, 1, 20)
+    graph.columns["age"][graph.edges[0, 0]] = code
+    case, options = Case(sbm, graph), ("-k", 1, "--model", "degree-corrected")
+    fit = case.fit(EFFECTS, *options)
+    assert [term["status"] for term in fit["covariates"]] == ["estimated", status]
+    if status == "estimated":
+        assert figures(fit) == pytest.approx(list(EFFECTS.values()), abs=0.08)
+        assert "distance:age puts 1 node so far" in fit.outcome.stderr
+    else:
+        alone = case.fit(["same:club"], *options)
+        assert figures(fit) == pytest.approx([*figures(alone), 0], abs=0.02)
+        assert fit["lower_bound"] == pytest.approx(alone["lower_bound"], rel=0.005)
+        assert "distance:age is skewed" in fit.outcome.stderr
+
+
 @pytest.mark.slow
 def test_drawn_graphs_follow_the_predictions(sbm, directed):
     effects = {"same:club": 2.0, "distance:x+y": -1.0, "same:year": 1.5, "distance:age": 0.2}

@@ -139,7 +139,9 @@ static void say_effect(cli_session *cli, const sbm_effect *term)
         [SBM_EFFECT_COLLINEAR] =
             "collinear with earlier terms, the blocks or the degrees, so it is left out",
         [SBM_EFFECT_SEPARATING] = "perfectly separating: it tells edges from other pairs without "
-                                  "fail, so its effect has no finite estimate"};
+                                  "fail, so its effect has no finite estimate",
+        [SBM_EFFECT_SKEWED] = "skewed: a few extreme values dominate it, so it is left out. Use "
+                              "their logarithms, or write NA for codes such as 9999"};
     char name[128];
     sbm_printable(name, sizeof name, term->term, strlen(term->term));
     if (term->status != SBM_EFFECT_ESTIMATED) {

@@ -3,6 +3,7 @@
 #include "analysis/attributes/columns.h"
 #include "analysis/dictionary.h"
 #include "base/budget.h"
+#include "base/paged.h"
 #include "base/random.h"
 #include "base/sort.h"
 
@@ -140,6 +141,50 @@ sbm_status sbm_attributes_number(sbm_attributes *table, uint32_t column)
             (void)number_by_sorting(work);
     }
     sbm_free(table->job, seen.entries);
+    sbm_free(table->job, work);
+    return sbm_job_status(table->job);
+}
+
+/* The first reading counts each code's nodes up to 2, and the second writes. */
+static sbm_status share_codes(numbering *work, uint32_t column, sbm_paged *uses, uint32_t *sharers)
+{
+    const sbm_attributes *table = work->table;
+    for (int writing = 0; writing < 2; writing++)
+        for (uint64_t first = 0; first < table->nodes; first += BATCH) {
+            const uint32_t count = batch_at(work, first);
+            SBM_TRY(sbm_attributes_codes(table, column, first, count, work->codes));
+            for (uint32_t *code = work->codes; code < work->codes + count; code++) {
+                if (*code == SBM_NO_CODE)
+                    continue;
+                const uint8_t seen = *(const uint8_t *)sbm_paged_get(uses, *code);
+                if (seen == 2)
+                    *sharers += writing;
+                else if (writing)
+                    *code = SBM_NO_CODE;
+                else
+                    ++*(uint8_t *)sbm_paged_edit(uses, *code);
+            }
+            if (writing)
+                SBM_TRY(write_run(work, &table->codes, first, work->codes, count));
+            SBM_TRY(sbm_job_poll(table->job));
+        }
+    return SBM_OK;
+}
+
+sbm_status sbm_attributes_share(sbm_attributes *table, uint32_t column, uint32_t copy,
+                                uint32_t *sharers)
+{
+    const char *what = "the values of an attribute";
+    sbm_paged uses = {0};
+    *sharers = 0;
+    numbering *work = sbm_alloc(table->job, 1, sizeof *work, what);
+    if (work && sbm_paged_open(table->job, SBM_MAX(table->columns[column].values, 1), 1,
+                               sbm_budget_left(table->job) / 2, what, &uses) == SBM_OK) {
+        work->table = table;
+        work->column = copy;
+        (void)share_codes(work, column, &uses, sharers);
+    }
+    sbm_paged_close(&uses);
     sbm_free(table->job, work);
     return sbm_job_status(table->job);
 }

@@ -31,6 +31,11 @@ sbm_status sbm_attributes_join(sbm_attributes *table, sbm_store *store, sbm_node
 /* codes.c: fills in those, for one column. */
 sbm_status sbm_attributes_number(sbm_attributes *table, uint32_t column);
 
+/* codes.c: copies a column's codes to the run `copy`, which lies after the table's own. A code that
+ * only one node has becomes SBM_NO_CODE, and `sharers` counts the nodes that keep theirs. */
+sbm_status sbm_attributes_share(sbm_attributes *table, uint32_t column, uint32_t copy,
+                                uint32_t *sharers);
+
 static inline size_t sbm_attributes_sort_memory(sbm_job *job)
 {
     return SBM_MIN(SBM_MAX(sbm_budget_left(job) / 2, SBM_SORT_MIN_MEMORY), SBM_SORT_MOST_MEMORY);

@@ -194,10 +194,45 @@ static sbm_status scale_distance(sbm_table_terms *made, uint32_t index)
     return SBM_OK;
 }
 
-static bool is_constant(const sbm_attributes *table, const sbm_attribute *column)
+/* From the pairs that are half the nodes apart, since nearer ids may have nearer values. */
+static sbm_status find_usual_distance(sbm_table_terms *made, uint32_t index)
 {
-    return column->values == table->nodes - column->missing ||
-           (column->values == 1 && column->missing == 0);
+    const sbm_pair_term term = made->covariates.terms.term[index];
+    const uint32_t half = made->table->nodes / 2;
+    const double unit = made->covariates.unit[index];
+    double logs = 0, count = 0;
+    for (uint32_t first = 0; first < half; first += STEP) {
+        const uint32_t part = SBM_MIN(STEP, half - first);
+        double ends[2][STEP], squares[STEP] = {0};
+        for (uint32_t v = term.first; v < term.first + term.count; v++) {
+            for (uint32_t end = 0; end < 2; end++)
+                SBM_TRY(sbm_attributes_numbers(made->table, made->columns[v], first + end * half,
+                                               part, ends[end]));
+            for (uint32_t i = 0; i < part; i++)
+                squares[i] += pow(ends[0][i] / unit - ends[1][i] / unit, 2);
+        }
+        for (uint32_t i = 0; i < part; i++) {
+            logs += squares[i] > 0 ? log(squares[i]) / 2 : 0;
+            count += squares[i] > 0;
+        }
+    }
+    made->covariates.usual[index] = count ? exp(logs / count) : 0;
+    return SBM_OK;
+}
+
+static sbm_status count_classes(sbm_table_terms *made, uint32_t index)
+{
+    sbm_covariates *covariates = &made->covariates;
+    sbm_attributes *table = made->table;
+    uint32_t *column = &made->columns[covariates->terms.term[index].first];
+    const uint32_t classes = table->columns[*column].values, copy = table->count + index;
+    SBM_TRY(sbm_attributes_share(table, *column, copy, &covariates->sharers[index]));
+    *column = copy;
+    covariates->unit[index] = 1;
+    covariates->classes[index] = classes;
+    covariates->constant[index] = covariates->sharers[index] == 0 ||
+                                  (classes == 1 && covariates->sharers[index] == table->nodes);
+    return SBM_OK;
 }
 
 static sbm_status read_values(void *user, uint32_t first, uint32_t count, sbm_term_value *values)
@@ -251,13 +286,10 @@ static sbm_status add_term(sbm_table_terms *made, spelt_term spelt, char **name)
                             spelt.columns.length) +
             1;
     SBM_TRY(add_columns(made, term, spelt.columns));
-    if (spelt.distance)
-        return scale_distance(made, index);
-    covariates->unit[index] = 1;
-    const sbm_attribute *column = &made->table->columns[made->columns[term->first]];
-    covariates->classes[index] = column->values;
-    covariates->constant[index] = is_constant(made->table, column);
-    return SBM_OK;
+    if (!spelt.distance)
+        return count_classes(made, index);
+    SBM_TRY(scale_distance(made, index));
+    return find_usual_distance(made, index);
 }
 
 sbm_status sbm_terms_open(sbm_attributes *table, const char *text, sbm_table_terms **terms)

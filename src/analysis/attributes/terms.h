@@ -8,7 +8,7 @@
 typedef struct sbm_table_terms {
     sbm_covariates covariates; /* whose reader is this */
     sbm_attributes *table;
-    uint32_t columns[SBM_MAX_TERM_COLUMNS];
+    uint32_t columns[SBM_MAX_TERM_COLUMNS]; /* for a `same`, the copy with its shared codes */
     double centres[SBM_MAX_TERM_COLUMNS];
     char names[]; /* the terms' own, each with its NUL */
 } sbm_table_terms;

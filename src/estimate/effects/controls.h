@@ -1,10 +1,9 @@
 /* The controls of one pass: a few panels, each of which stands for all the nodes.
  *
- * A panel is stratified by block. Within one, a node is drawn in proportion to its θ and its
- * membership, and weighs the inverse of that chance. So a panel has each block's Σ τ θ exactly, and
- * only exp(β·x) and the saturation of the odds are left to chance. All the panels together use each
- * node about as often as it should be. A run of nodes shares a panel, which lets vector lanes take
- * eight of them at once, and keeps it in the cache. */
+ * A panel is stratified by block. Within one, a node is drawn by its degree, its θ and its
+ * membership, and weighs the inverse of that chance. So hubs add next to no noise. All the panels
+ * together use each node about as often as it should be. A run of nodes shares a panel, which lets
+ * vector lanes take eight of them at once, and keeps it in the cache. */
 #ifndef SBM_ESTIMATE_EFFECTS_CONTROLS_H
 #define SBM_ESTIMATE_EFFECTS_CONTROLS_H
 

@@ -137,13 +137,28 @@ static void start_nodes(void *context, const sbm_chunk *chunk)
     }
 }
 
+/* A float cannot hold the usual distances beside one that is this many times as long. */
+#define MOST_SKEW 3e4
+
+/* A term that was found to be skewed stays out. */
+static sbm_effect_status first_status(const sbm_effects *effects, unsigned t)
+{
+    const sbm_covariates *covariates = effects->covariates;
+    if (covariates->constant[t])
+        return SBM_EFFECT_CONSTANT;
+    const double usual = covariates->usual[t];
+    return effects->figures.status[t] == SBM_EFFECT_SKEWED ||
+                   (usual > 0 && covariates->longest[t] > MOST_SKEW * usual)
+               ? SBM_EFFECT_SKEWED
+               : SBM_EFFECT_ESTIMATED;
+}
+
 static sbm_status start(sbm_effects *effects, bool placing)
 {
     sbm_effect_figures *figures = &effects->figures;
     const uint32_t k = figures->blocks.all;
     for (unsigned t = 0; t < sbm_term_count(effects); t++) {
-        figures->status[t] =
-            effects->covariates->constant[t] ? SBM_EFFECT_CONSTANT : SBM_EFFECT_ESTIMATED;
+        figures->status[t] = first_status(effects, t);
         figures->effect[t] = figures->pushes[t] = 0;
     }
     sbm_pass sweep = {.visit = start_nodes,

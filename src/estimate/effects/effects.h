@@ -37,7 +37,9 @@ typedef struct sbm_covariates {
     const char *name[SBM_MAX_TERMS];
     double unit[SBM_MAX_TERMS];      /* of a term's values, in the user's own */
     uint32_t classes[SBM_MAX_TERMS]; /* the codes of a `same`; 0 for a distance */
+    uint32_t sharers[SBM_MAX_TERMS]; /* the nodes that have one: a code of one node is missing */
     double longest[SBM_MAX_TERMS];   /* no distance is longer, in that unit */
+    double usual[SBM_MAX_TERMS];     /* about the geometric mean of those that are not 0; or 0 */
     bool constant[SBM_MAX_TERMS];
     uint64_t hash; /* of the terms and all the values */
     sbm_term_reader *read;
@@ -52,6 +54,7 @@ typedef struct sbm_effect_node {
 typedef struct sbm_effect_block {
     double size;               /* Σ τ */
     double mass[2];            /* Σ τ θ, out and in */
+    double ends;               /* Σ τ d, of both directions */
     uint32_t members, holders; /* the nodes whose likeliest block it is, and those with any share */
 } sbm_effect_block;
 
@@ -67,6 +70,7 @@ typedef struct sbm_effect_figures {
     double edge_slopes[SBM_MAX_TERMS]; /* Σ_edges (a_i + a_j) */
     double edge_pulls;                 /* Σ_edges ln θ_i θ_j */
     double entropy;
+    uint32_t capped;   /* nodes whose θ is near SBM_MOST_PULL */
     double saturation; /* the mean probability of an edge's own pair */
 
     /* Over the passes since the last with a whole step. */

@@ -48,6 +48,16 @@ static double within_limits(const sbm_effects *effects, unsigned t, double effec
                    -limit);
 }
 
+/* For an effect at its limit: true if a few extreme values set that. Upwards, the mean edge has
+ * then hardly felt it. Downwards, the edges are longer than other pairs, though the effect is
+ * negative. */
+static bool is_skewed(const sbm_effects *effects, unsigned t)
+{
+    const double effect = effects->figures.effect[t], mean = edge_mean(effects, t);
+    return is_distance(effects, t) &&
+           (effect > 0 ? effect * mean < 1 : mean > 2 * effects->covariates->usual[t]);
+}
+
 static double pivot_of(factor *made, const sbm_effect_score *score, unsigned t)
 {
     double pivot = score->information[t][t];
@@ -74,7 +84,8 @@ static factor classify(sbm_effects *effects, const sbm_effect_score *score)
         uint8_t *status = &figures->status[t];
         separated |= *status == SBM_EFFECT_SEPARATING;
         /* A separating term has left the factor, so its copies would seem to have come free. */
-        if (*status == SBM_EFFECT_CONSTANT || (separated && *status != SBM_EFFECT_ESTIMATED))
+        if (*status == SBM_EFFECT_CONSTANT || *status == SBM_EFFECT_SKEWED ||
+            (separated && *status != SBM_EFFECT_ESTIMATED))
             continue;
         const double pivot = pivot_of(&made, score, t);
         const double mean = edge_mean(effects, t), unit = typical(effects, t);
@@ -88,6 +99,7 @@ static factor classify(sbm_effects *effects, const sbm_effect_score *score)
         else
             memset(made.lower[t], 0, sizeof made.lower[t]);
         *status = made.free[t]                                          ? SBM_EFFECT_ESTIMATED
+                  : at_limit && is_skewed(effects, t)                   ? SBM_EFFECT_SKEWED
                   : at_limit || figures->pushes[t] >= SEPARATING_PUSHES ? SBM_EFFECT_SEPARATING
                                                                         : SBM_EFFECT_COLLINEAR;
         separated |= *status == SBM_EFFECT_SEPARATING;

@@ -24,11 +24,12 @@ static void change_side(const sweeper *self, sbm_effect_node *node, unsigned sid
     if (*pull > 0) {
         *pull *= expf(SBM_MIN(shift, SBM_MOST_LOG_FACTOR));
         *pull = SBM_MIN(SBM_MAX(*pull, 1 / SBM_MOST_PULL / SBM_MOST_PULL), SBM_MOST_PULL);
+        effects->figures.capped += side == 0 && *pull > SBM_MOST_PULL / 4;
         effects->figures.edge_pulls += (double)degree * logf(*pull);
     }
 }
 
-static void add_to_blocks(sbm_effects *effects, sbm_effect_node *node)
+static void add_to_blocks(sbm_effects *effects, sbm_effect_node *node, const uint32_t *degrees)
 {
     effects->blocks[node->slots[0].block].members++;
     for (unsigned s = 0; s < SBM_EFFECT_SLOTS && node->slots[s].weight; s++) {
@@ -36,6 +37,7 @@ static void add_to_blocks(sbm_effects *effects, sbm_effect_node *node)
         const double share = (double)node->slots[s].weight / SBM_ONE;
         block->holders++;
         block->size += share;
+        block->ends += share * ((double)degrees[0] + degrees[1]);
         for (unsigned side = 0; side < effects->graph->sides; side++)
             block->mass[side] += share * *sbm_node_side(effects, node, side);
         if (share < 1)
@@ -58,7 +60,7 @@ static void sweep_nodes(void *context, const sbm_chunk *chunk)
             change_side(self, node, side, chunk->degrees[i][side]);
         if (self->change.renumbered)
             place_node(node, self->change.renumbered[node->slots[0].block]);
-        add_to_blocks(effects, node);
+        add_to_blocks(effects, node, chunk->degrees[i]);
     }
 }
 
@@ -78,6 +80,7 @@ sbm_status sbm_effects_sweep(sbm_effects *effects, sbm_node_change change)
     memset(effects->blocks, 0, figures->blocks.all * sizeof *effects->blocks);
     memset(figures->edge_slopes, 0, sizeof figures->edge_slopes);
     figures->edge_pulls = figures->entropy = 0;
+    figures->capped = 0;
     return sweep_in_order(effects, sweep_nodes, &(sweeper){effects, change}, SBM_WRITE, NULL);
 }
 

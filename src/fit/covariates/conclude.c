@@ -1,5 +1,6 @@
 /* From the effects to a result. The memberships go to the dense estimator, which counts the plain
  * figures that every flat fit has, and the parameters become the result's law. */
+#include "base/table.h"
 #include "estimate/effects/newton.h"
 #include "fit/covariates/search.h"
 
@@ -83,6 +84,18 @@ static sbm_effect effect_of(const sbm_effects *effects, unsigned t)
                         {exp(effect - NORMAL_95 * error), exp(effect + NORMAL_95 * error)}};
 }
 
+static void note_far_nodes(sbm_job *job, const sbm_effects *effects, unsigned t)
+{
+    const sbm_effect_figures *figures = &effects->figures;
+    const char *name = effects->covariates->name[t];
+    if (figures->capped &&
+        figures->effect[t] * effects->covariates->longest[t] < -SBM_MOST_LOG_FACTOR)
+        sbm_note(job,
+                 "%s puts %u node%s so far from all partners that the edges get probabilities near "
+                 "0. If a value such as 999 means that it is missing, write NA.",
+                 SBM_SHOW(name, strlen(name)), figures->capped, figures->capped == 1 ? "" : "s");
+}
+
 sbm_status sbm_fit_conclude_covariates(sbm_fit_state *state)
 {
     sbm_fit_result *result = &state->result;
@@ -94,6 +107,7 @@ sbm_status sbm_fit_conclude_covariates(sbm_fit_state *state)
     const sbm_sided nodes = {result->nodes, result->left_nodes};
     for (unsigned t = 0; t < sbm_term_count(effects); t++) {
         result->effects[result->effect_count++] = effect_of(effects, t);
+        note_far_nodes(state->job, effects, t);
         if (effects->figures.effect[t] != 0)
             result->icl -= log((double)sbm_node_pairs(nodes, result->directed)) / 2;
     }

@@ -46,7 +46,7 @@ typedef struct fitter {
     uint32_t blocks;
     bool degree_corrected;
     double saturation; /* as the last pass found these two */
-    bool strays;
+    sbm_stray strays;
     sbm_finding found;
 } fitter;
 
@@ -78,7 +78,7 @@ static void pass(fitter *self, sbm_effect_settings settings)
         (self->options->min_blocks > sbm_fewest_blocks(self->shape) || !settings.searching);
     take(self, (sbm_fit_step){&sbm_do_update_effects, .effects = settings});
     self->saturation = self->found.sketch[SBM_FOUND_SATURATION];
-    self->strays = self->found.sketch[SBM_FOUND_STRAYS] > 0;
+    self->strays = (sbm_stray)self->found.sketch[SBM_FOUND_STRAYS];
     sbm_trace_row *row = settings.searching ? NULL
                                             : sbm_array_add(self->journal->state->graph->job,
                                                             &self->journal->trace, sizeof *row);
@@ -130,6 +130,16 @@ static void restart(fitter *self, bool degree_corrected)
                                                                     ? SBM_MODEL_DEGREE_CORRECTED
                                                                     : SBM_MODEL_BERNOULLI});
     fit_roughly(self, SLOPE_PASSES);
+}
+
+/* A skewed term has dragged the θ with it, so all starts again without it. True if there was one.
+ */
+static bool shed_skewed(fitter *self)
+{
+    bool any = false;
+    for (; self->strays == SBM_SKEWED_STRAY && sbm_journal_ok(self->journal); any = true)
+        restart(self, self->degree_corrected);
+    return any;
 }
 
 /* True if that left notably fewer blocks. */
@@ -275,7 +285,7 @@ static bool converge_by_sampling(fitter *self, sbm_effect_moves moves, uint32_t 
     return idle == effort;
 }
 
-static bool estimate(fitter *self)
+static bool converge(fitter *self)
 {
     const sbm_effect_moves moves = self->blocks == sbm_fewest_blocks(self->shape) ? SBM_STAY
                                    : self->options->hard                          ? SBM_MOVE_HARD
@@ -297,6 +307,14 @@ static bool estimate(fitter *self)
         converged = converge_by_sampling(self, moves, controls);
     }
     pass(self, (sbm_effect_settings){controls, SBM_STAY, .turn = 0});
+    return converged;
+}
+
+static bool estimate(fitter *self)
+{
+    bool converged = converge(self);
+    while (shed_skewed(self))
+        converged = converge(self);
     return converged;
 }
 
@@ -333,6 +351,7 @@ sbm_ending sbm_search_with_covariates(sbm_journal *journal, bool has_start)
     take(&self, (sbm_fit_step){.action = &sbm_do_begin_effects});
     self.degree_corrected = self.found.changed;
     fit_roughly(&self, 1);
+    shed_skewed(&self);
     find_blocks(&self, has_start);
     /* A term that ran off with other blocks, or has lost its meaning with these, is judged afresh.
      */

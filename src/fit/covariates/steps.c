@@ -40,9 +40,12 @@ static sbm_status update(sbm_block_state *state, const sbm_fit_step *step, sbm_f
     finding->sketch[SBM_FOUND_UNSETTLED] = (float)result.unsettled;
     finding->sketch[SBM_FOUND_STEP] = (float)result.step;
     finding->sketch[SBM_FOUND_SATURATION] = (float)figures->saturation;
+    sbm_stray worst = SBM_NO_STRAY;
     for (unsigned t = 0; t < sbm_term_count(&state->effects); t++)
-        finding->sketch[SBM_FOUND_STRAYS] +=
-            (float)(figures->status[t] != SBM_EFFECT_ESTIMATED && figures->effect[t] != 0);
+        if (figures->status[t] != SBM_EFFECT_ESTIMATED && figures->effect[t] != 0)
+            worst = figures->status[t] == SBM_EFFECT_SKEWED ? SBM_SKEWED_STRAY
+                                                            : SBM_MAX(worst, SBM_SOME_STRAY);
+    finding->sketch[SBM_FOUND_STRAYS] = (float)worst;
     return SBM_OK;
 }
 

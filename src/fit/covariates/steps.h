@@ -4,6 +4,9 @@
 
 #include "fit/steps.h"
 
+/* A term that has no estimate, but has an effect other than 0. */
+typedef enum sbm_stray { SBM_NO_STRAY, SBM_SOME_STRAY, SBM_SKEWED_STRAY } sbm_stray;
+
 /* The places of a pass's findings in `sketch`: see sbm_effect_result. A *stray* is an effect that
  * is not 0, and has no estimate. */
 enum {

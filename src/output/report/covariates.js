@@ -5,6 +5,8 @@ const NO_ESTIMATE = {
   collinear: "Collinear with earlier terms, the blocks or the degrees, so it is left out",
   separating: "Perfectly separating: it tells edges from other pairs without fail, so its effect " +
     "has no finite estimate",
+  skewed: "A few extreme values dominate it, so it is left out. Use their logarithms, or write " +
+    "NA for codes such as 9999",
 };
 
 const isEstimated = (term) => term.status === "estimated";
