@@ -150,6 +150,41 @@ static sbm_status next_weight(sbm_batch *batch, sbm_value_reader *reader, uint64
                                    : "infinite; give the edge a finite one, or drop it");
 }
 
+SBM_INLINE uint64_t integer_at(const sbm_value_reader *reader, size_t index)
+{
+    int32_t narrow = 0;
+    int64_t wide = 0;
+    if (reader->type == SBM_VALUE_INT32)
+        memcpy(&narrow, reader->next + index * reader->stride, sizeof narrow);
+    else
+        memcpy(&wide, reader->next + index * reader->stride, sizeof wide);
+    return (uint64_t)(narrow | wide);
+}
+
+/* The fast path: takes up to `most` pairs of integers for as long as they are plain numbers and the
+ * batch keeps room for one more, and says how many. */
+static size_t take_numbers(sbm_batch *batch, sbm_value_reader readers[2], size_t most)
+{
+    const sbm_value_reader sources = readers[0], targets = readers[1];
+    const uint32_t side = batch->outlook.bipartite ? SBM_ID_RIGHT : 0;
+    uint32_t *ends = batch->numbers + 2 * batch->number_count;
+    most = SBM_MIN(most, SBM_SINK_BATCH - 1 - batch->number_count);
+    size_t taken = 0;
+    for (; taken < most; taken++) {
+        const uint64_t source = integer_at(&sources, taken), target = integer_at(&targets, taken);
+        if (source >= SBM_ID_NUMBER_LIMIT || target >= SBM_ID_NUMBER_LIMIT)
+            break;
+        ends[2 * taken] = (uint32_t)source;
+        ends[2 * taken + 1] = (uint32_t)target | side;
+    }
+    for (int end = 0; end < 2; end++)
+        readers[end].next += taken * readers[end].stride;
+    batch->number_count += taken;
+    batch->report->pairs += taken;
+    batch->report->lines += taken;
+    return taken;
+}
+
 sbm_status sbm_batch_edge_values(sbm_batch *batch, const sbm_values *sources,
                                  const sbm_values *targets, const sbm_values *weights, size_t count)
 {
@@ -162,7 +197,10 @@ sbm_status sbm_batch_edge_values(sbm_batch *batch, const sbm_values *sources,
         SBM_TRY(sbm_value_reader_start(job, weights, count, "the weights", &readers[2]));
     if (readers[2].type > SBM_VALUE_REAL)
         return sbm_fail(job, SBM_ERROR_INPUT, "the weights must be numbers, not strings");
+    const bool integers = readers[0].type <= SBM_VALUE_INT64 && readers[1].type <= SBM_VALUE_INT64;
     for (size_t i = 0; i < count; i++, report->lines++) {
+        if (integers && !weights && !batch->outlook.weighted)
+            i += take_numbers(batch, readers, count - i - 1);
         sbm_id ends[2] = {0};
         bool missing = false;
         double weight = 1;
