@@ -49,6 +49,7 @@ static sbm_status improve_set(void *context, sbm_work_set *set, void *memory)
         return SBM_OK;
     if (!sbm_load_subtree(set, false, &tree))
         return sbm_job_status(tree.job);
+    tree.polls = true;
     sbm_improve_subtree(&tree, settings->rounds);
     sbm_subtree_link(&tree);
     return sbm_answer_with_subtree(set, &tree, (sbm_answer){.width = sizeof(sbm_placement)});

@@ -81,6 +81,8 @@ static double each_window_of_side(sbm_subtree *tree, unsigned side, unsigned tie
         const uint32_t wanted = window_size(&walk, first, most);
         uint32_t size = wanted;
         sbm_window window;
+        if (tree->polls && sbm_job_poll(tree->job) != SBM_OK)
+            break;
         if (!sbm_window_open(tree, target, walk.groups + first, &size, &window)) {
             first += wanted == 1; /* too large for any window */
             most = SBM_MAX(size, 1);

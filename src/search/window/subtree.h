@@ -51,6 +51,7 @@ typedef struct sbm_subtree {
     bool apart;      /* the leaves without edges have blocks of their own, which stay as they are */
     bool nodes_wait; /* single nodes do not move, since the estimator is about to move them */
     bool whole;      /* nothing lies outside it, so it may grow taller */
+    bool polls;      /* a request to stop ends its search at the next window */
 
     uint32_t leaves, vertices, room;
     uint32_t *start; /* of each leaf's list, and the end of the last */
