@@ -1,2 +1,4 @@
-executable('fit', 'fit.c', dependencies: sbm_dep)
-install_data('fit.c', install_dir: manual_dir / 'examples')
+foreach name : ['fit', 'arrays']
+    executable(name, name + '.c', dependencies: sbm_dep)
+    install_data(name + '.c', install_dir: manual_dir / 'examples')
+endforeach

@@ -1,8 +1,8 @@
 /* Fitting a graph that comes from memory, whole or in chunks.
  *
  * The graph is the one that sbm_ingest makes of the same ids, so it gets the same fit. A small one
- * stays in memory. A larger one goes to nameless temporary files, which nothing can leave behind,
- * so the cap holds however many edges come. */
+ * stays in memory. A larger one goes to temporary files, so the cap holds however many edges come.
+ * Only a process that is killed leaves any behind, and the next such fit clears them. */
 #ifndef SBM_BUILDER_H
 #define SBM_BUILDER_H
 

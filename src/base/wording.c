@@ -24,10 +24,11 @@ static const char *const phrases[][2] = {
     {"run sbm-fit again", "fit again"},
     {"run sbm-ingest again", "make it again"},
     {"sbm-ingest --", "the option --"},
+    {"sbm-ingest", "the option --store"},
     {"repeat the command", "repeat the call"},
     {"--undirected", "--no-directed"},
-    {"(-o)", "(--output)"},
-    {"-o ", "--output "},
+    {"the output (-o)", "the option --output"},
+    {"-o", "--output"},
     {"-k", "--k"},
 };
 

@@ -61,7 +61,7 @@ import sbm
         ([(1, 2)], {"k": 0}, ValueError, "k must be"),
         ([(1, 2)], {"k": 3}, ValueError, "use k=2 or fewer"),
         ([(1, 2)], {"memory": "1M"}, ValueError, "at least 32M"),
-        ([(1, 2)], {"resume": True}, ValueError, "resume=True needs the output"),
+        ([(1, 2)], {"resume": True}, ValueError, "resume=True needs the option output"),
         ([(1, 2)], {"covariates": "same:x"}, ValueError, "needs the table of attributes"),
         ([(1, 2)], {"attributes": {"id": [8, 9], "x": [1, 2]}}, ValueError, "^attributes"),
         ([(n, n + 1) for n in range(5000)], {"k": 4000, "memory": "32M"}, MemoryError, 'memory="'),
