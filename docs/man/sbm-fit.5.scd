@@ -175,10 +175,10 @@ Only *run* differs between two fits of one graph with the same options.
 	odds), *standard_error*, the *sampling_error* that is part of it, *odds_ratio*,
 	its 95% *interval*, and *status*. That is _estimated_, or else the errors and
 	the interval are null: _constant_, _collinear_ or _skewed_, with an effect of 0, or
-	_separating_, with one that is merely large. With any term, *lower_bound* and
-	*icl* are those of the model with the covariates, and are estimates unless the
-	last pass of the *trace* has all the controls. There are then no *candidates*
-	or *rules*.
+	_separating_, with one that is merely large. With any term, *lower_bound*,
+	*icl* and *description_length* are those of the model with the covariates, and
+	are estimates unless the last pass of the *trace* has all the controls. There
+	are then no *candidates* or *rules*.
 
 *attributes*
 	With *--attributes*: an object for each column but the id's, under its name.

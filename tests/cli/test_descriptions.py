@@ -185,6 +185,19 @@ def test_a_label_with_few_values_holds_classes(sbm):
     assert [column["ami"] for column in fit["attributes"].values()] == [[1], [0]]
 
 
+def test_ticks_among_blanks_mark_a_block(sbm):
+    fit = cliques_with(sbm, {"staff": ["yes"] * 12 + [""] * 12})
+    assert [row["description"] for row in fit["block_table"]] == ["staff yes, 100%", ""]
+
+
+@pytest.mark.parametrize("odd, cause", [("1,200", "thousands"), ("about 900", "is no number")])
+def test_no_mean_is_taken_of_numbers_in_doubt(sbm, odd, cause):
+    fit = cliques_with(sbm, {"pay": [odd, 950.5, *range(900, 922)]})
+    assert fit["attributes"]["pay"]["kind"] == "classes"
+    assert not any("mean" in row["description"] for row in fit["block_table"])
+    assert f":2: '{odd}' " in fit.outcome.stderr and cause in fit.outcome.stderr
+
+
 def test_another_fits_descriptions_are_refused(sbm):
     fit = cliques_with(sbm, {"x": range(24)})
     other = cliques_with(sbm, {"x": range(22)}, 11)

@@ -106,6 +106,14 @@ def test_covariates_alone_leave_one_block(sbm):
     assert case.fit(["same:club"])["blocks"] == 1
 
 
+def test_classes_that_are_given_need_not_be_described(sbm):
+    case = Case(sbm, draw_society(people(1000, 5, 6), {"same:club": 3.0}, 1, 20, spread=0))
+    plain = sbm.fit(case.store, "--flat", "--model", "bernoulli")
+    fit = case.fit(["same:club"], "--model", "bernoulli", "--controls", "all")
+    saving = plain["description_length"] - fit["description_length"]
+    assert saving == pytest.approx(1000 * np.log(5), rel=0.05)
+
+
 @pytest.mark.parametrize("controls", ["all", 32])
 def test_terms_without_a_finite_effect_are_named(sbm, model, controls):
     columns = people(300, 4, 7)

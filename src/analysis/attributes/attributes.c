@@ -23,6 +23,19 @@ static void note_counts(const sbm_attributes *table, const sbm_rows *rows)
              caveats, missing, table->absent_nodes, table->unknown_rows);
 }
 
+static void note_spoilt(const sbm_attributes *table, const sbm_attribute *column)
+{
+    const sbm_witness *cause = column->word.line ? &column->word : &column->doubt;
+    sbm_note(
+        table->job,
+        "%s:%" PRIu64 ": '%s' %s, so the column '%s' is read as classes, and has no means. %s.",
+        table->name, cause->line, cause->shown,
+        column->word.line ? "is no number" : "could be a decimal, or have a mark for thousands",
+        SBM_SHOW(column->name, strlen(column->name)),
+        column->word.line ? "Write a plain number or NA there"
+                          : "Export it with a decimal point and no other mark");
+}
+
 static sbm_status note_cases(const sbm_attributes *table)
 {
     sbm_dictionary words;
@@ -70,6 +83,9 @@ static sbm_status read_table(sbm_attributes *table, sbm_store *store, sbm_node_t
     SBM_TRY(sbm_attributes_join(table, store, source, options->header == SBM_CHOICE_AUTO,
                                 sbm_attributes_sort_memory(job)));
     note_counts(table, rows);
+    for (uint32_t column = 0; column < table->count; column++)
+        if (table->columns[column].spoilt)
+            note_spoilt(table, &table->columns[column]);
     return SBM_OK;
 }
 

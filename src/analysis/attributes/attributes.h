@@ -12,7 +12,8 @@
 
 typedef enum sbm_attribute_kind {
     SBM_ATTRIBUTE_WORDS,  /* some value is no number */
-    SBM_ATTRIBUTE_CODES,  /* whole numbers, which name classes unless a distance is asked for */
+    SBM_ATTRIBUTE_CODES,  /* whole numbers, which name classes unless a distance is asked for; or
+                             numbers in doubt */
     SBM_ATTRIBUTE_NUMBERS /* some value has a fraction */
 } sbm_attribute_kind;
 
@@ -31,6 +32,7 @@ typedef struct sbm_attribute {
     double least, most; /* of its numbers, if it has any */
     sbm_witness word;
     sbm_witness doubt; /* a number whose mark may be a decimal one, or one for thousands */
+    bool spoilt; /* mostly numbers, some with fractions, but one of those two makes them classes */
 } sbm_attribute;
 
 typedef struct sbm_attributes {

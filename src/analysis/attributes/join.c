@@ -15,7 +15,7 @@
 
 /* What a column's numbers have shown so far. */
 typedef struct marks {
-    uint32_t no_numbers;
+    uint32_t no_numbers, words;
     bool fraction;
     bool decimal_point, decimal_comma; /* in a number that cannot have it for thousands */
     sbm_witness point, comma;          /* in one that can */
@@ -160,6 +160,7 @@ static uint64_t key_of(sbm_attribute *column, marks *seen, const sbm_field *cell
     if (!sbm_field_real(cell, &number) ||
         (spelling == SBM_SPELLING_INTEGER && fabs(number) >= EXACT_BELOW)) {
         witness(&column->word, cell, line);
+        seen->words++;
         return XXH3_64bits(cell->text, cell->length) >> 1;
     }
     if (spelling != SBM_SPELLING_INTEGER) {
@@ -212,18 +213,21 @@ static sbm_status join_batch(joiner *join, sbm_names *names, uint32_t first, uin
     return sbm_job_poll(table->job);
 }
 
-static void settle_kind(sbm_attribute *column, const marks *seen, bool commas_elsewhere)
+static void settle_kind(sbm_attribute *column, const marks *seen, uint32_t nodes,
+                        bool commas_elsewhere)
 {
-    column->kind = column->word.line ? SBM_ATTRIBUTE_WORDS
-                   : seen->fraction  ? SBM_ATTRIBUTE_NUMBERS
-                                     : SBM_ATTRIBUTE_CODES;
-    if (column->kind != SBM_ATTRIBUTE_WORDS)
-        column->missing += seen->no_numbers;
     /* 1,200 is a decimal only beside such as 0,5; and then 1.200 is none. */
     if (!seen->decimal_comma && !commas_elsewhere)
         column->doubt = seen->comma;
     else if (!seen->decimal_point)
         column->doubt = seen->point;
+    column->kind = column->word.line                       ? SBM_ATTRIBUTE_WORDS
+                   : seen->fraction && !column->doubt.line ? SBM_ATTRIBUTE_NUMBERS
+                                                           : SBM_ATTRIBUTE_CODES;
+    column->spoilt = seen->fraction && column->kind != SBM_ATTRIBUTE_NUMBERS &&
+                     seen->words < (nodes - column->missing - seen->no_numbers) / 2;
+    if (column->kind != SBM_ATTRIBUTE_WORDS)
+        column->missing += seen->no_numbers;
 }
 
 static sbm_status join_nodes(joiner *join, sbm_names *names, const sbm_rows *rows)
@@ -252,7 +256,7 @@ static sbm_status join_nodes(joiner *join, sbm_names *names, const sbm_rows *row
     for (uint32_t column = 0; column < table->count; column++)
         commas |= join->marks[column].decimal_comma && !table->columns[column].word.line;
     for (uint32_t column = 0; column < table->count; column++)
-        settle_kind(&table->columns[column], &join->marks[column], commas);
+        settle_kind(&table->columns[column], &join->marks[column], table->nodes, commas);
     return SBM_OK;
 }
 

@@ -86,8 +86,12 @@ static double divergence(double share, double usual)
 static void offer_value(const column_scan *scan, const block_run *run, uint32_t code,
                         value_count count, uint32_t known)
 {
+    /* In a column of ticks and blanks, the blanks are the other value. */
+    const bool ticks = scan->classes == 1;
+    known = ticks ? run->end - run->start : known;
     const double share = (double)count.in_block / known;
-    const double usual = (double)count.in_graph / scan->known;
+    const double usual =
+        (double)count.in_graph / (ticks ? scan->descriptions->table->nodes : scan->known);
     if (count.in_block < LEAST_SHARE * (run->end - run->start) || share <= usual)
         return;
     const double apart = divergence(share, usual);

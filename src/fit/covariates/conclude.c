@@ -102,15 +102,19 @@ sbm_status sbm_fit_conclude_covariates(sbm_fit_state *state)
     sbm_effects *effects = &state->block_state.effects;
     SBM_TRY(hand_over(state));
     SBM_TRY(sbm_fit_conclude(state));
-    result->icl += effects->figures.bound - result->lower_bound;
+    /* Both other scores are the plain bound and a charge for the blocks, so they gain what it does.
+     */
+    double gain = effects->figures.bound - result->lower_bound;
     result->lower_bound = effects->figures.bound;
     const sbm_sided nodes = {result->nodes, result->left_nodes};
     for (unsigned t = 0; t < sbm_term_count(effects); t++) {
         result->effects[result->effect_count++] = effect_of(effects, t);
         note_far_nodes(state->job, effects, t);
         if (effects->figures.effect[t] != 0)
-            result->icl -= log((double)sbm_node_pairs(nodes, result->directed)) / 2;
+            gain -= log((double)sbm_node_pairs(nodes, result->directed)) / 2;
     }
+    result->icl += gain;
+    result->description_length -= gain;
     SBM_TRY(take_law(state));
     sbm_effects_close(effects);
     return SBM_OK;
