@@ -54,7 +54,7 @@ static sbm_status weigh_set(void *context, sbm_work_set *set, void *memory)
 {
     sbm_subtree tree = sbm_round_subtree(context, set, memory);
     weigher self = {&tree, sbm_arena_zeros(&tree.arena, set->count, sizeof *self.rivals)};
-    if (!sbm_load_subtree(set, false, &tree))
+    if (!sbm_load_subtree(set, SBM_LOAD_ALL, &tree))
         return sbm_job_status(tree.job);
     if (tree.height > 1)
         (void)sbm_each_window(&tree, 1, 0, weigh_window, &self);

@@ -82,7 +82,17 @@ static sbm_status count_weights(sbm_fit_state *state)
     return sbm_job_status(state->job);
 }
 
-/* The work sets' figures are those of the edges alone. */
+/* The bound is that of the memberships, not of the members. */
+static sbm_status count_shared_weights(sbm_fit_state *state)
+{
+    sbm_weight_cells soft;
+    if (sbm_weight_cells_count(&state->nested.shares, state->result.blocks, false, &soft) == SBM_OK)
+        state->weights.likelihood = soft.likelihood;
+    sbm_weight_cells_close(&soft);
+    return sbm_job_status(state->job);
+}
+
+/* The census's figures are those of the edges alone. */
 static void add_nested_weights(sbm_fit_state *state)
 {
     sbm_fit_result *result = &state->result;
@@ -114,6 +124,8 @@ static sbm_status finish_result(sbm_fit_state *state, const sbm_tree *tree)
     sbm_journal *journal = &state->journal;
     if (result->weighting)
         SBM_TRY(count_weights(state));
+    if (result->weighting && state->nested.shares.graph)
+        SBM_TRY(count_shared_weights(state));
     result->passes = state->graph.passes;
     result->threads = state->graph.workers;
     result->bytes_exchanged = state->graph.bytes_exchanged;

@@ -26,7 +26,12 @@ typedef struct sbm_finding {
         uint64_t sets, label;
     };
     double seconds;
-    float sketch[SBM_SKETCH]; /* random projections of the estimator's parameters */
+    union {
+        float sketch[SBM_SKETCH]; /* random projections of the estimator's parameters */
+        struct {
+            double weights, cell_price; /* a nesting's: their length, and that of one more cell */
+        };
+    };
 } sbm_finding;
 
 typedef struct sbm_nested_settings {
@@ -36,9 +41,10 @@ typedef struct sbm_nested_settings {
     uint32_t label;     /* the first flat one whose large blocks may be joined */
     uint32_t isolated;  /* the nodes without edges, if they are to keep a block of their own */
     bool hard;
-    bool nodes_wait; /* as in sbm_subtree */
-    double bar;      /* a result this long or longer is undone */
-    uint64_t deal;   /* the key that cuts the work sets */
+    bool nodes_wait;   /* as in sbm_subtree */
+    double bar;        /* a result this long or longer is undone */
+    double cell_price; /* as in sbm_subtree */
+    uint64_t deal;     /* the key that cuts the work sets */
     sbm_stage_part progress;
 } sbm_nested_settings;
 

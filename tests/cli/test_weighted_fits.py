@@ -9,10 +9,10 @@ import pytest
 
 from tests.cli.test_ranks import HAS_MPI
 from tests.oracle.weight_laws import WeightOracle
-from tests.support import programs
+from tests.support import programs, shapes
 from tests.support.long_fits import SMALL_NODES, await_checkpoints, is_batched, result
 from tests.support.planted import communities, draw
-from tests.support.weighted import GEOMETRIC, LAWS, LOG_NORMAL, NORMAL, weigh
+from tests.support.weighted import GEOMETRIC, LAWS, LOG_NORMAL, NORMAL, parts_in_weights, weigh
 
 EFFECTS = np.array([[1, 0, 0.3], [0.6, 0.2, 0], [0.9, 0.5, 0.7]])
 
@@ -171,3 +171,14 @@ def test_batches_give_one_result_under_any_cap_ranks_and_interruption(sbm):
     shared = HAS_MPI and not sbm.sanitized
     resumed = programs.execute(programs.under_mpi(2, line) if shared else line)
     assert "resuming" in resumed.stderr and result(programs.Fit(output, resumed)) == result(whole)
+
+
+@pytest.mark.slow
+def test_work_sets_give_one_result_under_any_cap_and_threads(sbm):
+    """The nodes without edges make the graph several work sets."""
+    linked = parts_in_weights(shapes.many_communities(np.full(150, 30), 30, 0.03), NORMAL, 2)
+    graph = replace(linked, truth=np.concatenate([linked.truth, np.full(110_000, 300)]))
+    store, capped = ingest(sbm, graph), sbm.fresh_path()
+    tight = programs.Fit(capped, sbm.run_capped(32, "fit", "--threads", 1, "-o", capped, store))
+    assert linked.recovery(tight.labels()) > 0.99
+    assert result(sbm.fit(store, "--threads", 3, "--memory", "1G")) == result(tight)

@@ -166,8 +166,8 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     sbm_search_revert(&self);
     sbm_journal_begin_phase(journal, SBM_PHASE_RULES);
     const double least = self.best.score - journal->rulings[SBM_RULE_ISOLATED].cost;
-    sbm_flat_verdict verdict = {suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES, chosen, least,
-                                large, isolated};
+    sbm_flat_verdict verdict = {
+        suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES, chosen, least, large, isolated, false};
 
     /* One block is no evidence that degrees matter, so the nested search must not cut by them. */
     if (self.best.blocks == sbm_search_least(&self))
@@ -175,9 +175,11 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     /* The nested search would only find the same tiers again. */
     if (sbm_rule_on_degrees(&self))
         verdict.kind = SBM_FLAT_SUFFICES;
-    /* It does not see weights, so it can win only where the flat prior holds the blocks back. */
-    if (self.graph->weighting && !sbm_search_has_many_blocks(&self) &&
-        !sbm_most_cells_are_empty(journal))
+    /* Counts pay for each cell again at every level, and the nested search does not see that. Where
+     * the flat prior holds no blocks back, it seldom makes up for it, and --hard makes it slow. */
+    verdict.dear_levels = self.graph->weighting && !sbm_search_has_many_blocks(&self) &&
+                          sbm_counts_fill_the_cells(journal);
+    if (verdict.dear_levels && options->hard)
         verdict.kind = SBM_FLAT_SUFFICES;
     /* It lost to these blocks last time. */
     if (earlier_of(&self) && earlier_of(&self)->change < SLIGHT_CHANGE)

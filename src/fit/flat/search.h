@@ -15,6 +15,7 @@ typedef struct sbm_flat_verdict {
     double length;        /* the least that it met, before any rule overruled that */
     bool large;           /* blocks */
     uint32_t isolated;    /* the nodes without edges, if they are too many for chance */
+    bool dear_levels; /* even without --hard, a hierarchy must repay what it adds to the weights */
 } sbm_flat_verdict;
 
 /* Starts from one block, and leaves the best partition that it finds in the block state, under the

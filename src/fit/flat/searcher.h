@@ -57,8 +57,8 @@ static inline bool sbm_search_has_many_blocks(const sbm_searcher *self)
     return blocks > few;
 }
 
-/* A nested fit then turns to work sets. They do not see weights, so a fit that has any goes on,
- * until a large graph has nearly all the blocks that it may. */
+/* A nested fit then turns to work sets. They start from the edges, so a fit that has weights goes
+ * on, until a large graph has nearly all the blocks that it may. */
 static inline bool sbm_search_is_outgrown(const sbm_searcher *self)
 {
     return self->journal->options->nested && sbm_search_has_many_blocks(self) &&

@@ -4,6 +4,7 @@
 
 #include "fit/nested/levels.h"
 #include "fit/nested/steps.h"
+#include "fit/weights/choice.h"
 #include "fit/weights/nested.h"
 
 enum {
@@ -33,6 +34,7 @@ typedef struct searcher {
     uint32_t linked; /* the nodes, less those that are set apart */
     uint32_t sets;
     sbm_finding best;
+    sbm_finding first_law, law; /* as from sbm_do_weigh_nesting; zeros without weights */
 } searcher;
 
 static double patience_of(const sbm_fit_options *options, const sbm_shape *shape)
@@ -69,6 +71,7 @@ static bool note_trial(searcher *self, sbm_finding found)
     if (found.score >= self->settings.bar)
         return false;
     self->best = found;
+    self->settings.cell_price = found.cell_price;
     const sbm_model_kind asked_for = self->journal->options->model;
     if (asked_for == SBM_MODEL_AUTO || asked_for == self->settings.model)
         sbm_journal_note(self->journal, (sbm_candidate){self->settings.model, found.blocks, false,
@@ -151,6 +154,31 @@ static void choose_model(searcher *self, unsigned total, double bar)
     anneal(self, won ? total - 3 * SHARED_ROUNDS : 0, total);
 }
 
+static sbm_fit_step weighing_step(const searcher *self)
+{
+    return (sbm_fit_step){&sbm_do_weigh_nesting, .law = SBM_WEIGHT_LAW_AUTO,
+                          .nested = &self->settings};
+}
+
+static void weigh_start(searcher *self)
+{
+    if (!self->journal->state->graph->weighting)
+        return;
+    self->best = self->first_law = self->law = sbm_journal_step(self->journal, weighing_step(self));
+    self->settings.cell_price = self->law.cell_price;
+}
+
+/* Many blocks may suit another law than a few did. True if the law has changed. */
+static bool choose_law(searcher *self)
+{
+    self->law.score = self->best.weights;
+    if (!sbm_try_weight_laws(self->journal, weighing_step(self), self->law, &self->law))
+        return false;
+    self->settings.cell_price = self->law.cell_price;
+    self->journal->candidates.count = 0;
+    return true;
+}
+
 static void estimate(searcher *self)
 {
     sbm_journal *journal = self->journal;
@@ -168,22 +196,26 @@ static double prune(searcher *self)
 {
     if (self->shape->left_nodes)
         try_each(self, &sbm_do_thin_levels);
-    self->settings.bar = self->best.score;
+    self->settings.bar = self->best.score - self->best.weights;
     const sbm_finding pruned = take(self, &sbm_do_prune_levels);
     sbm_note_pruning(self->journal, pruned.blocks, -pruned.saving);
     return self->best.score - pruned.saving;
 }
 
 /* True if it finds a hierarchy that is shorter than `bar`. */
-static bool search(searcher *self, double bar)
+static bool search(searcher *self, double bar, bool dear_levels)
 {
     self->sets = (uint32_t)take(self, &sbm_do_nest).sets;
     const unsigned total = count_rounds(self);
+    weigh_start(self);
     anneal(self, 0, total);
+    if (choose_law(self))
+        anneal(self, total - SOLE_ROUNDS, total);
+    bar += self->first_law.credit - self->law.credit;
     choose_model(self, total, bar);
     try_each(self, &sbm_do_join_large);
     const double length = prune(self);
-    return length + sbm_price_nested_weights(self->journal) < bar;
+    return length + (dear_levels ? sbm_price_nested_sharing(self->journal) : 0) < bar;
 }
 
 /* The flat search has found large blocks with more care, and by default has merged those that
@@ -222,19 +254,19 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
     const sbm_array flat_candidates = journal->candidates;
     journal->candidates = (sbm_array){0};
     searcher self = searcher_of(journal, flat.model, flat.isolated);
-    const bool shorter = search(&self, bar);
+    const bool shorter = search(&self, bar, options->hard || flat.dear_levels);
     /* The two searches' candidates are not under the same prior, so only the winner's stay. */
     sbm_free(journal->state->graph->job,
              shorter ? flat_candidates.items : journal->candidates.items);
     if (!shorter) {
         journal->candidates = flat_candidates;
         take(&self, &sbm_do_drop_nesting);
+        if (self.law.focus != self.first_law.focus)
+            sbm_journal_step(journal,
+                             (sbm_fit_step){&sbm_do_switch_weight_law,
+                                            .law = (sbm_weight_law_kind)self.first_law.focus});
         return SBM_MODEL_AUTO;
     }
-    if (journal->state->graph->weighting)
-        sbm_note(
-            journal->state->graph->job,
-            "the shortest hierarchy was found by the edges alone, so the weights did not shape it");
     /* These were about the flat blocks. */
     for (sbm_rule rule = 0; rule < SBM_RULE_LEVELS; rule++)
         journal->rulings[rule] = (sbm_ruling){0};
@@ -259,6 +291,8 @@ sbm_model_kind sbm_continue_nested(sbm_journal *journal)
     const sbm_fit_step adopt = {&sbm_do_adopt_hierarchy, .earlier = earlier,
                                 .nested = &self.settings};
     self.sets = (uint32_t)sbm_journal_step(journal, adopt).sets;
+    weigh_start(&self);
+    (void)choose_law(&self);
     if (earlier->changed) {
         const unsigned total = count_rounds(&self) + 1;
         const unsigned rounds = (unsigned)((1 + floor(earlier->change / CHANGE_PER_ROUND)) *
@@ -269,7 +303,6 @@ sbm_model_kind sbm_continue_nested(sbm_journal *journal)
         choose_model(&self, total, INFINITY);
         (void)prune(&self);
     }
-    (void)sbm_price_nested_weights(journal);
     if (!options->hard)
         estimate(&self);
     return self.settings.model;

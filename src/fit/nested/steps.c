@@ -5,6 +5,7 @@
 #include "estimate/conditional.h"
 #include "fit/nested/adopt.h"
 #include "fit/nested/levels.h"
+#include "fit/weights/nested.h"
 #include "search/nested/census.h"
 #include "search/nested/join.h"
 #include "search/nested/parting.h"
@@ -27,7 +28,8 @@ static sbm_round_settings settings_of(const sbm_block_state *state, const sbm_fi
 {
     return (sbm_round_settings){.counting = &state->labelling.counting,
                                 .law = &sbm_model_of(state->graph->job, step->nested->model)->rows,
-                                .task_bytes = sbm_task_bytes(&state->graph->shape),
+                                .task_bytes = sbm_task_bytes(state->graph),
+                                .cell_price = step->nested->cell_price,
                                 .rounds = step->nested->rounds,
                                 .restraint = step->nested->restraint,
                                 .isolated = step->nested->isolated,
@@ -58,6 +60,19 @@ static sbm_status deal_trial(sbm_nested_state *nested, uint64_t key)
     return sbm_deal_open(sbm_trial_nesting(nested), key, &nested->deal);
 }
 
+static sbm_status split_mixed(sbm_nesting *nesting, sbm_round_settings settings)
+{
+    if (!nesting->graph->weighting || !nesting->graph->shape.left_nodes)
+        return SBM_OK;
+    sbm_finding found = {0};
+    sbm_nesting next = {0};
+    SBM_TRY(sbm_weigh_nesting(nesting, &found));
+    settings.cell_price = found.cell_price;
+    SBM_TRY(sbm_round_split_mixed(nesting, settings, &next));
+    sbm_nesting_move(nesting, &next);
+    return SBM_OK;
+}
+
 static sbm_status nest(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
     sbm_nested_state *nested = &state->nested;
@@ -73,6 +88,7 @@ static sbm_status nest(sbm_block_state *state, const sbm_fit_step *step, sbm_fin
     sbm_deal_close(deal);
     sbm_nesting_close(&clusters);
     SBM_TRY(sbm_job_status(state->graph->job));
+    SBM_TRY(split_mixed(sbm_trial_nesting(nested), settings));
     if (settings.isolated)
         SBM_TRY(sbm_part_isolated(sbm_trial_nesting(nested)));
     SBM_TRY(sbm_part_nesting(sbm_trial_nesting(nested)));
@@ -108,7 +124,7 @@ static void describe(const sbm_shape *shape, const sbm_census *census, sbm_model
 {
     const double corrected =
         census->length[SBM_MODEL_DEGREE_CORRECTED] - (has_hubs(shape) ? census->credit : 0);
-    finding->score = census->length[model];
+    finding->score = census->length[model] + finding->weights;
     finding->credit = census->credit;
     finding->focus = census->length[SBM_MODEL_BERNOULLI] < corrected ? SBM_MODEL_BERNOULLI
                                                                      : SBM_MODEL_DEGREE_CORRECTED;
@@ -117,6 +133,9 @@ static void describe(const sbm_shape *shape, const sbm_census *census, sbm_model
 static sbm_status judge_trial(sbm_nested_state *nested, const sbm_nested_settings *settings,
                               sbm_finding *finding)
 {
+    sbm_nested_drop_deal(nested);
+    if (sbm_trial_nesting(nested)->graph->weighting)
+        SBM_TRY(sbm_weigh_nesting(sbm_trial_nesting(nested), finding));
     SBM_TRY(deal_trial(nested, settings->deal + 1));
     sbm_census census;
     SBM_TRY(sbm_census_take(nested->deal, false, &census));
@@ -236,7 +255,7 @@ static uint64_t hash_nested(const sbm_fit_step *step)
     const sbm_nested_settings *of = step->nested;
     return SBM_HASH_SETTINGS(of->model, of->rounds.first, of->rounds.count, of->rounds.total,
                              of->restraint, of->label, of->isolated, of->hard, of->nodes_wait,
-                             of->bar, (double)(of->deal >> 11));
+                             of->bar, of->cell_price, (double)(of->deal >> 11));
 }
 
 #define NESTED_ACTION(name, work, rounds)                                                          \

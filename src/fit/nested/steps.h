@@ -13,8 +13,9 @@ extern const sbm_action sbm_do_price_levels;
 extern const sbm_action sbm_do_nest;
 /* Likewise, from that of the `earlier` fit. */
 extern const sbm_action sbm_do_adopt_hierarchy;
-/* Searches the work sets and the top. `score` is the length that this gave, which is kept if it is
- * below `bar`; `focus` is the model that is shorter, given the `credit` if the graph has hubs. */
+/* Searches the work sets and the top. `score` is the length that this gave, with any `weights`, and
+ * is kept if it is below `bar`; `focus` is the model that is shorter, given the `credit` if the
+ * graph has hubs. */
 extern const sbm_action sbm_do_nested_rounds;
 /* Joins the large blocks of one flat label, and goes on as above. `label` is the one to go on
  * from, or 0 if there was nothing to join. */

@@ -19,7 +19,7 @@ static void put_cell(sbm_weight_cells *cells, unsigned tier, const sbm_weight_ce
     }
     const sbm_mark_terms terms =
         weighting->law->terms(weighting, sbm_shrunk_means(weighting, cell->marks));
-    cells->length += sbm_cell_weights_cost(weighting, cell->marks);
+    cells->length += cells->soft ? 0 : sbm_cell_weights_cost(weighting, cell->marks);
     cells->likelihood += sbm_mark_likelihood(terms, cell->marks);
 }
 
@@ -51,13 +51,16 @@ sbm_status sbm_weight_cells_count(sbm_column *labels, uint32_t blocks, bool weig
                                   sbm_weight_cells *cells)
 {
     const sbm_graph *graph = labels->graph;
-    *cells = (sbm_weight_cells){.weighting = graph->weighting, .directed = graph->shape.directed};
+    *cells = (sbm_weight_cells){.weighting = graph->weighting,
+                                .directed = graph->shape.directed,
+                                .soft = sbm_holds_shares(labels)};
     SBM_TRY(sbm_writer_open_spill(graph->job, &cells->file));
     sbm_sorter *sorter =
         create_sorter(graph->job, SBM_MIN((uint64_t)blocks * blocks, graph->shape.edges));
     if (sorter && sbm_tally_weights(labels, blocks, weighing, sorter) == SBM_OK) {
-        const double total = put_tier(cells, 1, sorter);
-        cells->length += sbm_sharing_cost(cells->weighting, cells->ends[1], total);
+        cells->total = put_tier(cells, 1, sorter);
+        cells->length +=
+            cells->soft ? 0 : sbm_sharing_cost(cells->weighting, cells->ends[1], cells->total);
     }
     sbm_sorter_destroy(sorter);
     return sbm_job_status(graph->job);

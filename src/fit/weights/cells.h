@@ -15,9 +15,11 @@ typedef struct sbm_group_weight {
 typedef struct sbm_weight_cells {
     const sbm_weighting *weighting; /* NULL when closed, so zeroed cells may be closed */
     bool directed;
+    bool soft;                         /* counted from shares, so they have no length */
     sbm_writer file;                   /* of sbm_weight_cell, by tier, row and column */
     uint64_t ends[SBM_MAX_HEIGHT + 1]; /* the cells up to each tier's last */
     sbm_group_table groups;            /* of sbm_group_weight */
+    double total;                      /* of all the marks */
 
     /* These lack sbm_weights_constant. */
     double length;     /* that the weights have under one level of blocks */

@@ -77,51 +77,71 @@ sbm_status sbm_start_weighting(sbm_graph *graph, sbm_weight_law_kind asked_for,
     return SBM_OK;
 }
 
-/* `score` is the search's, `credit` the constant that it lacks, `focus` the law in use, and
- * `sketch[0]` its cost per edge with one block. */
-static sbm_status switch_law(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+void sbm_switch_weight_law(sbm_block_state *state, sbm_weight_law_kind law, sbm_finding *finding)
 {
     sbm_graph *graph = state->graph;
-    if (step->law != SBM_WEIGHT_LAW_AUTO && step->law != sbm_law_in_use(graph)) {
-        sbm_use_weight_law(graph, graph->weighting, step->law);
+    if (law != SBM_WEIGHT_LAW_AUTO && law != sbm_law_in_use(graph)) {
+        sbm_nested_drop_deal(&state->nested);
+        sbm_use_weight_law(graph, graph->weighting, law);
         sbm_labelling_rewritten(&state->labelling, state->labelling.blocks);
     }
     finding->focus = sbm_law_in_use(graph);
     finding->credit = sbm_weights_constant(graph->weighting);
+}
+
+/* `score` is the search's, and `sketch[0]` the law's cost per edge with one block. */
+static sbm_status switch_law(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
+{
+    const sbm_graph *graph = state->graph;
+    sbm_switch_weight_law(state, step->law, finding);
     finding->sketch[0] = (float)(single_cost(graph->weighting) / (double)graph->shape.edges);
     return sbm_do_count.take(state, step, finding);
 }
 
-static uint64_t hash_law(const sbm_fit_step *step)
+uint64_t sbm_hash_weight_law(const sbm_fit_step *step)
 {
     return SBM_HASH_SETTINGS(step->law);
 }
 
-static const sbm_action do_switch_law = {"switch weight law", switch_law, hash_law};
+const sbm_action sbm_do_switch_weight_law = {"switch weight law", switch_law, sbm_hash_weight_law};
 
-static sbm_finding try_law(sbm_journal *journal, sbm_weight_law_kind law)
+static bool has_choice(const sbm_journal *journal)
 {
-    return sbm_journal_step(journal, (sbm_fit_step){&do_switch_law, .law = law});
+    const sbm_graph *graph = journal->state->graph;
+    return graph->weighting && graph->store && journal->options->weight_law == SBM_WEIGHT_LAW_AUTO;
+}
+
+bool sbm_try_weight_laws(sbm_journal *journal, sbm_fit_step step, sbm_finding before,
+                         sbm_finding *best)
+{
+    *best = before;
+    if (!has_choice(journal))
+        return false;
+    sbm_weight_law_kind last = (sbm_weight_law_kind)before.focus;
+    EACH_LAW(law)
+    {
+        if (law == before.focus || !sbm_weight_law_takes(sbm_weight_law_of(law),
+                                                         &journal->state->graph->weighting->survey))
+            continue;
+        step.law = last = law;
+        const sbm_finding found = sbm_journal_step(journal, step);
+        if (found.score + found.credit < best->score + best->credit)
+            *best = found;
+    }
+    step.law = (sbm_weight_law_kind)best->focus;
+    if (step.law != last)
+        (void)sbm_journal_step(journal, step);
+    return best->focus != before.focus && sbm_journal_ok(journal);
 }
 
 /* Returns false if there is nothing to choose, or `before` stays the best. */
 static bool choose(sbm_journal *journal, sbm_finding *before, sbm_finding *best)
 {
-    const sbm_graph *graph = journal->state->graph;
-    if (!graph->weighting || !graph->store || journal->options->weight_law != SBM_WEIGHT_LAW_AUTO)
+    const sbm_fit_step step = {&sbm_do_switch_weight_law, .law = SBM_WEIGHT_LAW_AUTO};
+    if (!has_choice(journal))
         return false;
-    *best = *before = try_law(journal, SBM_WEIGHT_LAW_AUTO);
-    EACH_LAW(law)
-    {
-        if (law == before->focus ||
-            !sbm_weight_law_takes(sbm_weight_law_of(law), &graph->weighting->survey))
-            continue;
-        const sbm_finding found = try_law(journal, law);
-        if (found.score + found.credit < best->score + best->credit)
-            *best = found;
-    }
-    (void)try_law(journal, (sbm_weight_law_kind)best->focus);
-    return best->focus != before->focus && sbm_journal_ok(journal);
+    *before = sbm_journal_step(journal, step);
+    return sbm_try_weight_laws(journal, step, *before, best);
 }
 
 bool sbm_choose_weight_law(sbm_journal *journal)

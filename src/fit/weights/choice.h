@@ -35,6 +35,20 @@ sbm_status sbm_start_weighting(sbm_graph *graph, sbm_weight_law_kind asked_for,
                                sbm_weighting *weighting);
 void sbm_use_weight_law(sbm_graph *graph, sbm_weighting *weighting, sbm_weight_law_kind law);
 
+/* For the actions that read a step's `law`, where SBM_WEIGHT_LAW_AUTO keeps the one in use. `focus`
+ * becomes the law, and `credit` the constant that the lengths lack. */
+void sbm_switch_weight_law(sbm_block_state *state, sbm_weight_law_kind law, sbm_finding *finding);
+uint64_t sbm_hash_weight_law(const sbm_fit_step *step);
+
+/* Such an action, for the flat labels. */
+extern const sbm_action sbm_do_switch_weight_law;
+
+/* Takes `step`, of such an action, under each law that may be chosen, and ends with the one whose
+ * `score` and `credit` are least. `before` has the finding under the law in use, and `best` gets
+ * that one's. True if they differ. */
+bool sbm_try_weight_laws(sbm_journal *journal, sbm_fit_step step, sbm_finding before,
+                         sbm_finding *best);
+
 /* Changes to the law that is best for the present labels. True if that is another. */
 bool sbm_choose_weight_law(sbm_journal *journal);
 

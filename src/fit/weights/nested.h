@@ -1,14 +1,21 @@
-/* The weights of a hierarchy that the work sets found by the edges alone. */
+/* The weights of a hierarchy that the work sets search. */
 #ifndef SBM_FIT_WEIGHTS_NESTED_H
 #define SBM_FIT_WEIGHTS_NESTED_H
 
 #include "fit/journal.h"
 
-/* What the weights add to the present nesting's length, or 0 if there are none. Only under --hard
- * does that include what the upper levels add. The candidates' scores gain it too. */
-double sbm_price_nested_weights(sbm_journal *journal);
+/* Sets the finding's `weights` and `cell_price`, for the finest blocks. */
+sbm_status sbm_weigh_nesting(sbm_nesting *nesting, sbm_finding *finding);
 
-/* Of the flat blocks of a weighted fit. */
-bool sbm_most_cells_are_empty(sbm_journal *journal);
+/* The same for the current nesting, under `law`, or under the one in use for SBM_WEIGHT_LAW_AUTO.
+ * `score` is `weights`, and the rest is as from sbm_switch_weight_law. */
+extern const sbm_action sbm_do_weigh_nesting;
+
+/* What the current nesting's upper levels add to the weights' length. */
+double sbm_price_nested_sharing(sbm_journal *journal);
+
+/* Of a weighted fit's flat blocks: a third of their pairs have edges, and the law is one that
+ * charges for levels. */
+bool sbm_counts_fill_the_cells(sbm_journal *journal);
 
 #endif

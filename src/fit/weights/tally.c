@@ -1,5 +1,6 @@
 #include "fit/weights/tally.h"
 
+#include "estimate/soft_figures.h"
 #include "pass/pass.h"
 #include "store/weight_codec.h"
 
@@ -50,7 +51,7 @@ static void send_slot(const tallier *self, slot *full)
     full->sums = (sbm_mark_sums){0};
 }
 
-static inline void add_edge(const tallier *self, uint64_t key, sbm_edge_mark mark)
+static inline void add_edge(const tallier *self, uint64_t key, sbm_edge_mark mark, double share)
 {
     float weight = 0;
     memcpy(&weight, &mark, sizeof weight);
@@ -60,7 +61,7 @@ static inline void add_edge(const tallier *self, uint64_t key, sbm_edge_mark mar
                                 : (key * 0x9E3779B97F4A7C15U >> 32) * self->slot_count >> 32];
     if (at->key != key)
         send_slot(self, at);
-    *at = (slot){key, sbm_add_sums(at->sums, (sbm_mark_sums){1, value, value * value}, 1)};
+    *at = (slot){key, sbm_add_sums(at->sums, (sbm_mark_sums){1, value, value * value}, share)};
 }
 
 static void add_rows(void *context, const sbm_chunk *chunk)
@@ -74,8 +75,31 @@ static void add_rows(void *context, const sbm_chunk *chunk)
             __builtin_prefetch(labels + chunk->index[entry + SBM_LOOKAHEAD]);
             const uint32_t to = labels[chunk->index[entry]];
             if (self->directed || to >= from)
-                add_edge(self, from * self->blocks + to, chunk->marks[entry]);
+                add_edge(self, from * self->blocks + to, chunk->marks[entry], 1);
         }
+        entry += row->length[1];
+    }
+}
+
+static void add_shared_edge(const tallier *self, const sbm_share *sources, const sbm_share *targets,
+                            sbm_edge_mark mark)
+{
+    for (const sbm_share *from = sources; from < sources + SBM_NESTED_SLOTS && from->weight; from++)
+        for (const sbm_share *to = targets; to < targets + SBM_NESTED_SLOTS && to->weight; to++)
+            if (self->directed || to->block >= from->block)
+                add_edge(self, (uint64_t)from->block * self->blocks + to->block, mark,
+                         (double)from->weight / SBM_ONE * to->weight / SBM_ONE);
+}
+
+static void add_shared_rows(void *context, const sbm_chunk *chunk)
+{
+    const sbm_share(*own)[SBM_NESTED_SLOTS] = (const void *)chunk->own[0];
+    const sbm_share(*near)[SBM_NESTED_SLOTS] = chunk->near[0];
+    size_t entry = 0;
+    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
+        for (const size_t end = entry + row->length[0]; entry < end; entry++)
+            add_shared_edge(context, own[row->node - chunk->first], near[chunk->index[entry]],
+                            chunk->marks[entry]);
         entry += row->length[1];
     }
 }
@@ -83,7 +107,7 @@ static void add_rows(void *context, const sbm_chunk *chunk)
 /* In order, since the sums are of reals. */
 static sbm_status run_pass(tallier *self, sbm_column *labels)
 {
-    sbm_pass pass = {.visit = add_rows,
+    sbm_pass pass = {.visit = sbm_holds_shares(labels) ? add_shared_rows : add_rows,
                      .context = self,
                      .columns = {{labels, SBM_NEAR}},
                      .in_order = true,

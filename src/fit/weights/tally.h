@@ -30,8 +30,14 @@ static inline sbm_status sbm_sort_cell(sbm_sorter *sorter, const sbm_weight_cell
                                                      (const char *)part, sizeof *part});
 }
 
+static inline bool sbm_holds_shares(const sbm_column *labels)
+{
+    return labels->width > sizeof(sbm_block_id);
+}
+
 /* Sorts parts of every cell that has edges. `labels` has a 32-bit block for each node, below
- * `blocks`. Only if `weighing` do they have their `weight`, which may take a second pass. */
+ * `blocks`, or else its nested shares. Only if `weighing` do they have their `weight`, which may
+ * take a second pass. */
 sbm_status sbm_tally_weights(sbm_column *labels, uint32_t blocks, bool weighing,
                              sbm_sorter *sorter);
 

@@ -36,9 +36,10 @@ typedef struct cutter {
     uint64_t *loads;
 } cutter;
 
-uint64_t sbm_wanted_load(uint64_t load)
+uint64_t sbm_wanted_load(uint64_t load, bool marked)
 {
-    return load < LEAST_SHARED_LOAD ? SBM_SET_LOAD : SBM_MIN(load / FEWEST_SETS, SBM_SET_LOAD);
+    const uint64_t most = SBM_SET_LOAD >> marked;
+    return load < LEAST_SHARED_LOAD ? most : SBM_MIN(load / FEWEST_SETS, most);
 }
 
 static void cut_at(cutter *cuts, boundary end)
@@ -154,7 +155,7 @@ sbm_status sbm_cut_work_sets(const sbm_nesting *nesting, uint64_t key, sbm_work_
     sbm_graph *graph = nesting->graph;
     uint64_t load = 0;
     SBM_TRY(sbm_graph_load(graph, &load));
-    const uint64_t wanted = sbm_wanted_load(load);
+    const uint64_t wanted = sbm_wanted_load(load, graph->weighting);
     /* After the first set, any two in a row on one side hold more than a full one. */
     *sets = sbm_alloc(graph->job, 2 * (load / wanted) + 6, sizeof **sets, what);
     if (!*sets)

@@ -4,8 +4,9 @@
 
 #include "search/nested/deal.h"
 
-/* The load that work sets are cut to, in a graph that has `load` in all. */
-uint64_t sbm_wanted_load(uint64_t load);
+/* The load that work sets are cut to, in a graph that has `load` in all. Marks take as much room
+ * as their edges. */
+uint64_t sbm_wanted_load(uint64_t load, bool marked);
 
 /* Cuts as sbm_deal_open describes, and fills in all of each set but its entries and its worker.
  * Free `*sets` even after a failure. */

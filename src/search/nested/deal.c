@@ -13,7 +13,7 @@ static const char what[] = "the work sets";
 typedef struct dealer {
     sbm_deal *deal;
     sbm_column offsets;
-    sbm_trays trays; /* one per worker and set */
+    sbm_trays trays; /* one per worker, set and copy */
     atomic_uint hands;
 } dealer;
 
@@ -50,6 +50,23 @@ static void deal_values(dealer *dealing, hand *own, const uint32_t *restrict val
     }
 }
 
+/* Where the second copy has the word that the hand is at. */
+static hand second_of(const sbm_deal *deal, const hand *own)
+{
+    return (hand){
+        .held = own->held, .tray = own->tray + 1, .at = own->at + deal->starts[deal->count]};
+}
+
+static void deal_words(dealer *dealing, hand *own, const void *values, uint32_t count)
+{
+    const uint32_t *from = values;
+    for (uint32_t part = 0; own->held && count > 0; count -= part, from += part, own->at += part) {
+        part = count;
+        uint32_t *words = sbm_trays_room(&dealing->trays, own->tray, own->at, &part);
+        memcpy(words, from, part * sizeof *from);
+    }
+}
+
 static void begin_node(dealer *dealing, hand *own, const sbm_chunk *chunk, uint32_t i)
 {
     const sbm_deal *deal = dealing->deal;
@@ -57,14 +74,13 @@ static void begin_node(dealer *dealing, hand *own, const sbm_chunk *chunk, uint3
                              chunk->degrees[i][1]};
     const uint32_t set = sbm_deal_set_of(deal, head[0]);
     own->held = sbm_deal_holds(deal, set);
-    own->tray = own->first_tray + set;
+    own->tray = (own->first_tray + set) * sbm_deal_copies(deal);
     own->at = deal->starts[set] + ((const uint64_t *)chunk->own[1])[i];
-    if (!own->held)
-        return;
-    uint32_t words = deal->graph->sides == 2 ? 3 : 2;
-    uint32_t *room = sbm_trays_room(&dealing->trays, own->tray, own->at, &words);
-    memcpy(room, head, words * sizeof *head);
-    own->at += words;
+    hand second = second_of(deal, own);
+    const uint32_t words = deal->graph->sides == 2 ? 3 : 2;
+    deal_words(dealing, own, head, words);
+    if (deal->graph->weighting)
+        deal_words(dealing, &second, head, words);
 }
 
 static void deal_rows(void *context, const sbm_chunk *chunk)
@@ -79,8 +95,12 @@ static void deal_rows(void *context, const sbm_chunk *chunk)
         if (!own->within_node)
             begin_node(dealing, own, chunk, row->node - chunk->first);
         own->within_node = row->flags & SBM_ROW_CONTINUES;
-        deal_values(dealing, own, chunk->near[0], index, row->length[0] + row->length[1]);
-        index += row->length[0] + row->length[1];
+        const uint32_t length = row->length[0] + row->length[1];
+        hand second = second_of(dealing->deal, own);
+        deal_values(dealing, own, chunk->near[0], index, length);
+        if (dealing->deal->graph->weighting)
+            deal_words(dealing, &second, chunk->marks + (index - chunk->index), length);
+        index += length;
     }
 }
 
@@ -100,13 +120,14 @@ static sbm_status lay_out(dealer *dealing)
     SBM_TRY(sbm_sweep_run(deal->graph, &sweep));
     for (uint32_t set = 0; set < deal->count; set++)
         deal->starts[set + 1] += deal->starts[set];
-    return sbm_spool_open(job, deal->starts[deal->count] * sizeof(uint32_t), &deal->lists);
+    return sbm_spool_open(job, deal->starts[deal->count] * sbm_deal_copies(deal) * sizeof(uint32_t),
+                          &deal->lists);
 }
 
 static sbm_status deal_lists(dealer *dealing)
 {
     sbm_deal *deal = dealing->deal;
-    const size_t trays = (size_t)deal->graph->workers * deal->count;
+    const size_t trays = (size_t)deal->graph->workers * deal->count * sbm_deal_copies(deal);
     SBM_TRY(sbm_trays_open(&deal->lists, trays, &dealing->trays));
     sbm_pass pass = {
         .visit = deal_rows,
@@ -165,16 +186,27 @@ static sbm_status take_words(sbm_range_reader *reader, uint32_t count, const uin
     return status;
 }
 
+static sbm_range_reader read_copy(const sbm_work_set *set, unsigned copy)
+{
+    const sbm_deal *deal = set->worker->deal;
+    const uint64_t *start = &deal->starts[set->index];
+    const size_t capacity = SBM_SET_BUFFER_BYTES / sbm_deal_copies(deal);
+    char *buffer = deal->lists.data ? NULL : (char *)set->worker->buffer + copy * capacity;
+    return sbm_spool_range(&deal->lists,
+                           (copy * deal->starts[deal->count] + start[0]) * sizeof(uint32_t),
+                           (start[1] - start[0]) * sizeof(uint32_t), buffer, capacity);
+}
+
 sbm_status sbm_work_set_read(const sbm_work_set *set, sbm_dealt_visitor *visit, void *user)
 {
     const sbm_deal *deal = set->worker->deal;
     const unsigned sides = deal->graph->sides;
-    const uint64_t *start = &deal->starts[set->index];
-    sbm_range_reader reader = sbm_spool_range(&deal->lists, start[0] * sizeof(uint32_t),
-                                              (start[1] - start[0]) * sizeof(uint32_t),
-                                              set->worker->buffer, SBM_SET_BUFFER_BYTES);
+    const bool marked = deal->graph->weighting;
+    sbm_range_reader reader = read_copy(set, 0), second = read_copy(set, marked);
     for (uint32_t i = 0; i < set->count; i++) {
-        const uint32_t *head = NULL;
+        const uint32_t *head = NULL, *marks = NULL;
+        if (marked)
+            SBM_TRY(take_words(&second, 1 + sides, &head));
         SBM_TRY(take_words(&reader, 1 + sides, &head));
         sbm_dealt_row row = {.place = head[0], .degree = {head[1], sides == 2 ? head[2] : 0}};
         uint32_t left[2] = {row.degree[0], row.degree[1]};
@@ -185,6 +217,9 @@ sbm_status sbm_work_set_read(const sbm_work_set *set, sbm_dealt_visitor *visit, 
             left[1] -= row.length[1];
             row.continues = left[0] || left[1];
             SBM_TRY(take_words(&reader, row.length[0] + row.length[1], &row.places));
+            if (marked)
+                SBM_TRY(take_words(&second, row.length[0] + row.length[1], &marks));
+            row.marks = (const sbm_edge_mark *)marks;
             visit(user, &row);
         } while (row.continues);
     }

@@ -42,7 +42,8 @@ typedef struct sbm_dealt_row {
     uint32_t degree[2]; /* whole */
     uint32_t length[2]; /* in this part: out, then in */
     bool continues;
-    const uint32_t *places; /* of the neighbours */
+    const uint32_t *places;     /* of the neighbours */
+    const sbm_edge_mark *marks; /* of the edges to them; NULL if the graph has none */
 } sbm_dealt_row;
 
 typedef void sbm_dealt_visitor(void *user, const sbm_dealt_row *row);

@@ -6,7 +6,8 @@
 #include "search/nested/deal.h"
 
 /* A set's lists lie together, in words of 32 bits. Each node has its place, its degree on each
- * side, and its neighbours' places. */
+ * side, and its neighbours' places. With weights, a second copy of all that follows, which has the
+ * marks in place of the neighbours. */
 struct sbm_deal {
     const sbm_nesting *nesting;
     sbm_graph *graph;
@@ -25,6 +26,11 @@ typedef struct sbm_set_worker {
     void *buffer;      /* for lists that are on disk */
     uint32_t answered; /* nodes of its set */
 } sbm_set_worker;
+
+static inline unsigned sbm_deal_copies(const sbm_deal *deal)
+{
+    return deal->graph->weighting ? 2 : 1;
+}
 
 static inline bool sbm_deal_holds(const sbm_deal *deal, uint32_t set)
 {

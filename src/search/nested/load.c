@@ -20,6 +20,7 @@ typedef struct loader {
     const sbm_tree *whole;
     sbm_subtree *tree;
     bool bare, failed;
+    uint32_t left_nodes;                    /* 0 for one mode */
     uint32_t inside[SBM_MAX_HEIGHT + 1][2]; /* each tier's first and last group in the set */
     uint8_t *counters; /* of the edges to each group outside, by hash; NULL if there is none */
     unsigned least;    /* edges that earn such a group a vertex */
@@ -36,6 +37,11 @@ static uint64_t key_of(unsigned kind, uint32_t number)
 static uint32_t hash_of(uint64_t key, unsigned bits)
 {
     return (uint32_t)(key * 0x9E3779B97F4A7C15U >> (64 - bits));
+}
+
+static sbm_sided groups_in(const loader *self, unsigned tier)
+{
+    return sbm_tree_tier(self->whole, self->left_nodes, tier);
 }
 
 static bool is_hub(const sbm_dealt_row *row)
@@ -116,7 +122,7 @@ static uint32_t add_frozen(loader *self, uint64_t key, unsigned tier, unsigned f
  * of a two-mode graph's root. */
 static uint32_t children_outside(const loader *self, unsigned tier, sbm_block_id group)
 {
-    const sbm_sided children = sbm_nesting_tier(self->set->nesting, tier - 1);
+    const sbm_sided children = groups_in(self, tier - 1);
     if (children.left && tier == self->whole->height)
         return sbm_facing_side(children, self->inside[tier - 1][0]).count;
     const uint32_t first = sbm_tree_first_child(self->whole, tier, group);
@@ -166,6 +172,19 @@ static void put_entry(loader *self, sbm_entry *list, uint32_t vertex, unsigned s
     list[self->filled++] = (vertex << self->tree->directed | side) << SBM_WEIGHT_BITS | 1;
 }
 
+/* For the entries that copy_row is about to make. */
+static void copy_marks(const loader *self, const sbm_dealt_row *row, sbm_edge_mark *to)
+{
+    const bool leaving = self->counters && !is_hub(row);
+    for (uint32_t side = 0, i = 0; side <= self->tree->directed; side++) {
+        for (const uint32_t end = i + row->length[side]; i < end; i++)
+            if (leaving || row->places[i] - self->set->first < self->set->count)
+                *to++ = row->marks[i];
+        if (!row->continues && has_classes(self))
+            *to++ = 0;
+    }
+}
+
 static void copy_row(void *user, const sbm_dealt_row *row)
 {
     loader *self = user;
@@ -174,6 +193,8 @@ static void copy_row(void *user, const sbm_dealt_row *row)
     sbm_entry *list = tree->entries + tree->start[row->place - set->first];
     const bool leaving = self->counters && !is_hub(row);
     const uint32_t *place = row->places;
+    if (tree->marks)
+        copy_marks(self, row, tree->marks + (list - tree->entries) + self->filled);
     for (unsigned side = 0; side <= tree->directed; side++) {
         for (const uint32_t *end = place + row->length[side]; place < end; place++) {
             if (*place - set->first < set->count)
@@ -225,9 +246,8 @@ static bool copy_groups(loader *self)
     }
     tree->height = whole->height;
     for (unsigned tier = 0; tier <= whole->height; tier++)
-        tree->count[tier] =
-            sbm_own_side(sbm_nesting_tier(self->set->nesting, tier), self->inside[tier][0]).count;
-    const sbm_sided top = sbm_nesting_tier(self->set->nesting, whole->height - 1);
+        tree->count[tier] = sbm_own_side(groups_in(self, tier), self->inside[tier][0]).count;
+    const sbm_sided top = groups_in(self, whole->height - 1);
     return !top.left || !tree->whole ||
            part_root(tree, tree->root - sbm_right_of(top), sbm_right_of(top));
 }
@@ -252,17 +272,20 @@ static bool read_lists(loader *self)
     return sbm_work_set_read(self->set, copy_row, self) == SBM_OK && !self->failed;
 }
 
-bool sbm_load_subtree(const sbm_work_set *set, bool bare, sbm_subtree *tree)
+bool sbm_load_subtree(const sbm_work_set *set, sbm_loading loading, sbm_subtree *tree)
 {
     const sbm_tree *whole = &set->nesting->tree;
+    const bool bare = loading == SBM_LOAD_BARE;
     loader self = {.set = set, .whole = whole, .tree = tree, .bare = bare};
+    self.left_nodes = loading == SBM_LOAD_ALL ? set->nesting->graph->shape.left_nodes : 0;
     self.inside[0][0] = set->first;
     self.inside[0][1] = set->first + set->count - 1;
     for (unsigned tier = 0; tier < whole->height; tier++)
         for (unsigned end = 0; end < 2; end++)
             self.inside[tier + 1][end] = sbm_tree_parent(whole, tier, self.inside[tier][end]);
     tree->directed = set->nesting->graph->shape.directed;
-    tree->two_mode = !bare && set->nesting->graph->shape.left_nodes;
+    tree->weighting = bare ? NULL : set->nesting->graph->weighting;
+    tree->two_mode = self.left_nodes > 0;
     tree->whole = set->count == whole->count[0];
     const size_t entries = SBM_MIN(set->entries, set->load) + 2 * (size_t)set->count;
     const uint32_t groups = SBM_MIN(MOST_GROUPS, 3 * set->count + 4 * SBM_MAX_HEIGHT +

@@ -5,9 +5,15 @@
 #include "search/nested/refit.h"
 #include "search/window/subtree.h"
 
-/* Set the subtree's fields down to `law` first. A `bare` one gets only the edges among its leaves,
- * and no groups. False if the set is too large for the arena, or the job has failed. */
-bool sbm_load_subtree(const sbm_work_set *set, bool bare, sbm_subtree *tree);
+typedef enum sbm_loading {
+    SBM_LOAD_ALL,
+    SBM_LOAD_MIXED, /* as one mode, for groups that have not yet been cut by side */
+    SBM_LOAD_BARE   /* only the edges among the leaves, and no weights or groups */
+} sbm_loading;
+
+/* Set the subtree's fields down to `law` first. False if the set is too large for the arena, or the
+ * job has failed. */
+bool sbm_load_subtree(const sbm_work_set *set, sbm_loading loading, sbm_subtree *tree);
 
 /* Writes the payload of a leaf's record. */
 typedef void sbm_payload_writer(void *context, uint32_t leaf, void *payload);

@@ -6,10 +6,11 @@
 #include "search/window/seed.h"
 
 /* The most is what the lowest cap leaves. */
-size_t sbm_task_bytes(const sbm_shape *shape)
+size_t sbm_task_bytes(const sbm_graph *graph)
 {
+    const sbm_shape *shape = &graph->shape;
     const uint64_t load = 2 * shape->edges + SBM_NODE_LOAD * (uint64_t)shape->nodes;
-    return SBM_MIN(2 * SBM_MIB + 28 * load, 19 * SBM_MIB);
+    return SBM_MIN(2 * SBM_MIB + (graph->weighting ? 100 : 28) * load, 19 * SBM_MIB);
 }
 
 sbm_subtree sbm_round_subtree(const sbm_round_settings *settings, const sbm_work_set *set,
@@ -19,6 +20,7 @@ sbm_subtree sbm_round_subtree(const sbm_round_settings *settings, const sbm_work
                          .arena = {memory, settings->task_bytes},
                          .counting = settings->counting,
                          .law = settings->law,
+                         .cell_price = settings->cell_price,
                          .apart = settings->isolated > 0,
                          .nodes_wait = settings->nodes_wait,
                          .random = sbm_random_stream(settings->key, set->index)};
@@ -33,10 +35,20 @@ static sbm_status seed_set(void *context, sbm_work_set *set, void *memory)
     const uint64_t volume = 2 * shape->edges + linked;
     const sbm_seed_plan plan =
         sbm_plan_seed(SBM_MIN(volume, SBM_SET_LOAD), (double)volume / linked);
-    if (!sbm_load_subtree(set, true, &tree) || !sbm_seed_subtree(&tree, plan))
+    if (!sbm_load_subtree(set, SBM_LOAD_BARE, &tree) || !sbm_seed_subtree(&tree, plan))
         return sbm_job_status(tree.job);
     return sbm_answer_with_subtree(set, &tree,
                                    (sbm_answer){.width = sizeof(sbm_placement), .detached = true});
+}
+
+static sbm_status split_mixed_set(void *context, sbm_work_set *set, void *memory)
+{
+    sbm_subtree tree = sbm_round_subtree(context, set, memory);
+    if (!sbm_load_subtree(set, SBM_LOAD_MIXED, &tree))
+        return sbm_job_status(tree.job);
+    sbm_split_subtree_by_weights(&tree);
+    sbm_subtree_link(&tree);
+    return sbm_answer_with_subtree(set, &tree, (sbm_answer){.width = sizeof(sbm_placement)});
 }
 
 static sbm_status improve_set(void *context, sbm_work_set *set, void *memory)
@@ -47,7 +59,7 @@ static sbm_status improve_set(void *context, sbm_work_set *set, void *memory)
         return SBM_OK;
     if (settings->places.count && set->first - settings->places.first >= settings->places.count)
         return SBM_OK;
-    if (!sbm_load_subtree(set, false, &tree))
+    if (!sbm_load_subtree(set, SBM_LOAD_ALL, &tree))
         return sbm_job_status(tree.job);
     tree.polls = true;
     sbm_improve_subtree(&tree, settings->rounds);
@@ -68,6 +80,17 @@ static sbm_status refit(sbm_deal *deal, const sbm_round_settings *settings, sbm_
 sbm_status sbm_round_seed(sbm_deal *deal, const sbm_round_settings *settings, sbm_nesting *next)
 {
     return refit(deal, settings, (sbm_refit){.task = seed_set}, next);
+}
+
+sbm_status sbm_round_split_mixed(const sbm_nesting *nesting, sbm_round_settings settings,
+                                 sbm_nesting *next)
+{
+    sbm_deal *deal = NULL;
+    settings.progress = (sbm_stage_part){0};
+    SBM_TRY(sbm_deal_open(nesting, settings.key, &deal));
+    const sbm_status status = refit(deal, &settings, (sbm_refit){.task = split_mixed_set}, next);
+    sbm_deal_close(deal);
+    return status;
 }
 
 /* Every edge of a two-mode graph leaves its work set, so its two ends must not change together. */

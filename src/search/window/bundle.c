@@ -1,5 +1,7 @@
 #include "search/window/bundle.h"
 
+#include "search/window/weights.h"
+
 static void tally_item(sbm_window *window, uint32_t item, uint32_t *count)
 {
     const uint16_t *lane_of = window->lane_of;
@@ -77,6 +79,8 @@ static void gather(sbm_window *window, const uint32_t *items, uint32_t count, sb
     }
     bundle->inner = window->weight[SBM_LANE_INSIDE] - 1;
     spread_upwards(window, touched, bundle);
+    if (window->marks)
+        sbm_gather_marks(window, bundle);
 }
 
 void sbm_bundle_gather(sbm_window *window, const uint32_t *items, uint32_t count,
@@ -92,6 +96,8 @@ static void clear(sbm_window *window, const sbm_bundle *bundle)
     for (const sbm_bundle_layer *in = bundle->layer; in < bundle->layer + window->layers; in++)
         for (uint32_t i = 0; i < in->count; i++)
             window->weight[in->lanes[i]] = 0;
+    if (window->marks)
+        sbm_clear_marks(window, bundle);
 }
 
 /* An edge to another row stands in both rows, unless that one is to count its own. A column that
@@ -158,6 +164,8 @@ bool sbm_bundle_lift(sbm_window *window, sbm_bundle *bundle)
     bool allowed = true;
     uint32_t row = bundle->from;
     int64_t children = bundle->size;
+    if (window->marks)
+        sbm_add_marks(window, bundle, row, -1, true);
     for (unsigned l = 0; l < window->layers; row = window->layer[l++].parents[row]) {
         add_cells(window, bundle, l, row, -1U, true);
         children = add_totals(window, bundle, l, row, -1, children);
@@ -175,6 +183,8 @@ void sbm_bundle_drop(sbm_window *window, const sbm_bundle *bundle, uint32_t row)
     }
     const bool moved = row != bundle->from;
     int64_t children = bundle->size;
+    if (window->marks)
+        sbm_add_marks(window, bundle, row, 1, true);
     for (unsigned l = 0; l < window->layers; row = window->layer[l++].parents[row]) {
         add_cells(window, bundle, l, row, 1, true);
         if (moved)
@@ -197,6 +207,8 @@ void sbm_window_count(sbm_window *window)
         sbm_bundle bundle;
         gather(window, members, count, &bundle);
         int64_t children = count;
+        if (window->marks)
+            sbm_add_marks(window, &bundle, row, 1, false);
         for (unsigned l = 0; l < window->layers; row = window->layer[l++].parents[row]) {
             add_cells(window, &bundle, l, row, 1, false);
             mark_cells(window, &bundle, l, row);
@@ -251,7 +263,9 @@ static double price_layer(const sbm_window *window, const sbm_bundle *bundle, un
         .lone = before.lone + bundle->layer[l].lone};
     const bool all = layer->law->sized && children && before.size;
     const uint32_t count = list_changes(window, bundle, l, row, all);
-    return layer->law->change(tree->counting, before.size, after.size, window->changes, count) +
+    const double weights = l == 0 && window->marks ? sbm_price_marks(window, bundle, row) : 0;
+    return weights +
+           layer->law->change(tree->counting, before.size, after.size, window->changes, count) +
            layer->law->own(tree->counting, 1U + tree->directed, &after) -
            (before.size ? layer->law->own(tree->counting, 1U + tree->directed, &before) : 0);
 }

@@ -8,6 +8,9 @@
  * arena. They need room for a quarter as many rows again. */
 enum { WINDOW_ROWS = (SBM_WINDOW_ROOM - 32) * 4 / 5, SPARSE_ENTRIES = 32, FEW_ITEMS = 256 };
 
+/* A window has room for a quarter more rows, so this many sweeps can make six times the blocks. */
+enum { MOST_SPLIT_SWEEPS = 8 };
+
 /* The noise in the first round, in nats. */
 #define HOTTEST 1.5
 
@@ -76,7 +79,9 @@ static double each_window_of_side(sbm_subtree *tree, unsigned side, unsigned tie
         walk.count = 0;
     else
         sbm_subtree_aim(tree, tier, target);
-    uint32_t most = WINDOW_ROWS;
+    /* The sums of the marks make a cell up to five times as large. */
+    const uint32_t widest = sbm_tier_has_marks(tree, tier) ? WINDOW_ROWS / 3 : WINDOW_ROWS;
+    uint32_t most = widest;
     for (uint32_t first = 0; first < walk.count;) {
         const uint32_t wanted = window_size(&walk, first, most);
         uint32_t size = wanted;
@@ -93,7 +98,7 @@ static double each_window_of_side(sbm_subtree *tree, unsigned side, unsigned tie
         gain += keep ? window.gain : 0;
         sbm_window_close(&window, target, keep);
         first += size;
-        most = SBM_MIN(most + most / 8 + 1, WINDOW_ROWS);
+        most = SBM_MIN(most + most / 8 + 1, widest);
     }
     tree->arena = arena;
     return gain;
@@ -141,6 +146,20 @@ static void improve_window(void *context, sbm_window *window)
     sbm_merge_rows(window);
 }
 
+static void split_window(void *context, sbm_window *window)
+{
+    *(bool *)context |= !sbm_split_by_weights(window);
+}
+
+void sbm_split_subtree_by_weights(sbm_subtree *tree)
+{
+    bool cramped = tree->weighting && tree->height > 1;
+    for (unsigned sweep = 0; cramped && sweep < MOST_SPLIT_SWEEPS; sweep++) {
+        cramped = false;
+        (void)sbm_each_window(tree, 1, 0, split_window, &cramped);
+    }
+}
+
 double sbm_heat_of(sbm_rounds rounds)
 {
     return fmax(1 - rounds.first / fmax(rounds.total - 1, 1), 0);
@@ -154,6 +173,8 @@ void sbm_improve_subtree(sbm_subtree *tree, sbm_rounds rounds)
                            turn % 2 == 0 || tree->law == &sbm_nested_rows, tree->nodes_wait};
         if (tree->whole && tree->height + 1 < SBM_MAX_HEIGHT)
             (void)sbm_subtree_raise(tree);
+        if (plan.full)
+            sbm_split_subtree_by_weights(tree);
         for (unsigned tier = 1; tier < tree->height && (tier == 1 || plan.full); tier++)
             (void)sbm_each_window(tree, tier, HOTTEST * plan.heat, improve_window, &plan);
         if (tree->whole)

@@ -19,6 +19,9 @@ typedef struct sbm_rounds {
 /* The first of them's heat, which falls from 1 to 0. */
 double sbm_heat_of(sbm_rounds rounds);
 
+/* One of the steps of a round, which does nothing without a weighting. */
+void sbm_split_subtree_by_weights(sbm_subtree *tree);
+
 void sbm_improve_subtree(sbm_subtree *tree, sbm_rounds rounds);
 
 #endif

@@ -18,6 +18,10 @@ void sbm_merge_rows(sbm_window *window);
 /* Cuts a part off each row, and offers it a row of its own and the other rows. */
 void sbm_split_rows(sbm_window *window);
 
+/* The same by the weights, in a window that has marks. The parts are then cut in their turn.
+ * False if the window ran out of rows. */
+bool sbm_split_by_weights(sbm_window *window);
+
 enum { SBM_RIVALS = 3 };
 
 /* The other rows that an item might be in, the likeliest first, and its odds of each against its

@@ -8,6 +8,7 @@ bool sbm_subtree_open(sbm_subtree *tree, uint32_t leaves, size_t entries, uint32
     tree->room = room;
     tree->root = tree->spare = SBM_NO_VERTEX;
     tree->start = sbm_arena_zeros(arena, leaves + 1, sizeof *tree->start);
+    tree->marks = tree->weighting ? sbm_arena_take(arena, entries, sizeof *tree->marks) : NULL;
     tree->entries = sbm_arena_take(arena, entries, sizeof *tree->entries);
     tree->degree = sbm_arena_zeros(arena, leaves, sizeof *tree->degree);
     tree->stuck = sbm_arena_zeros(arena, leaves, sizeof *tree->stuck);

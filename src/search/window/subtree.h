@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "blocks/tree.h"
 #include "model/nested_prior.h"
+#include "model/weights/law.h"
 #include "search/window/arena.h"
 
 /* An entry of a list is a key and a weight. The key is a vertex, doubled in a directed graph, plus
@@ -46,7 +47,9 @@ typedef struct sbm_subtree {
     sbm_job *job;
     sbm_arena arena;
     const sbm_counting *counting;
-    const sbm_row_law *law; /* of tier 1 */
+    const sbm_row_law *law;         /* of tier 1 */
+    const sbm_weighting *weighting; /* NULL if the search does not see weights */
+    double cell_price;              /* what they add for one more cell that has edges */
     bool directed, two_mode;
     bool apart;      /* the leaves without edges have blocks of their own, which stay as they are */
     bool nodes_wait; /* single nodes do not move, since the estimator is about to move them */
@@ -56,6 +59,7 @@ typedef struct sbm_subtree {
     uint32_t leaves, vertices, room;
     uint32_t *start; /* of each leaf's list, and the end of the last */
     sbm_entry *entries;
+    sbm_edge_mark *marks;  /* with a weighting, one for each entry, which is then one edge */
     uint32_t (*degree)[2]; /* with the edges that have no entry */
     uint8_t *stuck;        /* leaves whose lists are too incomplete to move by */
 
@@ -83,6 +87,12 @@ static inline sbm_group *sbm_group_at(const sbm_subtree *tree, uint32_t vertex)
 static inline unsigned sbm_tier_of(const sbm_subtree *tree, uint32_t vertex)
 {
     return vertex < tree->leaves ? 0 : sbm_group_at(tree, vertex)->tier;
+}
+
+/* Above the finest blocks, the search goes by the edges. */
+static inline bool sbm_tier_has_marks(const sbm_subtree *tree, unsigned tier)
+{
+    return tree->weighting && tier == 1;
 }
 
 static inline uint32_t sbm_volume_of(const sbm_subtree *tree, uint32_t vertex)

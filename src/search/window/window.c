@@ -1,6 +1,6 @@
 #include "search/window/window.h"
 
-#include "search/window/bundle.h"
+#include "search/window/weights.h"
 
 enum { MOST_LANES = UINT16_MAX, TOUCH_BINS = 64, LEAST_TOUCHES = 2, FEW_ROWS = 32 };
 
@@ -76,6 +76,24 @@ static uint32_t contract_lists(opener *self, uint32_t *keys, size_t room)
     }
     self->entry_count = window->items[window->item_count].start = (uint32_t)(end - window->entries);
     return UINT32_MAX;
+}
+
+/* With weights, each edge keeps its own entry. */
+static void copy_lists(opener *self)
+{
+    sbm_window *window = self->window;
+    const sbm_subtree *tree = self->tree;
+    const uint32_t side = tree->directed;
+    for (sbm_item *item = window->items; item < window->items + window->item_count; item++) {
+        item->start = self->entry_count;
+        for (uint32_t at = tree->start[item->vertex]; at < tree->start[item->vertex + 1]; at++) {
+            const uint32_t from = tree->entries[at] >> SBM_WEIGHT_BITS;
+            const uint32_t key = self->target[from >> side] << side | (from & side);
+            window->marks[self->entry_count] = tree->marks[at];
+            window->entries[self->entry_count++] = key << SBM_WEIGHT_BITS | 1;
+        }
+    }
+    window->items[window->item_count].start = self->entry_count;
 }
 
 /* Gives a group a row, and says which. */
@@ -162,6 +180,13 @@ static void count_touches(opener *self)
     }
 }
 
+/* The words that a lane of this layer takes. */
+static size_t lane_words(const sbm_window *window, unsigned l)
+{
+    return window->layer[l].stride * (1 + (l ? 0 : sbm_cell_sum_words(window))) + 8 +
+           sbm_lane_sum_words(window);
+}
+
 /* The fewest touches that earn a column, if the columns are to fit in `cells` and the lanes. */
 static uint32_t least_touches(const opener *self, size_t cells)
 {
@@ -173,7 +198,7 @@ static uint32_t least_touches(const opener *self, size_t cells)
         const uint32_t bin = group->touches < TOUCH_BINS / 2
                                  ? group->touches
                                  : TOUCH_BINS / 2 + sbm_bit_length(group->touches) - 6;
-        bin_cells[bin] += window->layer[group->tier - window->tier].stride + 8;
+        bin_cells[bin] += lane_words(window, group->tier - window->tier);
         bin_columns[bin]++;
     }
     uint32_t columns = MOST_LANES / 2 - window->layers * SBM_WINDOW_ROOM - SBM_FIRST_LANE;
@@ -214,7 +239,7 @@ static bool place_lanes(opener *self)
     size_t own_cells = 0;
     for (sbm_layer *layer = window->layer; layer < window->layer + window->layers; layer++) {
         layer->lanes = layer->room << side;
-        own_cells += (size_t)layer->lanes * (layer->stride + 8);
+        own_cells += layer->lanes * lane_words(window, (unsigned)(layer - window->layer));
     }
     const size_t reserve = window->item_count * 40 + 64 * SBM_KIB + own_cells * sizeof(uint32_t);
     if (window->arena.left < reserve)
@@ -263,8 +288,10 @@ static bool take_tables(sbm_window *window)
     window->changes = sbm_arena_take(arena, lanes + 1, sizeof *window->changes);
     window->lane_of =
         sbm_arena_take(arena, ((size_t)window->item_count << 1) + lanes, sizeof *window->lane_of);
+    if (window->marks)
+        sbm_take_weight_tables(window);
     /* The operators' own scratch. */
-    return arena->left >= window->item_count * 28 + lanes * 8 + 4096;
+    return arena->left >= window->item_count * 28 + lanes * (window->marks ? 16 : 8) + 4096;
 }
 
 /* The lane of the lowest of a group and its ancestors that has one. */
@@ -278,8 +305,8 @@ static uint32_t lane_above(const sbm_subtree *tree, uint32_t vertex)
 static void describe_lanes(sbm_window *window, uint32_t first, sbm_lane lane, uint32_t size)
 {
     for (unsigned side = 0; side <= window->tree->directed; side++) {
-        window->lanes[first + side] =
-            (sbm_lane){(uint16_t)(lane.up + side), lane.row, lane.layer, (uint8_t)side};
+        window->lanes[first + side] = (sbm_lane){(uint16_t)(lane.up + side), lane.row, lane.layer,
+                                                 side & 1, lane.degree_class};
         window->lane_size[first + side] = size;
     }
 }
@@ -308,8 +335,20 @@ static void describe_columns(const opener *self)
             describe_lanes(window, tree->tally[*at],
                            (sbm_lane){.up = (uint16_t)lane_above(tree, tree->parent[*at]),
                                       .row = (uint16_t)window->layer[l].room,
-                                      .layer = (uint8_t)l},
+                                      .layer = (uint8_t)l,
+                                      .degree_class = (group->flags & SBM_DEGREE_CLASS) != 0},
                            SBM_MAX(group->children - group->covered, 1));
+    }
+}
+
+/* Keeps the marks of the entries whose targets have a key in tree->tally. */
+static void drop_marks(const opener *self)
+{
+    const sbm_window *window = self->window;
+    const unsigned shift = SBM_WEIGHT_BITS + self->tree->directed;
+    for (uint32_t from = 0, to = 0; from < self->entry_count; from++) {
+        window->marks[to] = window->marks[from];
+        to += self->tree->tally[window->entries[from] >> shift] != 0;
     }
 }
 
@@ -332,6 +371,8 @@ static void rewrite_keys(const opener *self)
         tree->tally[window->items[item].vertex] = 1 + (item << side);
         sbm_window_aim(window, item, sbm_row_lane(window, window->layer, window->items[item].row));
     }
+    if (window->marks)
+        drop_marks(self);
     sbm_entry *to = window->entries;
     const sbm_entry *from = to;
     for (sbm_item *item = window->items; item < window->items + window->item_count; item++) {
@@ -379,6 +420,22 @@ static bool make_tables(opener *self, const uint32_t *groups, uint32_t count)
     return true;
 }
 
+static uint32_t make_marked_lists(opener *self, const uint32_t *groups, uint32_t count)
+{
+    sbm_window *window = self->window;
+    size_t volume = 0;
+    for (uint32_t row = 0; row < count; row++) {
+        volume += sbm_volume_of(self->tree, groups[row]);
+        if (volume * (sizeof(sbm_entry) + sizeof(sbm_edge_mark)) + 128 > window->arena.left / 2)
+            return row;
+    }
+    window->entries = sbm_arena_take(&window->arena, volume, sizeof(sbm_entry));
+    window->marks = sbm_arena_take(&window->arena, volume, sizeof(sbm_edge_mark));
+    list_items(self, groups, count);
+    copy_lists(self);
+    return count;
+}
+
 /* Returns how many of the groups fit. The lists get up to half of the memory. */
 static uint32_t make_lists(opener *self, const uint32_t *groups, uint32_t count)
 {
@@ -393,6 +450,8 @@ static uint32_t make_lists(opener *self, const uint32_t *groups, uint32_t count)
             return row;
     }
     window->items = sbm_arena_take(&window->arena, items + 1, sizeof(sbm_item));
+    if (sbm_tier_has_marks(tree, window->tier))
+        return make_marked_lists(self, groups, count);
     const size_t room = window->arena.left / 2 / sizeof(sbm_entry);
     sbm_arena scratch = window->arena;
     window->entries = sbm_arena_take(&scratch, room, sizeof(sbm_entry));

@@ -26,7 +26,7 @@ enum {
 typedef struct sbm_lane {
     uint16_t up;  /* the same direction's lane in the layer above */
     uint16_t row; /* if its column is no row, the layer's `room` */
-    uint8_t layer, side;
+    uint8_t layer, side : 1, degree_class : 1;
 } sbm_lane;
 
 typedef struct sbm_window_row {
@@ -77,6 +77,10 @@ typedef struct sbm_window {
     uint32_t *weight;    /* a bundle's tally, by lane, and 0 between bundles */
     uint16_t *touched;   /* room for that tally's lists */
     sbm_cell_change *changes;
+
+    /* NULL unless the items are nodes with weights: see weights.h. */
+    sbm_edge_mark *marks; /* of the entries */
+    int64_t *cell_sums, (*lane_sums)[SBM_MOST_POWERS];
 
     double gain; /* in nats, since it was opened */
 } sbm_window;

@@ -131,7 +131,7 @@ static void answers_come_back_by_node_under_any_cap(void **state)
 static void check_cut(const sbm_work_set *set, const hierarchy *plain, const uint64_t *before)
 {
     const uint32_t end = set->first + set->count;
-    const uint64_t wanted = sbm_wanted_load(before[NODES]);
+    const uint64_t wanted = sbm_wanted_load(before[NODES], false);
     assert_int_equal(set->load, before[end] - before[set->first]);
     assert_int_equal(set->oversize, set->load > SBM_SET_LOAD);
     if (set->load > wanted)

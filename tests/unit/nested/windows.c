@@ -37,7 +37,7 @@ static sbm_status operate_on_set(void *context, sbm_work_set *set, void *memory)
     if (set->index != self->set)
         return SBM_OK;
     sbm_subtree tree = sbm_round_subtree(&self->settings, set, memory);
-    assert_true(sbm_load_subtree(set, false, &tree));
+    assert_true(sbm_load_subtree(set, SBM_LOAD_ALL, &tree));
     const sbm_arena arena = tree.arena;
     tree.arena.left = self->room ? self->room : arena.left;
     self->gain = sbm_each_window(&tree, self->tier, INFINITY, operate, self);
@@ -66,7 +66,7 @@ static double run_trial(bench *on, sbm_model_kind model, trial *self)
     assert_ok(sbm_counting_open(&on->job, 1000, &counting));
     self->settings = (sbm_round_settings){.counting = &counting,
                                           .law = &sbm_model_of(&on->job, model)->rows,
-                                          .task_bytes = sbm_task_bytes(&on->graph.shape),
+                                          .task_bytes = sbm_task_bytes(&on->graph),
                                           .key = self->tier};
     const sbm_refit refit = {.task = operate_on_set,
                              .context = self,
@@ -183,7 +183,7 @@ static void memberships_keep_every_group(void **state)
     const sbm_round_settings settings = {
         .counting = &counting,
         .law = &sbm_model_of(&on.job, SBM_MODEL_DEGREE_CORRECTED)->rows,
-        .task_bytes = sbm_task_bytes(&on.graph.shape)};
+        .task_bytes = sbm_task_bytes(&on.graph)};
     sbm_nesting next = {0};
     uint64_t unsure = 0;
     assert_ok(sbm_estimate_shares(on.deal, &settings, &next, &shares, &unsure));
