@@ -15,7 +15,7 @@ def draw_weights(law: str, effects: Reals, seed: int) -> Reals:
     if law == GEOMETRIC:
         return np.asarray(random.geometric(1 / (3 * 4**effects)), dtype=float)
     values = random.normal(1.5 * effects - 0.5, 1)
-    return np.exp(values) if law == LOG_NORMAL else values
+    return np.asarray(np.exp(values) if law == LOG_NORMAL else values)
 
 
 def weigh(graph: Graph, law: str, effects: Reals, seed: int = 1) -> Graph:
