@@ -1,0 +1,54 @@
+# The time and memory of fit_sbm beside those of the programs, which must be on PATH.
+#
+#     Rscript bindings/r/bench/speed.R [EDGES...]
+library(sbmstream)
+
+sizes <- as.numeric(commandArgs(trailingOnly = TRUE))
+repeats <- 3
+
+run <- function(program, ...) {
+  stopifnot(system2(paste0("sbm-", program), shQuote(c("--quiet", ...)), stdout = FALSE) == 0)
+}
+
+# The least wall time, and the least processor time, children's included.
+seconds <- function(job) {
+  times <- replicate(repeats, system.time(job()))
+  c(wall = min(times["elapsed", ]), cpu = min(colSums(times[-3, ])))
+}
+
+status_mib <- function(field) {
+  line <- grep(field, readLines("/proc/self/status"), value = TRUE)
+  as.numeric(gsub("\\D", "", line)) / 1024
+}
+
+# How far a fit raises the resident size, and the size of its result.
+memory_mib <- function(edges, cap) {
+  gc()
+  writeLines("5", "/proc/self/clear_refs") # resets the peak
+  before <- status_mib("VmRSS")
+  fit <- sbmstream::fit_sbm(edges, threads = 1, memory = cap)
+  c(status_mib("VmHWM") - before, object.size(fit) / 2^20)
+}
+
+cat("| Edges | Programs, s | R, s | Ratio | Of processor time | Under 64M, MiB | The result, MiB |",
+    "|---|--:|--:|--:|--:|--:|--:|", sep = "\n")
+for (size in if (length(sizes)) sizes else c(1e6, 2e7)) {
+  paths <- tempfile(c("edges", "store", "fit"))
+  run("sim", "--nodes", sprintf("%.0f", size / 20), "--blocks", 32, "--degree", 40,
+      "--mixing", 0.4, "--hubs", "-o", paths[1])
+  edges <- list2DF(scan(paths[1], list(from = 0L, to = 0L), comment.char = "#", quiet = TRUE))
+  memory <- memory_mib(edges, "64M")
+  programs <- seconds(function() {
+    run("ingest", "--threads", 1, "--force", "-o", paths[2], paths[1])
+    run("fit", "--threads", 1, "--force", "-o", paths[3], paths[2])
+  })
+  own <- seconds(function() sbmstream::fit_sbm(edges, threads = 1))
+  cat(sprintf("| %s | %.2f | %.2f | %.2f | %.2f | %.0f | %.0f |\n",
+              format(nrow(edges), big.mark = ","), programs[1], own[1], own[1] / programs[1],
+              own[2] / programs[2], memory[1], memory[2]))
+  unlink(paths, recursive = TRUE)
+}
+
+karate <- igraph::as_data_frame(igraph::make_graph("Zachary"))
+each <- 10 * seconds(function() for (i in 1:100) sbmstream::fit_sbm(karate))
+cat(sprintf("\nKarate: %.1f ms, and %.1f ms of processor time.\n", each[1], each[2]))

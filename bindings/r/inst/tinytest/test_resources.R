@@ -1,0 +1,52 @@
+# However a call ends, it leaves no memory, thread, descriptor or file behind.
+source("graphs.R", local = TRUE)
+edges <- planted(41, n = 18)$edges
+temp <- tempfile()
+dir.create(temp)
+
+held <- function() {
+  list(threads = length(dir("/proc/self/task")), descriptors = length(dir("/proc/self/fd")),
+       files = dir(temp, all.files = TRUE, no.. = TRUE))
+}
+
+# The heap and the private mappings. Unlike the resident size, this does not swing from call to call.
+data_kib <- function() {
+  gc()
+  as.numeric(gsub("\\D", "", grep("^VmData", readLines("/proc/self/status"), value = TRUE)))
+}
+
+# A fit, a failure, and a jump out of a callback.
+round_of_calls <- function(...) {
+  predict(fit_sbm(edges, ...), edges)
+  tryCatch(fit_sbm(edges, k = 99, ...), sbm_error = identity)
+  tryCatch(fit_sbm(edges, verbose = TRUE, ...), message = identity)
+}
+
+before <- held()
+expect_inherits(round_of_calls(temp = temp), "message")
+expect_silent(fit_sbm(edges))
+for (i in 1:200) round_of_calls()
+settled <- data_kib()
+for (i in 1:1000) round_of_calls()
+expect_true(data_kib() - settled < 1000)
+expect_identical(held(), before)
+
+# Left alone, this fit takes minutes.
+set.seed(42)
+noise <- data.frame(from = sample(50000, 1e6, TRUE), to = sample(50000, 1e6, TRUE))
+long_fit <- function() fit_sbm(noise, k = 200, effort = 100, memory = "32M", temp = temp)
+
+ending <- tryCatch({
+  system(paste("(sleep 1; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+  long_fit()
+}, interrupt = identity)
+expect_inherits(ending, "interrupt")
+expect_identical(held(), before)
+
+ending <- tryCatch({
+  setTimeLimit(elapsed = 0.3, transient = TRUE)
+  long_fit()
+}, error = identity, finally = setTimeLimit())
+expect_inherits(ending, "simpleError")
+expect_identical(held(), before)
+expect_equal(fit_sbm(edges)$edges, nrow(edges))
