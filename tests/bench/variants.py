@@ -1,7 +1,8 @@
 """Every program, option and dialect, beside the plain case, at several sizes.
 
-    python3 -m tests.bench.variants [--sizes 1e3 1e6 1e8] [--only REGEX]
+    python3 -m tests.bench.variants [--only REGEX] [GRAPH...]
 
+A graph is an edge list with small integer ids, or a number of edges for sbm-sim to draw.
 A cell has the seconds, and in brackets their ratio to the first row of its table. For compressed
 input, the second ratio is to the decompressor alone. Short runs are repeated, and the best counts.
 """
@@ -17,6 +18,9 @@ from tests.bench.common import figure, print_header, print_row
 from tests.support.programs import BUILD, execute
 
 TEXT_IDS = r"""awk '{ print "user-" $1 "\tuser-" $2 }' edges.txt"""
+COUNTS = """awk '{ print $1, $2, 1 + ($1 + $2) * 7919 % 13 }' edges.txt"""
+EITHER_WAY = "awk '{ if (NR % 2) print $1, $2; else print $2, $1 }' edges.txt"
+TABLE = """echo id,class,year; awk 'NR > 1 { print $1 "," $2 "," $1 % 4 }' truth.tsv"""
 NEIGHBOURS = r"""
     awk '{ print $1, $2; print $2, $1 }' edges.txt | sbm-ingest --quiet --directed -o both.sbm -
     sbm-info --edges both.sbm"""
@@ -31,6 +35,7 @@ DIALECTS = {
         "",
     ),
     "a weight column": ("echo source target weight; awk '{ print $1, $2, 0.5 }' edges.txt", ""),
+    "counts, kept with `--weights`": (COUNTS, "--weights 3"),
     "UTF-16": ("iconv -f UTF-8 -t UTF-16 edges.txt", ""),
     "text ids": (TEXT_IDS, ""),
     "text ids, `--memory 32M`": (TEXT_IDS, "--memory 32M"),
@@ -55,9 +60,10 @@ DIALECTS = {
     ),
 }
 COMPRESSORS = ["zstd", "gzip", "xz -1 -T0", "bzip2"]
-INGEST_OPTIONS = ["--directed", "--threads 1", "--memory 32M"]
+INGEST_OPTIONS = ["--directed", "--bipartite", "--threads 1", "--memory 32M"]
 FIT_OPTIONS = [
-    *("--threads 1", "--memory 32M", "-k 8", "--model bernoulli", "--model degree-corrected"),
+    *("--threads 1", "--memory 32M", "--flat", "-k 8", "-k 64"),
+    *("--model bernoulli", "--model degree-corrected"),
     *("--hard", "--cases 16 --controls 400", "--cases all --controls all", "--init truth.tsv"),
     *("--posterior", "--holdout 0.1", "--effort 2", "--runs 2", "--dry-run"),
 ]
@@ -70,6 +76,7 @@ OTHER_PROGRAMS = {
     "sbm-sim --keep-ids": "--from graph.fit -o out --truth out.tsv",
     "sbm-compare": "truth.tsv graph.fit/memberships.tsv",
     "sbm-predict": "graph.fit edges.txt",
+    "sbm-export --links": "graph.fit",
 }
 INGEST = "sbm-ingest --quiet -o out"
 FIT = "sbm-fit --quiet -o out"
@@ -102,11 +109,14 @@ def fit_variants() -> Iterator[Variant]:
     for options in FIT_OPTIONS:
         yield Variant(f"`{options}`", f"{FIT} {options} graph.sbm")
     yield Variant("portable kernels", f"SBM_PORTABLE=1 {FIT} graph.sbm")
-    simulate = "sbm-sim --quiet -o - --truth in.tsv"
+    for name, terms in ("--attributes", ""), ("--covariates", "--covariates same:year"):
+        fit = f"{FIT} --attributes in.csv {terms} graph.sbm"
+        yield Variant(f"`{name}`", fit, f"({TABLE}) >in.csv")
     for name, printing, options in [
         ("text ids", TEXT_IDS, ""),
-        ("a directed graph", f"{simulate} $GRAPH --directed", "--directed"),
-        ("256 planted blocks", f"{simulate} $MANY_BLOCKS", ""),
+        ("read as directed", EITHER_WAY, "--directed"),
+        ("read as two-mode", EITHER_WAY, "--bipartite"),
+        ("with counts", COUNTS, "--weights 3"),
     ]:
         yield Variant(name, f"{FIT} in", f"{printing} | sbm-ingest --quiet {options} -o in -")
 
@@ -120,23 +130,28 @@ def other_variants() -> Iterator[Variant]:
 
 
 class Workshop:
-    """A folder with one graph, its store and its fit."""
+    """A folder with one graph, its store and its fit. A real graph's truth is its `-k 32` fit."""
 
-    def __init__(self, folder: Path, edges: int) -> None:
-        self.folder = folder
-        degree, blocks = (40, 32) if edges > 10_000 else (10, 4)
-        nodes = 2 * edges // degree
-        graph = common.social_graph(edges, blocks, degree)
-        many_blocks = common.social_graph(edges, min(256, nodes // 4), degree)
-        self.env = {
-            "GRAPH": " ".join(map(str, graph)),
-            "MANY_BLOCKS": " ".join(map(str, many_blocks)),
-            "NODES": str(nodes),
-            "TOOLS": str(BUILD / "tools"),
-        }
-        self.shell("sbm-sim --quiet $GRAPH -o - --truth truth.tsv | grep -v '^#' >edges.txt")
-        self.shell("sbm-ingest --quiet -o graph.sbm edges.txt")
-        self.env["EDGES"] = str(common.run_fit(folder / "graph.sbm")[0]["edges"])
+    def __init__(self, folder: Path, graph: str) -> None:
+        self.folder, store = folder, folder / "graph.sbm"
+        self.env = {"TOOLS": str(BUILD / "tools")}
+        if Path(graph).exists():
+            common.run("ingest", "--undirected", "-o", store, graph)
+            self.shell("sbm-info --edges graph.sbm >edges.txt")
+            (folder / "truth.tsv").write_bytes(common.run_fit(store, "-k", 32)[0].read())
+            edges = common.describe(store)["edges"]
+            self.title = f"{Path(graph).name.split('.')[0]} ({edges:,})"
+        else:
+            edges = common.count(graph)
+            self.title = f"Planted ({edges:,})"
+        drawn = common.social_graph(edges, *((32, 40) if edges > 10_000 else (4, 10)))
+        self.env["GRAPH"] = " ".join(map(str, drawn))
+        if not store.exists():
+            self.shell("sbm-sim --quiet $GRAPH -o - --truth truth.tsv | grep -v '^#' >edges.txt")
+            self.shell("sbm-ingest --quiet -o graph.sbm edges.txt")
+        fit = common.run_fit(store)[0]
+        self.env["EDGES"] = str(fit["edges"])
+        self.env["NODES"] = str(int(fit.read().splitlines()[-1].split()[0]) + 1)
 
     def shell(self, script: str) -> float:
         line = ["sh", "-ec", f"PATH=$TOOLS:$PATH; exec >/dev/null; {script}"]
@@ -166,7 +181,7 @@ class Workshop:
 
 def main() -> None:
     parser = common.make_parser(__doc__)
-    parser.add_argument("--sizes", nargs="+", type=common.count, default=[10**3, 10**6, 10**8])
+    parser.add_argument("graphs", nargs="*", metavar="GRAPH", default=["1e3", "1e6", "1e8"])
     parser.add_argument("--only", default="", help="the rows whose 'TABLE: NAME' matches this")
     options = parser.parse_args()
 
@@ -182,13 +197,15 @@ def main() -> None:
 
     common.print_machine()
     columns: dict[str, list[list[str]]] = {title: [] for title in tables}
-    for edges in options.sizes:
-        with common.scratch(options.work, 100 * edges) as folder:
-            workshop = Workshop(folder, edges)
+    graphs = []
+    for graph in options.graphs:
+        with common.scratch(options.work) as folder:
+            workshop = Workshop(folder, graph)
+            graphs.append(workshop.title)
             for title, variants in tables.items():
                 columns[title].append(workshop.column(variants))
     for title, variants in tables.items():
-        print_header(title, *(f"{edges:,} edges" for edges in options.sizes))
+        print_header(title, *graphs)
         for variant, *cells in zip(variants, *columns[title]):
             print_row(variant.name, *cells)
 
