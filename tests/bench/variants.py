@@ -18,7 +18,7 @@ from tests.bench.common import figure, print_header, print_row
 from tests.support.programs import BUILD, execute
 
 TEXT_IDS = r"""awk '{ print "user-" $1 "\tuser-" $2 }' edges.txt"""
-COUNTS = """awk '{ print $1, $2, 1 + ($1 + $2) * 7919 % 13 }' edges.txt"""
+COUNTS = """awk '{ print $1, $2, 1 + int(-3 * log(1 - rand())) }' edges.txt"""
 EITHER_WAY = "awk '{ if (NR % 2) print $1, $2; else print $2, $1 }' edges.txt"
 TABLE = """echo id,class,year; awk 'NR > 1 { print $1 "," $2 "," $1 % 4 }' truth.tsv"""
 NEIGHBOURS = r"""
