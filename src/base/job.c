@@ -82,10 +82,33 @@ sbm_status sbm_job_poll(sbm_job *job)
     return sbm_job_status(job);
 }
 
-void sbm_progress(const sbm_job *job, const char *stage, uint64_t done, uint64_t total)
+/* An outlined stage never goes back, and one that no longer knows its total stands still. */
+static void follow_outline(sbm_outline *outline, const char *name, uint64_t *done, uint64_t *total)
 {
-    if (job->runtime.progress)
-        job->runtime.progress(job->runtime.user, stage, done, total);
+    enum { TICKS = 1000 };
+    const double share = *total ? SBM_MIN((double)*done / (double)*total, 1) : 0;
+    bool listed = false;
+    uint64_t whole = 0;
+    for (size_t i = 0; i < SBM_COUNT(outline->stages) && outline->stages[i].name; i++) {
+        const uint64_t ticks = (uint64_t)TICKS * outline->stages[i].cost;
+        if (strcmp(outline->stages[i].name, name) == 0) {
+            listed = true;
+            outline->reached = SBM_MAX(outline->reached, whole + (uint64_t)(share * (double)ticks));
+        }
+        whole += ticks;
+    }
+    if (listed) {
+        *done = outline->reached;
+        *total = whole;
+    }
+}
+
+void sbm_progress(sbm_job *job, const char *stage, uint64_t done, uint64_t total)
+{
+    if (!job->runtime.progress)
+        return;
+    follow_outline(&job->outline, stage, &done, &total);
+    job->runtime.progress(job->runtime.user, stage, done, total);
 }
 
 void sbm_note(const sbm_job *job, const char *format, ...)

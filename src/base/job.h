@@ -8,12 +8,22 @@
 #include "base/common.h"
 #include "sbm/runtime.h"
 
+/* The stages that are still to come, so that their progress can be told on one scale. */
+typedef struct sbm_outline {
+    struct sbm_outlined_stage {
+        const char *name;
+        uint32_t cost;
+    } stages[5];
+    uint64_t reached;
+} sbm_outline;
+
 typedef struct sbm_job {
     sbm_runtime runtime;
     sbm_error *error;
     _Atomic(sbm_status) status;
     bool avx2;
     pthread_t caller;
+    sbm_outline outline;
 
     /* The budget: see budget.h. */
     atomic_size_t charged;
@@ -46,8 +56,8 @@ static inline sbm_status sbm_job_status(sbm_job *job)
 /* As sbm_job_status, but also fails with SBM_ERROR_INTERRUPTED if the caller wants to stop. */
 sbm_status sbm_job_poll(sbm_job *job);
 
-/* For the thread that started the job only. */
-void sbm_progress(const sbm_job *job, const char *stage, uint64_t done, uint64_t total);
+/* For the thread that started the job only. `done` and `total` are the stage's own. */
+void sbm_progress(sbm_job *job, const char *stage, uint64_t done, uint64_t total);
 void sbm_note(const sbm_job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Seconds on a monotonic clock. */

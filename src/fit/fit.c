@@ -100,6 +100,7 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
                              .checkpoint = request->checkpoint,
                              .saved_at = sbm_seconds(),
                              .stage_began = sbm_seconds()};
+    job->outline = (sbm_outline){0};
     sbm_graph_begin_stage(&state->graph, "read", 1);
     if (sbm_fits_weights(&state->graph.shape, options))
         SBM_TRY(sbm_start_weighting(&state->graph, options->weight_law, &state->weighting));
@@ -118,6 +119,9 @@ static sbm_status open_state(sbm_job *job, const sbm_fit_request *request, sbm_f
     return options->resume && journal->checkpoint ? sbm_checkpoint_load(journal) : SBM_OK;
 }
 
+/* For progress: the deal, the census and the figures. */
+enum { NESTED_SCORING_PASSES = 3 };
+
 /* Takes the search's nesting, and counts its links and its exact figures. */
 static sbm_status count_nested(sbm_fit_state *state, sbm_model_kind model)
 {
@@ -131,9 +135,11 @@ static sbm_status count_nested(sbm_fit_state *state, sbm_model_kind model)
     const uint32_t passes = state->graph.passes;
     sbm_deal *deal = NULL;
     if (sbm_deal_open(&nested->nesting, state->options.seed, &deal) == SBM_OK &&
-        sbm_census_take(deal, true, &nested->census) == SBM_OK)
+        sbm_census_take(deal, true, &nested->census) == SBM_OK) {
+        state->graph.passes = passes + NESTED_SCORING_PASSES - 1;
         (void)sbm_soft_figures_count(deal, nested->shares.graph ? &nested->shares : NULL, model,
                                      state->block_state.visible, &nested->figures);
+    }
     sbm_deal_close(deal);
     state->graph.passes = passes + 1;
     for (size_t row = 0; row < state->journal.trace.count; row++)
@@ -172,7 +178,7 @@ static sbm_status fit(sbm_job *job, const sbm_fit_request *request, sbm_fit_stat
         sbm_journal_stage(journal, "estimate", 6);
         state->result.ending = sbm_converge(journal, options->min_blocks);
     }
-    sbm_journal_stage(journal, "score", 1);
+    sbm_journal_stage(journal, "score", nested == SBM_MODEL_AUTO ? 1 : NESTED_SCORING_PASSES);
     SBM_TRY(sbm_journal_finish(journal));
     if (nested == SBM_MODEL_AUTO)
         return sbm_fit_conclude(state);

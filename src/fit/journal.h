@@ -76,7 +76,8 @@ uint64_t sbm_journal_settings_hash(const sbm_journal *journal);
  * must be as the last step left it. */
 void sbm_journal_save_after_failure(sbm_journal *journal);
 
-/* Ends the current stage, and starts one that will take about `passes`, unless `name` is NULL. */
+/* Ends the current stage, and starts one that will take about `passes`, unless `name` is NULL.
+ * With 0, there is no telling. */
 void sbm_journal_stage(sbm_journal *journal, const char *name, uint32_t passes);
 
 #endif

@@ -167,3 +167,12 @@ void sbm_graph_begin_stage(sbm_graph *graph, const char *stage, uint32_t passes)
     graph->stage_start = graph->passes;
     graph->stage_passes = passes;
 }
+
+void sbm_graph_report(const sbm_graph *graph, uint64_t done, uint64_t total)
+{
+    const uint64_t passes = graph->passes - graph->stage_start;
+    if (passes < graph->stage_passes)
+        sbm_progress(graph->job, graph->stage, passes * total + done, graph->stage_passes * total);
+    else
+        sbm_progress(graph->job, graph->stage, passes, 0);
+}

@@ -86,5 +86,7 @@ size_t sbm_graph_cache_bytes(const sbm_graph *graph);
 
 /* Names the passes that follow, and says about how many they will be. */
 void sbm_graph_begin_stage(sbm_graph *graph, const char *stage, uint32_t passes);
+/* Tells how far the current pass is. A stage that has run over its forecast only counts passes. */
+void sbm_graph_report(const sbm_graph *graph, uint64_t done, uint64_t total);
 
 #endif

@@ -281,14 +281,6 @@ static sbm_status run_batch(sbm_driver *driver, uint32_t index)
     return SBM_OK;
 }
 
-/* A stage may run over its forecast, so at least a quarter as many passes again are expected. */
-static void report(const sbm_graph *graph, uint32_t batches_done)
-{
-    const uint64_t passes = graph->passes - graph->stage_start;
-    sbm_progress(graph->job, graph->stage, passes * graph->batches + batches_done,
-                 SBM_MAX(graph->stage_passes, passes + passes / 4 + 1) * graph->batches);
-}
-
 static sbm_status run(sbm_graph *graph, sbm_pass *pass, bool sweep)
 {
     sbm_driver driver = {.graph = graph, .pass = pass, .sweep = sweep};
@@ -302,7 +294,7 @@ static sbm_status run(sbm_graph *graph, sbm_pass *pass, bool sweep)
     for (uint32_t batch = 0; status == SBM_OK && batch < graph->batches; batch++) {
         status = run_batch(&driver, batch);
         if (graph->stage && !sweep)
-            report(graph, batch + 1);
+            sbm_graph_report(graph, batch + 1, graph->batches);
     }
     graph->in_pass = false;
     if (status == SBM_OK && !pass->settle)

@@ -63,7 +63,7 @@ static cli_text describe(const cli_progress *progress, double elapsed, uint64_t 
     else if (done)
         cli_append(&line, " %s", cli_count(done).text);
 
-    const double spent = elapsed - progress->stage_started;
+    const double spent = elapsed - progress->count_started;
     const char *joint = total || done ? "," : "";
     if (done > progress->first_done && done < total && spent >= least_for_estimate) {
         const double left = spent * (double)(total - done) / (double)(done - progress->first_done);
@@ -85,12 +85,15 @@ static void draw(cli_progress *progress, const char *line)
 void cli_progress_update(cli_progress *progress, const char *stage, uint64_t done, uint64_t total)
 {
     const double elapsed = cli_progress_elapsed(progress);
-    if (done < progress->last_done || strcmp(stage, progress->stage.text) != 0) {
+    if (strcmp(stage, progress->stage.text) != 0) {
         progress->stage.text[0] = '\0';
         cli_append(&progress->stage, "%s", stage);
-        progress->stage_started = elapsed;
+    }
+    if (done < progress->last_done || total != progress->total) {
+        progress->count_started = elapsed;
         progress->first_done = done;
     }
+    progress->total = total;
     progress->last_done = done;
     if (elapsed < progress->next_due)
         return;

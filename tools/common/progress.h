@@ -7,10 +7,10 @@
 typedef struct cli_progress {
     bool terminal, bar_drawn;
     double started, next_due;
-    /* The time left is estimated from the pace since this point of the stage. */
     cli_text stage;
-    double stage_started;
-    uint64_t first_done, last_done;
+    /* The time left follows from the pace since this point. Several stages may share one count. */
+    double count_started;
+    uint64_t first_done, last_done, total;
 } cli_progress;
 
 void cli_progress_start(cli_progress *progress);

@@ -12,12 +12,7 @@
 #include "fit/weights/cuts.h"
 #include "fit/weights/nested.h"
 
-enum {
-    TINY_EDGES = 10000,
-    ANNEALING_PASSES = 10,
-    CONFIRMING_PASSES = 5,
-    USUAL_PASSES = 100 /* for progress */
-};
+enum { TINY_EDGES = 10000, ANNEALING_PASSES = 10, CONFIRMING_PASSES = 5 };
 
 /* Of the edge ends, since an earlier fit. */
 #define SLIGHT_CHANGE 0.3
@@ -97,7 +92,7 @@ static bool start(sbm_searcher *self)
 static void search_whole(sbm_searcher *self)
 {
     const sbm_shape *shape = &self->graph->shape;
-    sbm_journal_stage(self->journal, "search", USUAL_PASSES * sbm_search_effort(self));
+    sbm_journal_stage(self->journal, "search", 0);
     /* A graph supports up to about √m blocks. Starting near there saves rounds if they are
      * communities, and costs one if they are not. */
     if (self->best.blocks == 1 && (self->graph->small || sbm_graph_is_sparse(self))) {

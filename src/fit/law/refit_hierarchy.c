@@ -9,7 +9,7 @@
 #include "fit/law/shrunk_rates.h"
 #include "fit/saved/writer.h"
 
-enum { OCTAVES_BELOW = 4, OCTAVES_ABOVE = 4, MOST_ROUNDS = 9 };
+enum { OCTAVES_BELOW = 4, OCTAVES_ABOVE = 4, MOST_ROUNDS = 9, USUAL_ROUNDS = 5 };
 
 #define FAINT_ODDS 0.15F
 /* Of the edge ends. A last half step follows, which leaves next to nothing amiss in the total. */
@@ -142,7 +142,8 @@ static sbm_status make_rounds(summer *sum)
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         const bool half = round % 2 == 0;
         double amiss = 0;
-        sbm_progress(sum->refit->result->job, "fitting the probabilities", round, 0);
+        sbm_progress(sum->refit->result->job, "fitting the probabilities", round,
+                     round < USUAL_ROUNDS ? USUAL_ROUNDS : 0);
         SBM_TRY(sbm_tally_pulls(sum->refit));
         SBM_TRY(draw_curves(sum));
         SBM_TRY(sbm_step_pulls(sum->refit, half, &amiss));

@@ -106,6 +106,18 @@ static void try_each(searcher *self, const sbm_action *action)
     } while (settings->label);
 }
 
+/* Each stage's usual cost, in tenths of a round. The last two take one thread. */
+static void outline_rest(const searcher *self, unsigned rounds)
+{
+    sbm_job *job = self->journal->state->graph->job;
+    const uint32_t serial = SBM_MIN(job->runtime.threads, self->sets);
+    job->outline = (sbm_outline){.stages = {{"levels", 10 * rounds + 2},
+                                            {"estimate", self->settings.hard ? 0 : 9},
+                                            {"score", 6},
+                                            {"fitting the probabilities", 6 * serial},
+                                            {"writing", 2 * serial}}};
+}
+
 /* A search that has stopped gaining goes straight to its last, cold step. */
 static void anneal(searcher *self, unsigned first, unsigned total)
 {
@@ -113,6 +125,7 @@ static void anneal(searcher *self, unsigned first, unsigned total)
     const double idle = IDLE_GAIN * (double)self->shape->edges / (patience * patience);
     const unsigned size = self->sets > 1 ? SHARED_ROUNDS : SOLE_ROUNDS;
     self->best.score = INFINITY;
+    outline_rest(self, total - first);
     for (unsigned round = first; round < total && sbm_journal_ok(self->journal);) {
         const unsigned count = SBM_MIN(size, total - round);
         self->settings.progress = (sbm_stage_part){"levels", round - first, count, total - first};
@@ -260,6 +273,7 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
              shorter ? flat_candidates.items : journal->candidates.items);
     if (!shorter) {
         journal->candidates = flat_candidates;
+        journal->state->graph->job->outline = (sbm_outline){0};
         take(&self, &sbm_do_drop_nesting);
         if (self.law.focus != self.first_law.focus)
             sbm_journal_step(journal,

@@ -70,6 +70,8 @@ static void take_sets(void *context, unsigned w)
         if (w == 0 && part.name)
             sbm_progress(job, part.name, part.before * work->load + part.size * done,
                          part.whole * work->load);
+        else if (w == 0 && work->deal->graph->stage)
+            sbm_graph_report(work->deal->graph, done, work->load);
     }
 }
 

@@ -20,7 +20,7 @@ uint32_t sbm_deal_sets(const sbm_deal *deal);
 
 /* The part of a stage that one turn through the work sets makes up, for progress. */
 typedef struct sbm_stage_part {
-    const char *name; /* NULL reports none */
+    const char *name; /* NULL reports the turn as a pass */
     uint32_t before, size, whole;
 } sbm_stage_part;
 

@@ -125,10 +125,57 @@ static void a_dry_run_has_only_a_forecast(void **state)
     sbm_fit_close(fit);
 }
 
+typedef struct told {
+    uint64_t done, total;
+    const char *stage;
+    unsigned stages;
+} told;
+
+static void follow_progress(void *user, const char *stage, uint64_t done, uint64_t total)
+{
+    told *last = user;
+    if (!last->total && strcmp(stage, "levels") != 0)
+        return;
+    assert_true(done >= last->done && done <= total && (!last->total || total == last->total));
+    *last = (told){done, total, stage, last->stages + (strcmp(stage, last->stage) != 0)};
+}
+
+static void a_nested_fit_has_one_count_to_its_end(void **state)
+{
+    enum { CLIQUE = 12, NODES = 200 * CLIQUE };
+    scratch *place = *state;
+    char edges[PATH_MAX], store[PATH_MAX], output[PATH_MAX];
+    assert_ok(sbm_path_join(&place->job, edges, place->directory, "edges.txt"));
+    assert_ok(sbm_path_join(&place->job, store, place->directory, "store"));
+    assert_ok(sbm_path_join(&place->job, output, place->directory, "fit"));
+    FILE *file = fopen(edges, "w");
+    assert_non_null(file);
+    for (int from = 0; from < NODES; from++)
+        for (int to = from + 1; to / CLIQUE == from / CLIQUE; to++)
+            fprintf(file, "%d %d\n", from, to);
+    assert_int_equal(fclose(file), 0);
+    assert_ok(sbm_ingest((const char *[]){edges}, 1, store, NULL, NULL, NULL, &place->error));
+
+    told last = {.stage = ""};
+    sbm_runtime runtime = place->job.runtime;
+    runtime.progress = follow_progress;
+    runtime.user = &last;
+    sbm_fit_options options = sbm_fit_defaults();
+    options.nested = true;
+    options.model = SBM_MODEL_DEGREE_CORRECTED;
+    sbm_fit *fit = NULL;
+    assert_ok(sbm_fit_store(store, output, &options, &runtime, &fit, &place->error));
+    sbm_fit_close(fit);
+    assert_int_equal(last.stages, 5);
+    assert_string_equal(last.stage, "writing");
+    assert_true(last.done > last.total / 10 * 9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(results_without_files),
+        scratch_test(a_nested_fit_has_one_count_to_its_end),
         scratch_test(a_flat_fit_is_one_level),
         scratch_test(a_failure_gives_no_fit),
         scratch_test(a_dry_run_has_only_a_forecast),

@@ -209,25 +209,26 @@ static void the_bound_never_falls(void **state)
     assert_true(undone > 0);
 }
 
-static void note_share(void *user, const char *stage, uint64_t done, uint64_t total)
+static void note_count(void *user, const char *stage, uint64_t done, uint64_t total)
 {
     (void)stage;
-    *(double *)user = (double)done / (double)total;
+    memcpy(user, (uint64_t[]){done, total}, 2 * sizeof done);
 }
 
-static void a_stage_that_runs_over_is_not_shown_as_ending(void **state)
+static void a_stage_that_runs_over_only_counts_its_passes(void **state)
 {
     scratch *place = *state;
     test_graph drawn = draw_graph(place, (recipe){200, BLOCKS, 6, 70, false, false});
     bench self;
     open_bench(place, &drawn, (setting){SBM_MODEL_BERNOULLI, 4, 1, 0}, &self);
-    double share = 0;
-    place->job.runtime.progress = note_share;
-    place->job.runtime.user = &share;
+    uint64_t count[2] = {0};
+    place->job.runtime.progress = note_count;
+    place->job.runtime.user = count;
     sbm_graph_begin_stage(&self.graph, "long", 5);
     for (unsigned pass = 0; pass < 100; pass++)
         take(&self, (sbm_fit_step){&sbm_do_move, .move = {0, .tries = 1, .min_blocks = BLOCKS}});
-    assert_true(share > 0.5 && share < 0.9);
+    assert_true(count[0] >= 99);
+    assert_int_equal(count[1], 0);
     close_bench(&self);
     free_graph(&drawn);
 }
@@ -376,7 +377,7 @@ int main(void)
         scratch_test(cold_moves_never_lengthen_a_dense_graph),
         scratch_test(each_batch_sees_the_moves_before_it),
         scratch_test(the_bound_never_falls),
-        scratch_test(a_stage_that_runs_over_is_not_shown_as_ending),
+        scratch_test(a_stage_that_runs_over_only_counts_its_passes),
         scratch_test(threads_kernels_and_spills_change_nothing),
         scratch_test(wide_totals_change_nothing),
         scratch_test(a_block_holds_as_many_edges_as_a_store),
