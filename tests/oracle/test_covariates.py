@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.oracle.logistic import Logistic
+from tests.support.college import write_college
 from tests.support.covariates import Society, draw_society, people, term_values
 from tests.support.planted import nmi
 
@@ -180,6 +181,17 @@ def test_one_extreme_value_is_named_and_spoils_no_other_term(sbm, code, status):
         assert figures(fit) == pytest.approx([*figures(alone), 0], abs=0.02)
         assert fit["lower_bound"] == pytest.approx(alone["lower_bound"], rel=0.005)
         assert "distance:age is skewed" in fit.outcome.stderr
+
+
+@pytest.mark.slow
+def test_a_mistyped_year_leaves_its_distance_an_estimate(sbm, test_data, tmp_path):
+    """One of these students graduates in 1938."""
+    write_college(test_data / "colleges/Haverford76.npz", tmp_path)
+    store, terms = tmp_path / "college.sbm", "same:dorm,same:year,distance:year,same:high_school"
+    sbm.run("ingest", "-o", store, tmp_path / "friendships.csv")
+    fit = sbm.fit(store, "--attributes", tmp_path / "people.csv", "--covariates", terms, "--hard")
+    assert [term["status"] for term in fit["covariates"]] == ["estimated"] * 4
+    assert fit["covariates"][2]["interval"][1] < 1
 
 
 @pytest.mark.slow

@@ -140,14 +140,14 @@ static void start_nodes(void *context, const sbm_chunk *chunk)
 /* A float cannot hold the usual distances beside one that is this many times as long. */
 #define MOST_SKEW 3e4
 
-/* A term that was found to be skewed stays out. */
+/* A term may stray to its limit once, while the blocks change. The second time it stays out. */
 static sbm_effect_status first_status(const sbm_effects *effects, unsigned t)
 {
     const sbm_covariates *covariates = effects->covariates;
     if (covariates->constant[t])
         return SBM_EFFECT_CONSTANT;
     const double usual = covariates->usual[t];
-    return effects->figures.status[t] == SBM_EFFECT_SKEWED ||
+    return effects->figures.strikes[t] >= 2 ||
                    (usual > 0 && covariates->longest[t] > MOST_SKEW * usual)
                ? SBM_EFFECT_SKEWED
                : SBM_EFFECT_ESTIMATED;
@@ -158,6 +158,7 @@ static sbm_status start(sbm_effects *effects, bool placing)
     sbm_effect_figures *figures = &effects->figures;
     const uint32_t k = figures->blocks.all;
     for (unsigned t = 0; t < sbm_term_count(effects); t++) {
+        figures->strikes[t] += figures->status[t] == SBM_EFFECT_SKEWED && figures->effect[t] != 0;
         figures->status[t] = first_status(effects, t);
         figures->effect[t] = figures->pushes[t] = 0;
     }

@@ -63,8 +63,9 @@ typedef struct sbm_effect_figures {
     sbm_sided blocks;
     bool degree_corrected;
     double effect[SBM_MAX_TERMS];
-    uint8_t status[SBM_MAX_TERMS]; /* sbm_effect_status */
-    uint8_t pushes[SBM_MAX_TERMS]; /* steps in a row that took the effect far from 0 */
+    uint8_t status[SBM_MAX_TERMS];  /* sbm_effect_status */
+    uint8_t pushes[SBM_MAX_TERMS];  /* steps in a row that took the effect far from 0 */
+    uint8_t strikes[SBM_MAX_TERMS]; /* starts after which the term ended as skewed */
 
     double edge_terms[SBM_MAX_TERMS];  /* Σ_edges x */
     double edge_slopes[SBM_MAX_TERMS]; /* Σ_edges (a_i + a_j) */

@@ -16,6 +16,10 @@ enum { SEPARATING_PUSHES = 4 };
 #define MOST_FALL 10.0
 #define MOST_RISE 30.0
 
+/* Newton's step does not foresee what the longest distance does, so that rises this far at a time.
+ */
+#define MOST_RISE_AT_ONCE 4.0
+
 /* Cholesky's factor of the information, over the terms that are free to move. */
 typedef struct factor {
     unsigned count;
@@ -187,8 +191,11 @@ void sbm_step_effects(sbm_effects *effects, sbm_effect_settings settings,
     /* For rare edges, the right step is the logarithm of one plus Newton's. */
     double share = (result->step > 1 ? (1 + log(result->step)) / result->step : 1) / settings.turn;
     for (unsigned t = 0; t < made.count; t++) {
-        const double wanted = figures->effect[t] + share * step[t],
-                     allowed = within_limits(effects, t, wanted);
+        const double wanted = figures->effect[t] + share * step[t];
+        double allowed = within_limits(effects, t, wanted);
+        if (is_distance(effects, t))
+            allowed = fmin(allowed, fmax(figures->effect[t], 0) +
+                                        MOST_RISE_AT_ONCE / effects->covariates->longest[t]);
         if (made.free[t] && allowed != wanted)
             share = (allowed - figures->effect[t]) / step[t];
     }

@@ -89,7 +89,7 @@ static void note_far_nodes(sbm_job *job, const sbm_effects *effects, unsigned t)
     const sbm_effect_figures *figures = &effects->figures;
     const char *name = effects->covariates->name[t];
     if (figures->capped &&
-        figures->effect[t] * effects->covariates->longest[t] < -SBM_MOST_LOG_FACTOR)
+        figures->effect[t] * effects->covariates->longest[t] < -logf(SBM_MOST_PULL))
         sbm_note(job,
                  "%s puts %u node%s so far from all partners that the edges get probabilities near "
                  "0. If a value such as 999 means that it is missing, write NA.",

@@ -132,7 +132,7 @@ static void restart(fitter *self, bool degree_corrected)
     fit_roughly(self, SLOPE_PASSES);
 }
 
-/* A skewed term has dragged the θ with it, so all starts again without it. True if there was one.
+/* A skewed term has dragged the θ with it, so all starts again. True if there was one.
  */
 static bool shed_skewed(fitter *self)
 {
