@@ -93,6 +93,13 @@ static void search_whole(sbm_searcher *self)
 {
     const sbm_shape *shape = &self->graph->shape;
     sbm_journal_stage(self->journal, "search", 0);
+    /* With all the blocks that are allowed, a pattern is always left. If the core has chosen among
+     * them as well as a round on the whole graph does, more rounds would not help. */
+    if (self->best.blocks == self->most && !sbm_search_is_outgrown(self) &&
+        sbm_search_round(self, SBM_CUT_ACROSS) <= sbm_search_negligible(self)) {
+        sbm_search_revert(self);
+        return;
+    }
     /* A graph supports up to about √m blocks. Starting near there saves rounds if they are
      * communities, and costs one if they are not. */
     if (self->best.blocks == 1 && (self->graph->small || sbm_graph_is_sparse(self))) {
@@ -117,8 +124,9 @@ static void search_whole(sbm_searcher *self)
     }
 }
 
-/* For when more blocks are asked for than the data would choose. */
-static void force_blocks(sbm_searcher *self, uint32_t fewest)
+/* For when more blocks are asked for than the data would choose. Where those `suffice`, the others
+ * can only be noise, and no search would find better. */
+static void force_blocks(sbm_searcher *self, uint32_t fewest, bool suffice)
 {
     const uint32_t start = self->now.blocks;
     for (uint32_t before = 0; before < self->now.blocks && self->now.blocks < fewest;) {
@@ -129,7 +137,7 @@ static void force_blocks(sbm_searcher *self, uint32_t fewest)
     self->fewest = fewest;
     self->best.score = INFINITY;
     sbm_search_refine(self, start);
-    sbm_search_improve(self, sbm_search_effort(self));
+    sbm_search_improve(self, sbm_search_effort(self) - suffice);
     /* The nodes of one batch do not see each other leave, so together they can empty a block. */
     if (self->best.blocks < fewest)
         sbm_search_change(self, (sbm_fit_step){&sbm_do_fill, .fewest = fewest});
@@ -186,7 +194,7 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     if (faint)
         sbm_journal_step(journal, (sbm_fit_step){&sbm_do_fill, .fewest = options->min_blocks});
     else if (self.best.blocks < options->min_blocks)
-        force_blocks(&self, options->min_blocks);
+        force_blocks(&self, options->min_blocks, suffices);
     sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
     return verdict;
 }
