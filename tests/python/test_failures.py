@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +17,7 @@ import pandas
 import pytest
 
 import sbm
+from tests.support.programs import execute
 
 
 @pytest.mark.parametrize(
@@ -35,6 +37,10 @@ import sbm
         ([(1, 2)], {"attributes": {1: "a", 2: "b"}}, ValueError, "a list or an array"),
         ("edges.txt", {"init": [0, 1]}, ValueError, "no order"),
         (networkx.Graph([(1, 0)]), {"init": pandas.Series([0, 1])}, ValueError, "could be node 0"),
+        ([(0, 1)], {"init": [0, None]}, ValueError, "some are missing"),
+        ([(0, 1)], {"attributes": {"id": [0, 0], "x": [1, 2]}}, ValueError, "two rows .* id 0"),
+        ([(0, 1)], {"nodes": 2}, ValueError, r"range\(n\)"),
+        ([(0, 1)], {"progress": True}, TypeError, "must be a function"),
         ([(0, 0)], {"bipartite": True, "init": {0: 1}}, ValueError, "either side"),
         (np.arange(6), {}, ValueError, "shape"),
         ([1, 2, 3], {}, ValueError, "pair"),
@@ -132,6 +138,40 @@ def test_a_signal_stops_a_fit_and_leaves_nothing(monkeypatch, tmp_path):
     signal.signal(signal.SIGINT, previous)
     assert set(stages) == {threading.get_ident()}
     assert not os.listdir(tmp_path) and holdings().descriptors == descriptors
+
+
+def test_the_interpreter_runs_while_the_library_waits(tmp_path, edges):
+    """The library reads a pipe that only Python can fill, so a held lock would hang."""
+    script = f"""if True:
+        import os, sbm, threading, time
+        def write():
+            with open("pipe", "w") as pipe:
+                time.sleep(0.05)
+                pipe.writelines(f"{{a}} {{b}}\\n" for a, b in {edges.tolist()})
+        os.mkfifo("pipe")
+        threading.Thread(target=write).start()
+        print(sbm.fit("pipe").summary["edges"])"""
+    assert int(execute([sys.executable, "-c", script], cwd=tmp_path, timeout=120).raw) == len(edges)
+
+
+def test_a_signal_ends_the_wait_for_a_pipe(tmp_path):
+    script = """if True:
+        import os, sbm, signal
+        os.mkfifo("pipe")
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        sbm.fit("pipe")"""
+    outcome = execute([sys.executable, "-c", script], status=None, cwd=tmp_path, timeout=120)
+    assert outcome.stderr.endswith("KeyboardInterrupt\n")
+
+
+def test_threads_fit_side_by_side(edges):
+    def describe(seed):
+        fit = sbm.fit(edges, k=5, seed=seed)
+        return fit.probabilities.tolist(), fit.predict(edges).tolist()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(describe, range(8))) == [*map(describe, range(8))]
 
 
 def test_an_exception_in_progress_or_in_a_chunk_comes_through(edges):

@@ -124,6 +124,10 @@ def test_own_order_and_isolated_nodes(programs, edges):
         assert fit.nodes.tolist() == order
         assert_same(fit, expected)
     assert sbm.fit(matrix(edges, shape=(95, 95))).nodes.tolist() == list(range(95))
+    mine = np.arange(90)
+    fit = sbm.fit(edges, nodes=mine)
+    mine[:] = 0
+    assert fit.nodes.tolist() == list(range(90))
     assert sbm.fit(edges, nodes=[200, 7]).nodes[:4].tolist() == [200, 7, 0, 1]
 
 

@@ -3,6 +3,7 @@ import html
 import io
 import pickle
 import shutil
+from contextlib import closing
 
 import networkx
 import numpy as np
@@ -10,6 +11,8 @@ import pandas
 import pytest
 
 import sbm
+from tests.support import browsers
+from tests.support.programs import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -102,3 +105,44 @@ def test_display(saved):
     assert html.unescape(page) == (path / "report.html").read_text()
     assert "/proc/" not in page
     assert [fit.summary["run"][key] for key in ("command", "store", "output")] == [None] * 3
+    assert '"runs": "runs=5"' in html.unescape(page)
+
+
+# Clicks a block, and tells the notebook what came of it.
+PROBE = """<script>
+const seen = [];
+addEventListener("error", (event) => seen.push(event.message));
+addEventListener("load", () => {
+  const shown = () => document.getElementById("explorer").textContent, before = shown();
+  document.querySelector("#explorer tbody button").click();
+  setTimeout(() => parent.postMessage([seen, document.title, shown() !== before], "*"), 100);
+});
+</script>"""
+
+
+def test_the_display_works_in_a_notebooks_page(saved, tmp_path):
+    browser = browsers.start("chromium", tmp_path) or pytest.skip("chromium is not installed")
+    frame = saved[0]._repr_html_().replace("&lt;style", html.escape(PROBE) + "&lt;style", 1)
+    listener = "<script>addEventListener('message', (event) => window.told = event.data)</script>"
+    (tmp_path / "notebook.html").write_text(f"<!doctype html><meta charset=utf-8>{listener}{frame}")
+    with closing(browser):
+        browser.send("Navigate", url=(tmp_path / "notebook.html").as_uri())
+        told = browsers.wait_for(lambda: browser.run("return window.told"))
+    assert told == [[], "40 blocks in the graph", True]
+
+
+def test_an_output_keeps_the_callers_order(edges, tmp_path):
+    sbm.fit(edges, nodes=range(89, -1, -1), output=tmp_path / "fit")
+    assert sbm.load(tmp_path / "fit").nodes.tolist() == list(range(89, -1, -1))
+
+
+def test_a_fit_of_release_0_1_opens():
+    old = ROOT / "tests" / "data" / "fit-version-1"
+    fit, expected = sbm.load(old), frame((old / "predicted.tsv").read_text())
+    assert fit.levels == [3] and len(fit.to_pandas()) == 40
+    assert fit.predict(expected) == pytest.approx(expected["probability"], rel=1e-8)
+
+
+def test_warnings_name_keywords(edges):
+    checks = sbm.fit(edges, k=(1, 2)).summary["diagnostics"]
+    assert checks["below_block_limit"]["statement"].endswith("the upper limit that k gave.")

@@ -156,7 +156,7 @@ def plain_edges(chunk: Any, ends: Any, weights: Any) -> Edges:
     elif isinstance(chunk, tuple) and chunk and all(hasattr(part, "__array__") for part in chunk):
         parts = list(chunk)
     elif not isinstance(chunk, (list, tuple)) or not all(map(is_row, chunk[:1])):
-        raise ValueError(f"an edge must be a pair of ids, not {chunk!r:.60}")
+        raise ValueError(f"expected a list of pairs of ids, and found {chunk!r:.60} in it")
     else:
         if len(set(len(row) if hasattr(row, "__len__") else 0 for row in chunk)) > 1:
             raise ValueError("the edges differ in length; each must be a pair of ids")
@@ -189,7 +189,10 @@ def chunks_of(graph: Any, ends: Any = None, weights: Any = None) -> Iterator[Edg
         yield chunk_edges(graph, ends, weights)
         return
     if is_path(graph) or not isinstance(graph, Iterable):
-        raise TypeError(f"edges cannot be a {type(graph).__name__}")
+        raise TypeError(
+            f"edges must be an array, a frame, or an iterator of pairs or of chunks of them, not a "
+            f"{type(graph).__name__}"
+        )
     items = iter(graph)
     for item in items:
         chunk = [item, *itertools.islice(items, CHUNK // 8)] if is_row(item) else item
@@ -283,8 +286,10 @@ def with_weights(chunks: Iterable[Edges], weights: Array) -> Iterator[Edges]:
 
 
 def listed_nodes(nodes: Any, two_sides: bool | None) -> Nodes:
+    if np.isscalar(nodes) or getattr(nodes, "ndim", 1) > 1 + bool(two_sides):
+        raise ValueError("nodes must be a list of ids, such as range(n) or one column of a frame")
     if not two_sides:
-        listed = Nodes(column(nodes))
+        listed = Nodes(column(nodes).copy())
     elif len(nodes) == 2 and not any(np.isscalar(side) for side in nodes):
         left, right = map(column, nodes)
         ids = join([left, right])

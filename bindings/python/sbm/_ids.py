@@ -106,14 +106,14 @@ def places_among(keys: Array, wanted: Array) -> Array:
     return np.array([place_of[str(key)] for key in wanted.tolist()], np.int64)
 
 
-def require_distinct(nodes: Nodes) -> None:
+def require_distinct(nodes: Nodes, what: str = "nodes") -> None:
     keys = keys_of(nodes)
     if keys.dtype.kind == "i" and len(np.unique(keys)) == len(keys):
         return
     seen = set()
     for key in keys.tolist():
         if key in seen and key != "":
-            raise ValueError(f"two nodes have the id {key!r}; 1 and '1' count as the same")
+            raise ValueError(f"two {what} have the id {key!r}; 1 and '1' count as the same")
         seen.add(key)
 
 

@@ -192,6 +192,8 @@ class Settings(Handle):
         self._as_parameter_.value = lib.sbm_settings_new()
         if not self._as_parameter_:
             raise MemoryError
+        if progress and not callable(progress):
+            raise TypeError("progress must be a function of (stage, done, total), such as print")
         self.progress = progress
         self._events: queue.SimpleQueue[Optional[Callable[[], object]]] = queue.SimpleQueue()
         notes: list[str] = []

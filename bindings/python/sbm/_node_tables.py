@@ -7,9 +7,9 @@ from typing import Any, Iterable, Iterator, Mapping
 
 import numpy as np
 
-from ._arrays import Array, cell_values, column, parts_of
+from ._arrays import Array, cell_values, column, has_gaps, is_missing, parts_of
 from ._graphs import Edges, Graph, column_names, find_column
-from ._ids import PREFIXES, IdSpace, Nodes, keys_of
+from ._ids import PREFIXES, IdSpace, Nodes, keys_of, require_distinct
 from ._library import NO_SIDE, Handle, NodeRows, Values, c_strings, call
 
 Table = tuple[Array, dict[Any, Array]]  # the ids, and the other columns
@@ -99,9 +99,13 @@ def attribute_table(table: Any, id_column: Any, graph: Graph) -> Table:
 
 def start_table(blocks: Any, graph: Graph) -> Table:
     if isinstance(blocks, Mapping):
-        return column(blocks), {"block": column(blocks.values())}
-    labels = column(blocks)
-    return row_ids(blocks, len(labels), graph), {"block": labels}
+        ids, labels = column(blocks), column(blocks.values())
+    else:
+        labels = column(blocks)
+        ids = row_ids(blocks, len(labels), graph)
+    if has_gaps(labels) or (labels.dtype.kind == "O" and any(map(is_missing, labels))):
+        raise ValueError("init needs a block for every node, and some are missing")
+    return ids, {"block": labels}
 
 
 def sided(table: Table, nodes: Nodes | None) -> Table:
@@ -127,6 +131,7 @@ def sided(table: Table, nodes: Nodes | None) -> Table:
 
 def add_table(function: Any, builder: Handle, table: Table) -> None:
     ids, columns = table
+    require_distinct(Nodes(ids), "rows of the table")
     names = c_strings([*map(str, columns)])
     for part in parts_of(max(len(ids), 1)):
         keys = IdSpace().values(ids[part])

@@ -21,6 +21,7 @@ from ._ids import IdSpace, Naming, Nodes, join, keys_of, on_right, places_among
 from ._library import DamagedError, Handle, Settings, call, encode, lib
 
 RESOURCES = ("memory", "threads", "temp")
+TABLES = ("links", "hierarchy", "descriptions", "posterior", "thetas", "omegas")
 
 # Beside a saved fit, if the caller's ids or their order are not those of memberships.tsv.
 NODES_FILE = "python-nodes.json"
@@ -39,7 +40,7 @@ class Fit:
     """What `sbm.fit` and `sbm.load` return. It can be pickled, and a notebook shows its report.
 
     Attributes:
-        nodes: The caller's ids, in the caller's order; sorted if the graph had no order.
+        nodes: The caller's ids, in the caller's order; sorted if the graph had no order. Read-only.
         labels: Each node's likeliest block of the finest level. Blocks count from 0.
         probabilities: The probability of that block.
         stability: After `runs`, how well the runs agree on each node; otherwise None.
@@ -60,7 +61,8 @@ class Fit:
             self._nodes.ids.dtype.kind == table["node"].dtype.kind
             and np.array_equal(self._nodes.ids, table["node"])
         )
-        self.nodes: Array = self._nodes.ids.copy()
+        self.nodes: Array = self._nodes.ids
+        self.nodes.flags.writeable = False
         self.labels: Array = table["block"][places]
         self.probabilities: Array = table["probability"][places]
         self.stability: Array | None = table["stability"][places] if "stability" in table else None
@@ -141,6 +143,8 @@ class Fit:
     def table(self, name: str, level: int = 0) -> Columns:
         """A dict of columns: the "links" between a level's blocks, the "hierarchy", the
         "descriptions", the "posterior", or the parameters "thetas" and "omegas"."""
+        if name not in TABLES:
+            raise ValueError(f"there is no table {name!r} among {TABLES}")
         table = self._read(name, self._level(level))
         if "node" in table:
             table["node"] = self._own_ids(table["node"])
