@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "input/real.h"
 
-enum { MOST_COLUMNS = 32, HEADER_BYTES = 512 };
+enum { MOST_COLUMNS = 32, HEADER_BYTES = 512, RELEASE_ROWS = 1 << 16 };
 
 typedef struct text_table {
     sbm_result_table shown;
@@ -89,12 +91,22 @@ static const char *next_line(const char *at)
     return at + (*at != '\0');
 }
 
+/* Gives back the pages that have been read, so that only the copies stay resident. */
+static void release_before(const text_table *table, const char *at, size_t row)
+{
+    if (row % RELEASE_ROWS != RELEASE_ROWS - 1)
+        return;
+    const char *start = table->body - (uintptr_t)table->body % (uintptr_t)getpagesize();
+    (void)madvise((void *)start, (size_t)(at - start), MADV_DONTNEED);
+}
+
 /* Counts the rows, and settles the columns' types and sizes. False if a row has the wrong width. */
 static bool survey(text_table *table, bool may_be_narrower)
 {
     sbm_result_table *shown = &table->shown;
     for (const char *at = table->body; *at; shown->rows++) {
         size_t width = 0;
+        release_before(table, at, shown->rows);
         for (bool more = true; more; width++) {
             sbm_field field;
             int64_t number = 0;
@@ -154,6 +166,7 @@ void sbm_result_table_copy(const sbm_result_table *table, size_t column, void *v
     char *text = values;
     for (size_t row = 0; row < table->rows; row++) {
         sbm_field field = {0}, other;
+        release_before((const text_table *)table, at, row);
         for (size_t i = 0; i < table->column_count; i++)
             at = take_field(at, i == column ? &field : &other) + 1;
         if (type == SBM_VALUE_PACKED)
