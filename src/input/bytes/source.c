@@ -53,7 +53,7 @@ static sbm_status await_bytes(sbm_source *source)
     struct pollfd waiting = {.fd = source->file.descriptor, .events = POLLIN};
     do
         SBM_TRY(sbm_job_poll(source->job));
-    while (!source->regular && poll(&waiting, 1, WAIT_MILLISECONDS) == 0);
+    while (!source->regular && poll(&waiting, 1, WAIT_MILLISECONDS) <= 0);
     return SBM_OK;
 }
 
@@ -189,8 +189,8 @@ static sbm_status open_file(sbm_source *source, const char *path)
     sbm_job *job = source->job;
     if (strcmp(path, "-") == 0)
         SBM_TRY(sbm_file_duplicate(job, STDIN_FILENO, "standard input", &source->file));
-    else
-        SBM_TRY(sbm_file_open(job, path, O_RDONLY, &source->file));
+    else /* the wait for a pipe's writer is then that of await_bytes, which can be interrupted */
+        SBM_TRY(sbm_file_open(job, path, O_RDONLY | O_NONBLOCK, &source->file));
     source->facts.name = source->file.name;
     struct stat about;
     if (fstat(source->file.descriptor, &about) != 0)
