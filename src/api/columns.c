@@ -159,7 +159,8 @@ sbm_status sbm_columns_open(sbm_job *job, const char *name, sbm_mapping text, bo
 
 void sbm_result_table_copy(const sbm_result_table *table, size_t column, void *values)
 {
-    if (column >= table->column_count)
+    const size_t width = table->column_count;
+    if (column >= width)
         return;
     const sbm_value_type type = table->columns[column].type;
     const char *at = ((const text_table *)table)->body;
@@ -167,7 +168,7 @@ void sbm_result_table_copy(const sbm_result_table *table, size_t column, void *v
     for (size_t row = 0; row < table->rows; row++) {
         sbm_field field = {0}, other;
         release_before((const text_table *)table, at, row);
-        for (size_t i = 0; i < table->column_count; i++)
+        for (size_t i = 0; i < width; i++)
             at = take_field(at, i == column ? &field : &other) + 1;
         if (type == SBM_VALUE_PACKED)
             text += read_text(&field, text);
