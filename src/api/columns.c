@@ -166,7 +166,7 @@ void sbm_result_table_copy(const sbm_result_table *table, size_t column, void *v
     const char *at = ((const text_table *)table)->body;
     char *text = values;
     for (size_t row = 0; row < table->rows; row++) {
-        sbm_field field = {0}, other;
+        sbm_field field = {.text = ""}, other;
         release_before((const text_table *)table, at, row);
         for (size_t i = 0; i < width; i++)
             at = take_field(at, i == column ? &field : &other) + 1;
