@@ -199,6 +199,17 @@ static sbm_status forecast(sbm_fit *fit, const sbm_fit_request *request)
                             fit->staging ? sbm_staging_directory(fit->staging) : NULL);
 }
 
+static void note_start(sbm_fit *fit)
+{
+    if (fit->options.holdout > 0)
+        sbm_note(&fit->job, "If the blocks of --init were found with the hidden pairs, the scores "
+                            "on those are too good.");
+    if (fit->options.runs > 1)
+        sbm_note(
+            &fit->job,
+            "All runs start from the blocks of --init, so they agree more than fresh ones would.");
+}
+
 static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
 {
     sbm_job *job = &fit->job;
@@ -219,6 +230,8 @@ static sbm_status estimate(sbm_fit *fit, sbm_fit_request request)
                                &fit->start));
         sbm_start_attach(fit->start, &request);
     }
+    if (fit->options.init)
+        note_start(fit);
     if (fit->options.holdout > 0) {
         SBM_TRY(sbm_holdout_split(job, finished->store, &fit->options, &fit->holdout));
         request.store = sbm_holdout_store(fit->holdout);

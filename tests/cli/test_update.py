@@ -199,8 +199,16 @@ def test_runs_with_covariates_go_on_from_a_fit(sbm):
     earlier = sbm.fit(sbm.ingest(graph.edges[graph.edges.min(axis=1) >= 90]), *terms)
     later = sbm.fit(sbm.ingest(graph.edges), *terms, "--init", earlier.path, "--runs", 2)
     assert later["blocks"] == 3 and later["runs"]["agreement"][0]["same_block"] > 0.98
+    assert "they agree more than fresh ones would" in later.outcome.stderr
     assert later["covariates"][0]["effect"] == pytest.approx(2, abs=0.1)
     assert len(earlier.labels().items() - later.labels().items()) < 16
+
+
+def test_a_start_that_may_have_seen_the_hidden_pairs_is_named(sbm):
+    store = sbm.ingest(shapes.clique_ring(10, 8).edges)
+    fresh = sbm.fit(store, "--holdout", 0.2)
+    later = sbm.fit(store, "--holdout", 0.2, "--init", fresh.path)
+    assert ["are too good" in fit.outcome.stderr for fit in (fresh, later)] == [False, True]
 
 
 def test_a_fit_that_cannot_be_gone_on_from(sbm):
