@@ -46,6 +46,8 @@ import('pkgconfig').generate(
         link_whole: libsbm,
         dependencies: libraries,
         version: meson.project_version(),
+        # Before 1.0, the structs may change with each minor release.
+        soversion: '0.' + meson.project_version().split('.')[1],
         install: true,
     ),
     description: 'Stochastic block models for graphs larger than memory',

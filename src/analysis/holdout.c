@@ -71,7 +71,7 @@ static sbm_status split_list(splitter *split, uint32_t node, unsigned side, uint
             set_aside(split, node, split->hidden[i], true);
         }
     }
-    return sbm_builder_add_weighted(split->builder, node, side, list, weights, kept);
+    return sbm_builder_add(split->builder, node, side, list, weights, kept);
 }
 
 static sbm_status split_node(splitter *split, uint32_t node)

@@ -106,7 +106,7 @@ static sbm_status sum_by_block(sweeper *sums)
     const uint32_t blocks = count->totals.blocks;
     const size_t width = sizeof(sbm_soft_block);
     const uint32_t room = SBM_MIN(blocks, graph->job->runtime.memory / 6 / width);
-    SBM_TRY(sbm_spool_open(graph->job, blocks * width, count->blocks));
+    SBM_TRY(sbm_spool_open(graph->job, blocks * width, &count->blocks));
     sums->blocks = sbm_alloc(graph->job, room, width, what);
     if (!sums->blocks)
         return SBM_ERROR_MEMORY;
@@ -115,7 +115,7 @@ static sbm_status sum_by_block(sweeper *sums)
         sums->window = SBM_MIN(room, blocks - sums->first);
         memset(sums->blocks, 0, sums->window * width);
         SBM_TRY(sbm_sweep_run(graph, &sums->sweep));
-        SBM_TRY(sbm_spool_write(count->blocks, sums->first * width, sums->blocks,
+        SBM_TRY(sbm_spool_write(&count->blocks, sums->first * width, sums->blocks,
                                 sums->window * width));
         for (uint32_t i = 0; i < sums->window; i++) {
             const uint32_t nodes = sbm_nodes_beside(&count->totals, sums->first + i);

@@ -39,7 +39,7 @@ static inline uint64_t sbm_piece_key(sbm_block_id u, sbm_block_id v, unsigned pi
 typedef struct sbm_soft_count {
     const sbm_deal *deal;
     sbm_soft_totals totals; /* without its arrays */
-    sbm_spool *blocks;      /* of sbm_soft_block */
+    sbm_spool blocks;       /* of sbm_soft_block */
     sbm_spool nodes;        /* of sbm_placed_shares, set by set in the order of their rows */
     sbm_keyed_sums pieces;
     bool dense; /* every cell goes by the pieces, on its way to the k×k tables */

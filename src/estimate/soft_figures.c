@@ -27,7 +27,7 @@ static sbm_status start_tables(const sbm_soft_count *count, sbm_soft_figures *fi
 {
     const size_t k = count->totals.blocks;
     sbm_soft_block blocks[SBM_DENSE_FIGURE_BLOCKS];
-    SBM_TRY(sbm_spool_read(count->blocks, 0, blocks, k * sizeof *blocks));
+    SBM_TRY(sbm_spool_read(&count->blocks, 0, blocks, k * sizeof *blocks));
     figures->pairs = sbm_alloc(figures->job, 2 * k * k, sizeof(double), "the k×k tables");
     if (!figures->pairs)
         return SBM_ERROR_MEMORY;
@@ -52,9 +52,9 @@ static sbm_status finish_pieces(sbm_soft_count *count, sbm_soft_figures *figures
              more = sbm_keyed_sums_next(&count->pieces, &key, &sum))
             pieces[key & 3] = sum;
         if (loaded != u)
-            SBM_TRY(read_block(count->blocks, u, &row));
+            SBM_TRY(read_block(&count->blocks, u, &row));
         loaded = u;
-        SBM_TRY(read_block(count->blocks, v, &column));
+        SBM_TRY(read_block(&count->blocks, v, &column));
         const __int128_t self =
             (__int128_t)(pieces[SBM_PIECE_SELF_LOW] + (pieces[SBM_PIECE_SELF_HIGH] << 64));
         const sbm_rate rate = sbm_soft_rate(&count->totals, (double)pieces[SBM_PIECE_EDGES],
@@ -72,10 +72,6 @@ static sbm_status count_all(sbm_soft_count *count, sbm_column *shares, sbm_soft_
     if (count->totals.blocks > MOST_BLOCKS)
         return sbm_fail(graph->job, SBM_ERROR_USAGE,
                         "there are too many blocks to count; use --flat");
-    count->blocks = figures->sizes =
-        sbm_alloc(graph->job, 1, sizeof(sbm_spool), "the blocks' sizes");
-    if (!count->blocks)
-        return SBM_ERROR_MEMORY;
     (void)sbm_graph_make_room(graph, SBM_MIN_MEMORY);
     SBM_TRY(sbm_soft_count_blocks(count, shares));
     SBM_TRY(sbm_keyed_sums_open(graph->job, graph->shape.edges, &count->pieces));
@@ -115,6 +111,7 @@ sbm_status sbm_soft_figures_count(sbm_deal *deal, sbm_column *shares, sbm_model_
     sbm_graph_release_stops(graph);
     sbm_keyed_sums_close(&count.pieces);
     sbm_spool_close(&count.nodes);
+    sbm_spool_close(&count.blocks);
     if (status != SBM_OK)
         sbm_soft_figures_close(figures);
     return status;
@@ -124,22 +121,6 @@ void sbm_soft_figures_close(sbm_soft_figures *figures)
 {
     if (!figures->job)
         return;
-    if (figures->sizes)
-        sbm_spool_close(figures->sizes);
-    sbm_free(figures->job, figures->sizes);
     sbm_free(figures->job, figures->pairs);
     *figures = (sbm_soft_figures){0};
-}
-
-sbm_status sbm_soft_figures_sizes(const sbm_soft_figures *figures, sbm_block_id first,
-                                  uint32_t count, double *sizes)
-{
-    sbm_soft_block block, buffer[512];
-    sbm_range_reader reader = sbm_spool_range(figures->sizes, first * sizeof block,
-                                              count * sizeof block, buffer, sizeof buffer);
-    for (uint32_t i = 0; i < count; i++) {
-        SBM_TRY(sbm_range_copy(&reader, &block, sizeof block));
-        sizes[i] = (double)block.size / SBM_ONE;
-    }
-    return SBM_OK;
 }

@@ -18,7 +18,6 @@ typedef struct sbm_soft_figures {
     double lower_bound, entropy, icl; /* as in docs/models.md, at the plain E/N or E/D */
     /* k×k in the tree's numbering, as in sbm_fit_result. NULL above SBM_DENSE_FIGURE_BLOCKS. */
     double *pairs, *connectivity;
-    struct sbm_spool *sizes;
 } sbm_soft_figures;
 
 /* `shares` has SBM_NESTED_SLOTS per node, in the tree's numbering. NULL means that every node is
@@ -27,9 +26,5 @@ typedef struct sbm_soft_figures {
 sbm_status sbm_soft_figures_count(sbm_deal *deal, sbm_column *shares, sbm_model_kind model,
                                   double visible, sbm_soft_figures *figures);
 void sbm_soft_figures_close(sbm_soft_figures *figures);
-
-/* Σ_i τ[i][u] for the blocks [first, first + count), in nodes. */
-sbm_status sbm_soft_figures_sizes(const sbm_soft_figures *figures, sbm_block_id first,
-                                  uint32_t count, double *sizes);
 
 #endif

@@ -188,7 +188,7 @@ static void count_row(counter *own, sbm_block_id u, uint32_t head, int64_t weigh
 static sbm_range_reader read_blocks(const sbm_soft_count *count, sbm_block_id first,
                                     uint32_t blocks, void *buffer)
 {
-    return sbm_spool_range(count->blocks, first * sizeof(sbm_soft_block),
+    return sbm_spool_range(&count->blocks, first * sizeof(sbm_soft_block),
                            blocks * sizeof(sbm_soft_block), buffer, BUFFER_BYTES);
 }
 

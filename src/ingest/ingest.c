@@ -109,8 +109,7 @@ static bool write_list(void *user, uint32_t node, unsigned side, const uint32_t 
         state->overflow[1] = neighbours[i];
     }
     return (side == 1 && !state->directed) ||
-           sbm_builder_add_weighted(state->builder, node, side, neighbours, weights, count) ==
-               SBM_OK;
+           sbm_builder_add(state->builder, node, side, neighbours, weights, count) == SBM_OK;
 }
 
 sbm_status sbm_intake_open(sbm_intake *state)

@@ -138,13 +138,7 @@ static sbm_status end_node(sbm_builder *builder)
 }
 
 sbm_status sbm_builder_add(sbm_builder *builder, uint32_t node, unsigned side,
-                           const uint32_t *entries, size_t count)
-{
-    return sbm_builder_add_weighted(builder, node, side, entries, NULL, count);
-}
-
-sbm_status sbm_builder_add_weighted(sbm_builder *builder, uint32_t node, unsigned side,
-                                    const uint32_t *entries, const double *weights, size_t count)
+                           const uint32_t *entries, const double *weights, size_t count)
 {
     while (builder->node < node)
         SBM_TRY(end_node(builder));

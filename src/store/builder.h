@@ -25,13 +25,10 @@ sbm_status sbm_builder_expect(sbm_builder *builder, sbm_weight_kind weights);
 
 /* Extends a node's out-list (`side` 0, the only one if undirected) or in-list (1). Calls come in
  * the order of node, side and entry, and may cut a list anywhere. Nodes may be left out. Each edge
- * is given from both of its ends. For one thread at a time. */
+ * is given from both of its ends. `weights` is NULL unless the store has any. For one thread at a
+ * time. */
 sbm_status sbm_builder_add(sbm_builder *builder, uint32_t node, unsigned side,
-                           const uint32_t *entries, size_t count);
-
-/* The same, with a weight for each entry if the store has weights. */
-sbm_status sbm_builder_add_weighted(sbm_builder *builder, uint32_t node, unsigned side,
-                                    const uint32_t *entries, const double *weights, size_t count);
+                           const uint32_t *entries, const double *weights, size_t count);
 
 /* Writes the manifest, after which the store can be opened. `pairs` counts the input's pairs, of
  * which `self_loops` were loops; both are 0 if there was no input. */

@@ -12,7 +12,6 @@ typedef enum sbm_edge_law {
     SBM_LAW_PROBABILITY, /* the probability itself; every pull is 1 */
     SBM_LAW_POISSON,     /* the mean of a count that is an edge unless it is 0; pulls are degrees */
     SBM_LAW_ODDS,        /* the odds; pulls are the fitted θ */
-    SBM_EDGE_LAWS
 } sbm_edge_law;
 
 static inline double sbm_edge_probability(sbm_edge_law law, double pull, double rate)

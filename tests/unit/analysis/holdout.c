@@ -51,7 +51,7 @@ static void build_store(setting *set)
         for (unsigned side = 0; side <= set->directed; side++)
             for (uint32_t other = 0; other < end; other++)
                 if (side ? is_edge(set, other, node) : is_edge(set, node, other))
-                    OK(sbm_builder_add(builder, node, side, &other, 1));
+                    OK(sbm_builder_add(builder, node, side, &other, NULL, 1));
     }
     OK(sbm_builder_finish(builder, 0, 0));
     sbm_builder_close(builder);

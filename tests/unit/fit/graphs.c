@@ -66,7 +66,7 @@ test_graph draw_graph(scratch *place, recipe from)
     assert_ok(sbm_writer_close(&names));
     assert_ok(sbm_builder_open(&place->job, path, from.nodes, from.directed, true, &builder));
     for (const arc *each = drawn.arcs; each < drawn.arcs + drawn.arc_count; each++)
-        assert_ok(sbm_builder_add(builder, each->node, each->side, &each->other, 1));
+        assert_ok(sbm_builder_add(builder, each->node, each->side, &each->other, NULL, 1));
     assert_ok(sbm_builder_finish(builder, drawn.arc_count / 2, 0));
     sbm_builder_close(builder);
     assert_ok(sbm_store_open(&place->job, path, &drawn.store));

@@ -122,14 +122,8 @@ static void check_figures(oracle *sums, const sbm_soft_figures *figures, double 
         }
         check_cell(sums, figures, cell);
     }
-    double *sizes = plain_array(sums->blocks, sizeof *sizes);
-    assert_ok(sbm_soft_figures_sizes(figures, 0, 1, sizes));
-    assert_ok(sbm_soft_figures_sizes(figures, 1, sums->blocks - 1, sizes + 1));
-    for (size_t u = 0; u < sums->blocks; u++) {
-        assert_near(sizes[u], sums->totals[u][2], 0);
-        sums->bound += sizes[u] * log(sizes[u] / nodes);
-    }
-    free(sizes);
+    for (size_t u = 0; u < sums->blocks; u++)
+        sums->bound += sums->totals[u][2] * log(sums->totals[u][2] / nodes);
     const double k = sums->blocks, half = sums->directed ? 1 : 0.5;
     const double penalty = (sums->directed ? k * k : k * (k + 1) / 2) / 2 *
                                log(half * nodes * (nodes - 1) * sums->visible) +

@@ -132,7 +132,7 @@ static void build(scratch *place, uint32_t nodes, bool directed)
             uint32_t part[777], count = 0;
             for (; count < SBM_COUNT(part) && done < degree; count++)
                 part[count] = entry_of(node, list % 2, done++);
-            assert_ok(sbm_builder_add(builder, node, list % 2, part, count));
+            assert_ok(sbm_builder_add(builder, node, list % 2, part, NULL, count));
         }
     }
     assert_ok(sbm_builder_finish(builder, 0, 0));
