@@ -184,7 +184,9 @@ refused.
 
 A weight is a finite number such as 12, -0.5, 1e5 or 0,25, and is kept as a double.
 One that is missing or unreadable stops the run, as does 1,250 where other weights
-have no comma and none shows the comma to be a decimal one.
+have no comma and none shows the comma to be a decimal one. So does 1.250 near
+the top of an edge list, if all the points there could part thousands, and other
+weights have a decimal comma or are whole though some such weight ends in 0.
 
 The weights of an edge's repeats add up. The sum is exact and rounded once, so the
 order of the lines cannot change it. A sum of zero is no edge, and an infinite one

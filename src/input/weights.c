@@ -34,6 +34,28 @@ static sbm_field without_sign(sbm_field field)
     return (sbm_field){.text = field.text + sign, .length = field.length - sign};
 }
 
+/* As in 1,250: the mark could part the thousands. */
+static bool may_be_grouped(const sbm_field *size, const char *mark)
+{
+    const size_t before = (size_t)(mark - size->text);
+    return before >= 1 && before <= 3 && *size->text != '0' && size->length == before + 4 &&
+           sbm_field_count(&(sbm_field){.text = mark + 1, .length = 3}, &(uint64_t){0});
+}
+
+void sbm_watch_points(const sbm_field *field, sbm_point_watch *points)
+{
+    const sbm_field size = without_sign(*field);
+    const char *point = memchr(size.text, '.', size.length);
+    uint64_t whole = 0;
+    const bool bare = sbm_field_count(&size, &whole);
+    const bool grouped = point && may_be_grouped(&size, point);
+    points->decimal |= (point && !grouped) || (bare && whole >= 1000);
+    points->bare |= bare && whole > 0;
+    points->padded |= grouped && point[3] == '0';
+    points->comma |= !point && memchr(size.text, ',', size.length);
+    points->grouped += grouped;
+}
+
 static void watch_commas(const sbm_text *text, uint64_t line, const sbm_field *field,
                          sbm_comma_watch *commas)
 {
@@ -42,11 +64,7 @@ static void watch_commas(const sbm_text *text, uint64_t line, const sbm_field *f
     commas->without |= !comma;
     if (!comma)
         return;
-    uint64_t thousandths = 0;
-    const size_t before = (size_t)(comma - size.text);
-    const bool either = before >= 1 && before <= 3 && *size.text != '0' &&
-                        size.length == before + 4 &&
-                        sbm_field_count(&(sbm_field){.text = comma + 1, .length = 3}, &thousandths);
+    const bool either = may_be_grouped(&size, comma);
     commas->decimal |= !either;
     if (either && !*commas->doubt)
         (void)snprintf(commas->doubt, sizeof commas->doubt, "%.400s:%" PRIu64 ": the weight '%s'",

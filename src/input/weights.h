@@ -35,6 +35,24 @@ typedef struct sbm_comma_watch {
     char doubt[512]; /* the first that could be either, after its place */
 } sbm_comma_watch;
 
+/* Likewise 1.234, whose point is taken for a decimal one unless other weights speak against that.
+ */
+typedef struct sbm_point_watch {
+    uint32_t grouped; /* weights whose point could part the thousands */
+    bool decimal;     /* another shows that points do not */
+    bool padded;      /* one of those ends in 0 */
+    bool bare, comma; /* a weight is whole, or has a comma */
+} sbm_point_watch;
+
+void sbm_watch_points(const sbm_field *field, sbm_point_watch *points);
+
+/* What writes decimals as 2.400 would write 3 as 3.000. */
+static inline bool sbm_points_are_doubtful(const sbm_point_watch *points)
+{
+    return points->grouped && !points->decimal &&
+           (points->comma || (points->padded && points->bare));
+}
+
 /* Leaves `*weight` NaN if it is missing and `skip_missing` allows that. Failures are at `line`. */
 sbm_status sbm_read_weight(sbm_text *text, uint64_t line, const sbm_input_options *options,
                            const sbm_field *field, sbm_comma_watch *commas, double *weight);

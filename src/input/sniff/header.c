@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "input/sniff/columns.h"
+#include "input/weights.h"
 
 void sbm_split_header(const char *line, const char *end, char separator, sbm_table_kind kind,
                       sbm_split *header)
@@ -106,6 +107,17 @@ bool sbm_has_given_name(const sbm_sample *sample, const sbm_split *row)
     return false;
 }
 
+static bool names_the_weights(const sbm_sample *sample, const sbm_split *row)
+{
+    if (!sbm_reads_weights(sample->options))
+        return false;
+    const sbm_field name = sbm_weights_name(sample->options);
+    for (uint32_t column = 0; column < row->width; column++)
+        if (sbm_fields_match(&row->fields[column], &name))
+            return true;
+    return false;
+}
+
 bool sbm_counts_columns(const sbm_split *row)
 {
     /* The last field of a row that is too wide is not in its place. */
@@ -150,7 +162,7 @@ static bool is_header(sbm_sample *sample, uint32_t index, sbm_evidence needed, s
         return naming.evidence == SBM_EVIDENCE_LIKELY &&
                (sample->kind != SBM_TABLE_PAIRS ||
                 memchr(row->fields[0].text, '_', row->fields[0].length));
-    return (naming.evidence == SBM_EVIDENCE_LIKELY ||
+    return (naming.evidence == SBM_EVIDENCE_LIKELY || names_the_weights(sample, row) ||
             words_over_numbers(sample, row, naming.columns, first, end)) &&
            !recurs(sample, row, naming.columns, first, end);
 }

@@ -51,6 +51,38 @@ static bool has_dictionaries(const sbm_body *rows)
     return !rows->header && sbm_dictionary_column(sbm_sample_row(rows->sample, rows->first)) > 0;
 }
 
+/* Of three columns, the two that --weights does not name. A number may be a slip, and is not
+ * trusted so far. */
+static void give_way_to_weights(const sbm_body *rows, sbm_naming *naming)
+{
+    const sbm_input_options *options = rows->sample->options;
+    const sbm_field given = sbm_weights_name(options);
+    if (options->columns || naming->placed || sbm_field_is_number(&given) || !rows->header ||
+        rows->header->count != 3 || !holds_ids(naming, naming->weight))
+        return;
+    naming->columns[0] = rows->shift + (naming->weight == rows->shift);
+    naming->columns[1] = rows->shift + 2 - (naming->weight == rows->shift + 2);
+    sbm_name_columns(rows, naming->columns);
+}
+
+static sbm_status check_points(const sbm_body *rows, uint32_t column)
+{
+    sbm_point_watch points = {0};
+    uint32_t first = rows->first; /* that has a doubtful point */
+    for (uint32_t i = rows->first; i < rows->end; i++) {
+        first = points.grouped ? first : i;
+        sbm_watch_points(sbm_field_at(sbm_sample_row(rows->sample, i), column), &points);
+    }
+    if (!sbm_points_are_doubtful(&points))
+        return SBM_OK;
+    const sbm_field *field = sbm_field_at(sbm_sample_row(rows->sample, first), column);
+    return sbm_text_fail_at(
+        rows->text, rows->sample->rows[first].line,
+        "the weight '%s' could have a decimal point or a thousands separator; "
+        "write thousands without a separator, or else every weight with a point",
+        SBM_SHOW_FIELD(field));
+}
+
 sbm_status sbm_choose_weight_column(const sbm_body *rows, sbm_layout *layout)
 {
     const sbm_input_options *options = rows->sample->options;
@@ -70,10 +102,11 @@ sbm_status sbm_choose_weight_column(const sbm_body *rows, sbm_layout *layout)
                                 "one among: %s; or use --weights count to count repeated rows",
                                 SBM_SHOW(options->weights, strlen(options->weights)),
                                 rows->listing);
+    give_way_to_weights(rows, naming);
     if (holds_ids(naming, naming->weight))
         return sbm_text_fail_at(rows->text, rows->line,
                                 "column %" PRIu32 " cannot hold both weights and ids; change "
                                 "--weights, or name the two ends with --columns, among: %s",
                                 naming->weight + 1, rows->listing);
-    return SBM_OK;
+    return check_points(rows, naming->weight);
 }
