@@ -1,4 +1,8 @@
-"""One store, fitted by sbm-fit and by nested graph-tool, and both scored by graph-tool."""
+"""One store, fitted by sbm-fit and by nested graph-tool, and both scored by graph-tool.
+
+Seconds are the processor's. Those of sbm-fit include its outputs.
+"""
+import resource
 import time
 from pathlib import Path
 
@@ -24,6 +28,11 @@ def graph_of(store: Path) -> tuple[Graph, list[str]]:
     return Graph(edges.reshape(-1, 2), truth, facts["directed"], left, weights), ids.tolist()
 
 
+def seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def print_duel_header() -> None:
     print_header("Graph", "sbm-fit: nats saved", "Seconds", "nested: nats saved", "Seconds")
 
@@ -32,12 +41,14 @@ def compare_with_peer(name: str, store: Path, seed: int) -> None:
     graph, ids = graph_of(store)
     nats_saved = peer.nats_saved(graph)
     law = [] if graph.weights is None else ["--weight-law", "geometric"]
-    fit, cost = common.run_fit(store, "--threads", 1, "--seed", seed, *HARD, *law)
+    before = seconds_of_children()
+    fit, _ = common.run_fit(store, "--threads", 1, "--seed", seed, *HARD, *law)
+    own_seconds = seconds_of_children() - before
     tree = np.loadtxt(fit.path / "hierarchy.tsv", dtype=np.int64, skiprows=1, ndmin=2)
     labels = fit.labels()
     ours = nats_saved(tree[[labels[node] for node in ids]].T)
     search = peer.prepare_nested(graph, seed)
-    start = time.perf_counter()
+    start = time.process_time()
     levels = np.array(search())
-    seconds = time.perf_counter() - start
-    print_row(name, *map(figure, (ours, cost.outcome.seconds, nats_saved(levels), seconds)))
+    seconds = time.process_time() - start
+    print_row(name, *map(figure, (ours, own_seconds, nats_saved(levels), seconds)))

@@ -14,9 +14,10 @@ import numpy as np
 from tests.bench import common
 from tests.bench.common import figure, mebibytes, print_header, print_row
 from tests.bench.duel import compare_with_peer, print_duel_header
+from tests.support import shapes
 from tests.support.planted import Graph, communities, draw
 from tests.support.programs import Cost, Fit
-from tests.support.weighted import LAWS, only_in_weights, shuffled, weigh
+from tests.support.weighted import LAWS, only_in_weights, parts_in_weights, shuffled, weigh
 
 LIMITS = ("--threads", 1, "--memory", "64M")
 
@@ -36,6 +37,17 @@ def fit_planted(store: Path, seed: int) -> None:
         found = fit["weight_law"], fit["blocks"], f"{graph.recovery(fit.labels()):.3f}"
         control = ingest_and_fit(shuffled(graph, seed), store)[1]
         print_row(law, *found, figure(cost.outcome.seconds), control["blocks"])
+
+
+def fit_halves(store: Path, seed: int) -> None:
+    print_header("Halves of 1,000 communities", "Blocks", "NMI", "Seconds", "Peak MiB",
+                 "Blocks without weights")
+    plain = shapes.many_communities(np.full(1000, 40), 30, 0.1, seed=seed)
+    for law in LAWS:
+        graph = parts_in_weights(plain, law, 2, seed)
+        _, fit, cost = ingest_and_fit(graph, store)
+        found = fit["blocks"], f"{graph.recovery(fit.labels()):.3f}", *common.time_and_peak(cost)
+        print_row(law, *found, common.run_fit(store, *LIMITS, "--weight-law", "none")[0]["blocks"])
 
 
 def measure_costs(store: Path, edges: int, seed: int) -> None:
@@ -62,6 +74,7 @@ def main() -> None:
         store = folder / "graph.sbm"
         if not options.peer:
             fit_planted(store, options.seed)
+            fit_halves(store, options.seed)
             measure_costs(store, options.size, options.seed)
             return
         print_duel_header()

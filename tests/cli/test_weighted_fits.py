@@ -47,6 +47,10 @@ def test_tables_have_the_mean_weights(sbm, fitted):
         ends = (labels[graph.edges] == block).sum(axis=1)
         assert row["mean_weight"] == pytest.approx(np.average(graph.weights, weights=ends), 1e-5)
         assert row["mean_weight_inside"] == pytest.approx(means[block, block], 1e-5)
+    summary = fit.outcome.stderr.split("Mean weight")[1].splitlines()[1:4]
+    assert [float(line.split()[3]) for line in summary] == (
+        pytest.approx([row["mean_weight"] for row in fit["block_table"]], 1e-4)
+    )
     links = rows_of(sbm.run("export", "--links", fit.path))
     found = {(int(row["from"]), int(row["to"])): float(row["mean_weight"]) for row in links}
     assert found == pytest.approx(means)

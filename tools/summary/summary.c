@@ -26,13 +26,18 @@ cli_text percent(double share)
     return shown;
 }
 
-static void say_block(cli_session *cli, const sbm_block_summary *block, uint32_t number)
+static void say_block(cli_session *cli, const sbm_block_summary *block, uint32_t number,
+                      bool weighted)
 {
     cli_text partners = {""};
     for (int place = 0; place < SBM_PARTNERS && block->partners[0][place].share > 0; place++)
         cli_append(&partners, "%s%u (%s)", place ? ", " : "", block->partners[0][place].block,
                    percent(block->partners[0][place].share).text);
     cli_text inside = {""};
+    if (weighted && isnan(block->mean_weight))
+        cli_append(&inside, "%11s  ", "-");
+    else if (weighted)
+        cli_append(&inside, "%11.5g  ", block->mean_weight);
     if (!block->side)
         cli_append(&inside, "%6s  ", percent(block->inside).text);
     cli_say(cli, "  %5u  %13s  %11.1f  %s%s", number, cli_count(block->members).text,
@@ -95,12 +100,13 @@ static sbm_status list_blocks(sbm_fit *fit, listings lists, sbm_error *error)
 
 static void say_blocks(cli_session *cli, const sbm_fit_summary *fit, const listing *list)
 {
-    cli_say(cli, "  %5s  %13s  %11s  %s%s", "Block", "Nodes", "Mean degree",
-            fit->level->left_blocks ? "" : "Inside  ",
+    const bool weighted = fit->weight_law != SBM_WEIGHT_LAW_NONE;
+    cli_say(cli, "  %5s  %13s  %11s  %s%s%s", "Block", "Nodes", "Mean degree",
+            weighted ? "Mean weight  " : "", fit->level->left_blocks ? "" : "Inside  ",
             fit->directed ? "Sends most to" : "Links most to");
     uint32_t rest = list->nodes;
     for (uint32_t i = 0; i < list->listed; i++) {
-        say_block(cli, &list->rows[i], list->numbers[i]);
+        say_block(cli, &list->rows[i], list->numbers[i], weighted);
         say_description(cli, &list->words[i]);
         rest -= list->rows[i].members;
     }
