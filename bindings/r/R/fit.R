@@ -6,6 +6,9 @@ fit_sbm <- function(graph, k = NULL, ..., directed = NULL, bipartite = NULL, wei
   check_switch(directed, "directed")
   check_switch(bipartite, "bipartite")
   check_switch(verbose, "verbose")
+  if (!is.null(covariates) && !is.character(covariates)) {
+    fail("`covariates` must be terms such as c(\"same:dorm\", \"distance:age\")")
+  }
   options <- list(...)
   graph <- as_graph(graph, list(directed = directed, bipartite = bipartite, weights = weights,
                                 nodes = nodes, columns = columns,

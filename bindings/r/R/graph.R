@@ -9,10 +9,7 @@ as_graph <- function(graph, asked) {
   if (inherits(graph, "igraph")) {
     return(igraph_graph(graph, asked))
   }
-  if (is.matrix(graph) && is.character(graph) && ncol(graph) == 2) {
-    graph <- as.data.frame(graph)
-  }
-  if (is.data.frame(graph)) {
+  if (is.data.frame(graph) || lists_edges(graph)) {
     return(frame_graph(graph, asked))
   }
   if (is.matrix(graph) || inherits(graph, "Matrix")) {
@@ -39,7 +36,8 @@ file_graph <- function(paths, asked) {
 column_number <- function(table, which, argument) {
   number <- if (is.character(which)) match(which, names(table)) else match(which, seq_along(table))
   if (length(number) != 1 || is.na(number)) {
-    fail("`", argument, "` names no column; there are ", toString(names(table), width = 200))
+    fail("`", argument, "` names no column; there are ",
+         if (length(table)) toString(names(table), width = 200) else "none to choose from")
   }
   number
 }
@@ -55,13 +53,9 @@ end_columns <- function(table, columns = NULL) {
     }
     return(vapply(columns, column_number, 0L, table = table, argument = "columns"))
   }
-  for (pair in list(c("from", "to"), c("source", "target"))) {
-    named <- match(pair, tolower(names(table)))
-    if (!anyNA(named)) {
-      return(named)
-    }
-  }
-  1:2
+  ends <- call_library("ends", names = paste0(names(table), character(length(table))))
+  ends %||% fail("the first column may number the rows: name the two ends with `columns`, among ",
+                 toString(names(table), width = 200), kind = "input")
 }
 
 pairs_in <- function(table, ends) {
@@ -74,7 +68,11 @@ chosen_weights <- function(table, weights, edges) {
   if (!wants_values(weights)) {
     return(if (!is.na(own) && is.numeric(table[[own]])) checked_weights(table[[own]]))
   }
-  if (is.numeric(weights) && length(weights) == edges && edges > 1) {
+  if (is.numeric(weights) && length(weights) != 1) {
+    if (length(weights) != edges) {
+      fail("there are ", counted(edges, "edge"), " and ", counted(length(weights), "weight"),
+           kind = "input")
+    }
     return(checked_weights(weights))
   }
   if (isTRUE(weights)) {
@@ -96,35 +94,6 @@ checked_weights <- function(values) {
 
 weights_option <- function(weights) {
   if (wants_values(weights)) "weight" else if (!isFALSE(weights)) weights
-}
-
-frame_graph <- function(table, asked) {
-  table <- as.list(table)
-  ends <- end_columns(table, asked$columns)
-  edges <- pairs_in(table, ends)
-  others <- if (is.numeric(asked$weights)) table else table[-ends]
-  edges$weight <- chosen_weights(others, asked$weights, length(edges[[1]]))
-  listed <- !is.null(asked$nodes) && !is_string(asked$nodes)
-  list(
-    edges = edges,
-    nodes = if (listed) listed_nodes(asked$nodes, isTRUE(asked$bipartite)),
-    options = list(directed = asked$directed, bipartite = asked$bipartite,
-                   weights = weights_option(asked$weights), nodes = if (!listed) asked$nodes)
-  )
-}
-
-listed_nodes <- function(nodes, bipartite) {
-  if (is.data.frame(nodes)) {
-    nodes <- list(node = nodes[[id_column_number(nodes)]], side = if (bipartite) nodes[["side"]])
-  } else {
-    nodes <- list(node = nodes)
-  }
-  if (bipartite && (is.null(nodes$side) || !all(nodes$side %in% side_names))) {
-    fail("in a two-mode graph, `nodes` must be a data frame with ids and a `side`, which is ",
-         "\"left\" or \"right\"")
-  }
-  nodes$node <- id_column(nodes$node, "`nodes`")
-  distinct_nodes(nodes)
 }
 
 distinct_nodes <- function(nodes) {

@@ -17,11 +17,7 @@ matrix_entries <- function(adjacency) {
 }
 
 # Names of rows and columns that have nothing in common belong to two kinds of node.
-has_two_modes <- function(adjacency, values) {
-  if (ncol(adjacency) == 2 && nrow(adjacency) > 2 && any(values != 0 & values != 1, na.rm = TRUE)) {
-    fail("a matrix of two columns may list edges or be a two-mode adjacency matrix: pass it ",
-         "through as.data.frame() for the first, or add bipartite = TRUE", kind = "input")
-  }
+has_two_modes <- function(adjacency) {
   rows <- rownames(adjacency)
   columns <- colnames(adjacency)
   nrow(adjacency) != ncol(adjacency) ||
@@ -47,10 +43,19 @@ one_mode_ids <- function(adjacency) {
   list(rows, rows)
 }
 
+refuse_weighted_list <- function(adjacency) {
+  plain <- is.matrix(adjacency) && !is.table(adjacency)
+  if (plain && ncol(adjacency) == 3 && nrow(adjacency) > 3 && exceeds_binary(adjacency)) {
+    fail("a matrix of three columns may list weighted edges or have two modes: pass it through ",
+         "as.data.frame() for the first, or Matrix::Matrix() for the second", kind = "input")
+  }
+}
+
 matrix_graph <- function(adjacency, asked) {
+  refuse_weighted_list(adjacency)
   refuse_table_options(asked)
   entries <- matrix_entries(adjacency)
-  bipartite <- asked$bipartite %||% has_two_modes(adjacency, entries$x)
+  bipartite <- asked$bipartite %||% has_two_modes(adjacency)
   if (bipartite) {
     ids <- lapply(1:2, function(i) dimnames(adjacency)[[i]] %||% seq_len(dim(adjacency)[i]))
     nodes <- list(node = c(ids[[1]], ids[[2]]), side = rep(side_names, dim(adjacency)))

@@ -19,7 +19,7 @@ new_fit <- function(pack, graph = list(), runtime = list()) {
             class = "sbm_fit")
 }
 
-# The listed nodes come first and in their order, and any others follow in the library's.
+# The listed nodes come first and in their order, and any others follow by side and id.
 own_memberships <- function(table, graph, bipartite) {
   table <- as.list(table)
   if (bipartite) {
@@ -30,6 +30,9 @@ own_memberships <- function(table, graph, bipartite) {
   }
   columns <- c(graph$edges[1:2], graph$nodes["node"])
   table$node <- own_spelling(as_id_type(table$node, id_type(columns)), columns)
+  if (bipartite && is.numeric(table$node)) {
+    table <- lapply(table, `[`, order(table$side, table$node))
+  }
   if (!is.null(graph$nodes)) {
     listed <- stats::na.omit(rows_for(graph$nodes, table))
     others <- rep(TRUE, length(table$node))
@@ -100,6 +103,11 @@ checked_level <- function(fit, level) {
     fail("`level` must be from 0, the finest, to ", top)
   }
   level
+}
+
+as.data.frame.sbm_fit <- function(x, ...) {
+  levels <- lapply(x$hierarchy[-1], `[`, x$memberships$block + 1L)
+  list2DF(c(x$memberships, levels))
 }
 
 blocks_at <- function(fit, level = 0) {

@@ -43,8 +43,9 @@ fit_sbm(graph, k = NULL, ..., directed = NULL, bipartite = NULL,
 \section{Graphs}{
 Loops are dropped, and repeated edges merged. Ids are whole numbers or text.
 \describe{
-\item{A data frame}{has an edge in each row, in the columns \code{from} and \code{to}, or
-  \code{source} and \code{target}, or else the first two. The result is sorted by id.}
+\item{A data frame}{has an edge in each row, in columns with names such as \code{from} and
+  \code{to} or \code{source} and \code{target}, or else in the first two. So has a plain matrix of two
+  columns, unless it is 2 by 2 or all 0 and 1. The result is sorted by side and id.}
 \item{A matrix,}{dense or of the package \pkg{Matrix}, has an edge from row to column wherever it is
   not 0. The ids are its names, or count from 1. It has two modes, the rows being the left one, if it
   is not square, or its rows and columns have no name in common.}
@@ -65,6 +66,8 @@ Loops are dropped, and repeated edges merged. Ids are whole numbers or text.
 \code{posterior = TRUE} \tab Keep every membership, for \code{\link{fit_table}} \cr
 \code{skip_missing = TRUE} \tab Skip the edges that lack an id \cr
 \code{threads}, \code{temp} \tab The most threads, and the folder for what passes the cap \cr
+\code{dry_run = TRUE} \tab Only forecast the memory and the disk, and return \code{NULL} \cr
+\code{store} \tab Also keep the graph as a store at this path, for later fits \cr
 \code{output}, \code{resume} \tab Also write this directory, with checkpoints; go on from one
 }
 }

@@ -2,6 +2,7 @@
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 #include <limits.h>
+#include <sbm/parse.h>
 #include <string.h>
 
 #include "session.h"
@@ -12,18 +13,25 @@ enum { CHUNK_ROWS = 1 << 18 };
 
 typedef sbm_status rows_adder(session *self, SEXP table, R_xlen_t first, R_xlen_t count);
 
-/* A table is a list of columns. */
+/* A table is a list of columns. One of edges may have a matrix for the first two, which is then
+ * read in place. */
 static R_xlen_t rows_in(SEXP table)
 {
-    return Rf_isNull(table) ? 0 : Rf_xlength(VECTOR_ELT(table, 0));
+    if (Rf_isNull(table))
+        return 0;
+    SEXP first = VECTOR_ELT(table, 0);
+    return Rf_isMatrix(first) ? Rf_nrows(first) : Rf_xlength(first);
 }
 
 static sbm_status add_edges(session *self, SEXP table, R_xlen_t first, R_xlen_t count)
 {
     sbm_values columns[3];
     const bool weighted = Rf_xlength(table) > 2;
-    for (int i = 0; i < 2 + weighted; i++)
-        columns[i] = values_of(VECTOR_ELT(table, i), first, count);
+    for (int i = 0; i < 2 + weighted; i++) {
+        SEXP column = VECTOR_ELT(table, i);
+        const R_xlen_t start = Rf_isMatrix(column) ? i * rows_in(table) : 0;
+        columns[i] = values_of(column, start + first, count);
+    }
     return sbm_graph_builder_add_edges(self->builder, &columns[0], &columns[1],
                                        weighted ? &columns[2] : NULL, (size_t)count, &self->error);
 }
@@ -189,6 +197,21 @@ static SEXP draw_graph(session *self, SEXP request)
     return drawn;
 }
 
+/* The numbers of the two columns that sbm-ingest would take under these names, or NULL. */
+static SEXP find_ends(session *self, SEXP request)
+{
+    (void)self;
+    SEXP names = list_item(request, "names");
+    const R_xlen_t count = Rf_xlength(names);
+    uint32_t ends[2];
+    if (!sbm_parse_edge_columns(values_of(names, 0, count).data, (size_t)count, ends))
+        return R_NilValue;
+    SEXP numbers = Rf_allocVector(INTSXP, 2);
+    for (int i = 0; i < 2; i++)
+        INTEGER(numbers)[i] = (int)ends[i] + 1;
+    return numbers;
+}
+
 static SEXP call_library(SEXP name, SEXP request)
 {
     static const struct {
@@ -197,7 +220,7 @@ static SEXP call_library(SEXP name, SEXP request)
     } jobs[] = {
         {"fit", fit_graph},        {"load", load_directory}, {"save", save_directory},
         {"figures", read_figures}, {"table", read_table},    {"predict", predict_pairs},
-        {"simulate", draw_graph},
+        {"simulate", draw_graph},  {"ends", find_ends},
     };
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++)
         if (strcmp(jobs[i].name, text_at(name, 0)) == 0)

@@ -18,7 +18,14 @@ refusals <- list(
   "not TRUE and FALSE" = quote(fit_sbm(data.frame(TRUE, FALSE))),
   "vector of numbers or text" = quote(fit_sbm(data.frame(I(list(1, 2)), 2:3))),
   "row 2, column 1" = quote(fit_sbm(matrix(c(0, NA, 1, 0), 2))),
-  "as.data.frame" = quote(fit_sbm(as.matrix(edges))),
+  "as.data.frame" = quote(fit_sbm(cbind(as.matrix(edges), 2))),
+  "as.matrix" = quote(fit_sbm(as.data.frame(adjacency_of(planted(31))))),
+  "as.matrix" = quote(fit_sbm(data.frame(name = paste0("r", 1:40), two_mode_counts(1) > 1))),
+  "with `columns`" = quote(fit_sbm(data.frame(id = 1:3, user_id = 4:6, friend_id = 5:7))),
+  "2\\.5" = quote(fit_sbm(cbind(1:3, 2.5))),
+  "edges and 3 weights" = quote(fit_sbm(edges, weights = 1:3)),
+  "none to choose" = quote(fit_sbm(as.matrix(edges), weights = TRUE)),
+  "terms such as" = quote(fit_sbm(edges, covariates = ~dorm)),
   "must be square" = quote(fit_sbm(matrix(1, 3, 4), bipartite = FALSE)),
   "must hold numbers" = quote(fit_sbm(matrix("a", 3, 3))),
   "the id a" = quote(fit_sbm(matrix(1, 2, 2, dimnames = list(c("a", "a"), NULL)))),
@@ -55,3 +62,5 @@ expect_error(fit_sbm(data.frame(0.5, 1)), class = "sbm_input_error")
 expect_error(fit_sbm(edges, effort = 0), class = "sbm_usage_error")
 expect_error(fit_sbm("nowhere.csv"), class = "sbm_system_error")
 expect_equal(fit_sbm(rbind(edges, c(1L, NA)), skip_missing = TRUE)$edges, nrow(edges))
+expect_message(forecast <- fit_sbm(edges, dry_run = TRUE), "of memory")
+expect_null(forecast)

@@ -38,6 +38,12 @@ shuffled <- data.frame(when = 0.5, Target = graph$edges$to, Source = graph$edges
 expect_identical(fit_table(fit_sbm(shuffled, directed = TRUE), "links"), fit_table(plain, "links"))
 expect_identical(fit_sbm(setNames(shuffled, 1:3), columns = 3:2, directed = TRUE)$memberships,
                  plain$memberships)
+expect_identical(fit_sbm(as.matrix(shuffled[-1]), directed = TRUE)$lower_bound, plain$lower_bound)
+expect_identical(fit_sbm(unname(graph$edges), directed = TRUE)$memberships, plain$memberships)
+
+# Named ends are believed, whatever the other columns hold.
+expect_identical(fit_sbm(cbind(graph$edges, a = 0, b = 0), directed = TRUE)$memberships,
+                 plain$memberships)
 
 # Nodes without edges stay, and a matrix keeps its order even if its columns have another.
 adjacency <- rbind(0, cbind(0, adjacency_of(graph)))
@@ -62,6 +68,8 @@ fit <- fit_sbm(counts)
 expect_identical(fit$memberships$node, c(1:40, 1:24))
 expect_identical(as.character(fit$memberships$side), rep(c("left", "right"), c(40, 24)))
 expect_true(same_partition(fit$memberships$block, rep(1:4, c(20, 20, 12, 12))))
+expect_identical(fit_sbm(which(counts > 0, arr.ind = TRUE), bipartite = TRUE)$memberships,
+                 fit$memberships)
 square <- structure(counts[9:32, ], dimnames = list(letters[1:24], LETTERS[1:24]))
 expect_identical(fit_sbm(square)$memberships$node, c(letters[1:24], LETTERS[1:24]))
 kinds <- data.frame(fit$memberships[c("node", "side")], kind = letters[fit$memberships$block + 1])
@@ -77,6 +85,7 @@ expect_identical(fit_sbm(repeated, weights = "count")$lower_bound,
 # More rows than go to the library at once.
 ring <- data.frame(from = rep(1:3000, 100), to = (0:2999 + rep(1:100, each = 3000)) %% 3000 + 1)
 expect_equal(fit_sbm(data.frame(lapply(ring, factor)), k = 1)$edges, 300000)
+expect_equal(fit_sbm(as.matrix(ring), k = 1)$edges, 300000)
 
 if (requireNamespace("igraph", quietly = TRUE)) {
   linked <- igraph::graph_from_data_frame(renamed(ids), FALSE, data.frame(c(ids, "alone")))

@@ -84,6 +84,7 @@ chance <- ifelse(outer(clique, clique, "=="), 1, ifelse(outer(set, set, "=="), 0
 fit <- fit_sbm(matrix(runif(240^2) < chance, 240), attributes = data.frame(id = 1:240, set))
 expect_true(same_partition(blocks_at(fit), clique))
 expect_true(same_partition(blocks_at(fit, 1), set))
+expect_true(same_partition(as.data.frame(fit)$level1, set))
 expect_equal(summary(fit)$ami["set", "level 1"], 1)
 expect_equal(sum(fit_table(fit, "links", 1)$edges), fit$edges)
 expect_equal(nrow(plot(fit, level = 1)), 6)

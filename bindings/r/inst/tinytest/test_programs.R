@@ -38,6 +38,8 @@ for (directed in c(FALSE, TRUE)) {
     dense <- adjacency_of(graph, graph$weight, !directed)
     fits <- list(
       frame = fit_sbm(table[sample(nrow(table)), ], directed = directed, weights = weighted),
+      pairs = fit_sbm(as.matrix(table[1:2]), directed = directed,
+                      weights = if (weighted) table$weight),
       file = fit_sbm(expected$file, directed = directed, weights = weighted),
       store = fit_sbm(expected$store),
       dense = fit_sbm(dense, weights = weighted),
