@@ -69,16 +69,20 @@ chosen_weights <- function(table, weights, edges) {
     return(if (!is.na(own) && is.numeric(table[[own]])) checked_weights(table[[own]]))
   }
   if (is.numeric(weights) && length(weights) != 1) {
-    if (length(weights) != edges) {
-      fail("there are ", counted(edges, "edge"), " and ", counted(length(weights), "weight"),
-           kind = "input")
-    }
-    return(checked_weights(weights))
+    return(listed_weights(weights, edges))
   }
   if (isTRUE(weights)) {
     weights <- if (!is.na(own)) own else if (length(table) == 1) 1 else "weight"
   }
   checked_weights(table[[column_number(table, weights, "weights")]])
+}
+
+listed_weights <- function(weights, edges) {
+  if (length(weights) != edges) {
+    fail("there are ", counted(edges, "edge"), " and ", counted(length(weights), "weight"),
+         kind = "input")
+  }
+  checked_weights(weights)
 }
 
 wants_values <- function(weights) {

@@ -9,7 +9,7 @@ held <- function() {
        files = dir(temp, all.files = TRUE, no.. = TRUE))
 }
 
-# The heap and the private mappings. Unlike the resident size, this does not swing from call to call.
+# The heap and the private mappings. Unlike the resident size, this does not swing between calls.
 data_kib <- function() {
   gc()
   as.numeric(gsub("\\D", "", grep("^VmData", readLines("/proc/self/status"), value = TRUE)))
@@ -25,10 +25,13 @@ round_of_calls <- function(...) {
 before <- held()
 expect_inherits(round_of_calls(temp = temp), "message")
 expect_silent(fit_sbm(edges))
-for (i in 1:200) round_of_calls()
-settled <- data_kib()
-for (i in 1:1000) round_of_calls()
-expect_true(data_kib() - settled < 1000)
+
+# R's own heap grows in a few steps, and a leak would show in every stretch.
+sizes <- replicate(8, {
+  for (i in 1:125) round_of_calls()
+  data_kib()
+})
+expect_true(median(diff(sizes)) < 32, info = toString(sizes))
 expect_identical(held(), before)
 
 # Left alone, this fit takes minutes.
