@@ -1,7 +1,7 @@
 """The case-control study: the error and the time of a fit with covariates, against its controls.
 
-A PREFIX names a Facebook100 college, as for tests.bench.covariates. Every fit of a graph starts
-from the same blocks, on one thread, and is compared with the one that visits every pair. Needs
+A PREFIX names a Facebook100 college, as for tests.bench.covariates. Every fit has one block or
+starts from the same ones, on one thread, and is compared with one that visits every pair. Needs
 numpy and matplotlib.
 """
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.bench.common import figure, make_parser, pass_seconds, print_header, print_machine
+from tests.bench.common import figure, make_parser, print_header, print_machine
 from tests.bench.common import print_row, recovery, scratch
 from tests.bench.covariates import NODES, Subject, college, listed, planted, timed
 from tests.bench.plot import Panel, save_plot
 from tests.support.programs import ROOT, Argument
 
 CONTROLS = (16, 64, 256, 1024)
-SEEDS = 4
+ONE_BLOCK_SEEDS, SEEDS = 12, 3
 
 
 @dataclass(frozen=True)
@@ -25,63 +25,81 @@ class Result:
     error: float  # of the effects, in the exact fit's standard errors: the root mean square
     stated: float  # the same, of the sampling errors that the fits give
     nmi: float  # with the exact fit
-    milliseconds: float  # per pass
+    seconds: float  # of CPU time
 
 
-def study(subject: Subject) -> dict[str, Result]:
-    start, reference = subject.store.with_suffix(".start"), subject.store.with_suffix(".exact")
-    start.write_bytes(timed(subject, subject.terms).fit.read())
-    common: list[Argument] = ["--init", start, "--model", "degree-corrected"]
-    exact = timed(subject, subject.terms, *common, "--controls", "all")
+@dataclass(frozen=True)
+class Study:
+    """Both by the number of controls, "default" or "all"."""
+
+    one_block: dict[str, Result]
+    blocks: dict[str, Result]
+
+
+def against_exact(subject: Subject, seeds: int, *common: Argument) -> dict[str, Result]:
+    common = (*common, "--model", "degree-corrected")
+    exact = timed(subject, subject.terms, *common, "--controls", "all", "--seed", seeds)
+    reference = subject.store.with_suffix(".exact")
     reference.write_bytes(exact.fit.read())
     errors = exact.of_terms("standard_error")
     print(f"\n{subject.name}: {exact.fit['nodes']:,} nodes, {exact.fit['edges']:,} edges,", end=" ")
-    print(f"{exact.fit['blocks']} blocks; effects {listed(exact.of_terms())} ± {listed(errors)}")
+    print(f"k = {exact.fit['blocks']}; effects {listed(exact.of_terms())} ± {listed(errors)}")
 
-    def sampled(*options: Argument) -> Result:
+    def sampled(seeds: int, *options: Argument) -> Result:
         rows = []
-        for seed in range(SEEDS):
+        for seed in range(seeds):
             found = timed(subject, subject.terms, *common, *options, "--seed", seed)
             gaps = found.of_terms() - exact.of_terms(), found.of_terms("sampling_error")
             squares = [np.mean((gap / errors) ** 2) for gap in gaps]
-            rows.append([*squares, recovery(found.fit, reference), pass_seconds(found.fit)])
+            rows.append([*squares, recovery(found.fit, reference), found.seconds])
         error, stated, nmi, seconds = np.mean(rows, axis=0)
         controls = str(found.fit["trace"][-1]["controls"])
-        return Result(controls, error**0.5, stated**0.5, nmi, 1000 * seconds)
+        return Result(controls, error**0.5, stated**0.5, nmi, seconds)
 
-    results = {str(size): sampled("--controls", size) for size in CONTROLS}
-    exactly = Result("all", 0, 0, 1, 1000 * pass_seconds(exact.fit))
-    return results | {"default": sampled(), "all": exactly}
-
-
-def print_table(name: str, results: dict[str, Result]) -> None:
-    print_header(f"{name}: controls", "Error", "Stated", "NMI", "ms per pass")
-    for key, at in results.items():
-        label = f"{at.controls} (default)" if key == "default" else key
-        quality = f"{at.error:.2f}", f"{at.stated:.2f}", f"{at.nmi:.3f}"
-        print_row(label, *quality, figure(at.milliseconds))
+    sizes = [size for size in CONTROLS if size < exact.fit["nodes"]]
+    results = {str(size): sampled(seeds, "--controls", size) for size in sizes}
+    return results | {"default": sampled(seeds), "all": sampled(1, "--controls", "all")}
 
 
-def make_panels(name: str, results: dict[str, Result]) -> tuple[Panel, Panel]:
-    sized = {size: results[str(size)] for size in CONTROLS}
+def study(subject: Subject) -> Study:
+    start = subject.store.with_suffix(".start")
+    start.write_bytes(timed(subject, subject.terms).fit.read())
+    one_block = against_exact(subject, ONE_BLOCK_SEEDS, "-k", 1)
+    return Study(one_block, against_exact(subject, SEEDS, "--init", start))
+
+
+def print_table(name: str, found: Study) -> None:
+    print_header(name, "One block: error", "Stated", "With blocks: error", "NMI", "Seconds")
+    for key, at in found.blocks.items():
+        alone = found.one_block[key]
+        label = f"Default: {alone.controls} or {at.controls}" if key == "default" else key
+        errors = (f"{error:.2f}" for error in (alone.error, alone.stated, at.error))
+        print_row(label, *errors, f"{at.nmi:.3f}", figure(at.seconds))
+
+
+def make_panels(name: str, found: Study) -> tuple[Panel, Panel]:
+    sizes = [size for size in CONTROLS if str(size) in found.blocks]
     errors = {
-        "Measured": {size: at.error for size, at in sized.items()},
-        "Stated by the fit": {size: at.stated for size, at in sized.items()},
+        "One block": {size: found.one_block[str(size)].error for size in sizes},
+        "One block, as stated": {size: found.one_block[str(size)].stated for size in sizes},
+        "With blocks": {size: found.blocks[str(size)].error for size in sizes},
     }
-    times = {"Measured": {size: at.milliseconds for size, at in sized.items()}}
-    exact = {"Every pair": results["all"].milliseconds}
+    times = {"Sampled": {size: found.blocks[str(size)].seconds for size in sizes}}
+    exact = {"Every pair": found.blocks["all"].seconds}
     return (
         Panel(f"{name}: error of the effects", "controls per node", errors, log_y=False),
-        Panel(f"{name}: ms per pass", "controls per node", times, exact),
+        Panel(f"{name}: seconds", "controls per node", times, exact),
     )
 
 
 def without_covariates(subject: Subject) -> None:
-    print_header("Without covariates: controls", "ms per pass")
-    for size in (256, "all"):
-        start = subject.store.with_suffix(".start")
-        fit = timed(subject, [], "--init", start, "--cases", "all", "--controls", str(size)).fit
-        print_row(size, figure(1000 * pass_seconds(fit)))
+    assert subject.truth
+    print_header("Cases", "Controls", "NMI", "Seconds")
+    for cases, controls in ((4, 256), (16, 256), ("all", 64), ("all", 256), ("all", "all")):
+        sizes: list[Argument] = ["--cases", str(cases), "--controls", str(controls)]
+        found = timed(subject, [], "--init", subject.truth, *sizes)
+        nmi = recovery(found.fit, subject.truth)
+        print_row(cases, controls, f"{nmi:.3f}", figure(found.seconds))
 
 
 def main() -> None:

@@ -39,6 +39,6 @@ def save_plot(path: Path, rows: Sequence[Sequence[Panel]]) -> None:
         ticks = ticks if len(ticks) <= 7 else [x for x in ticks if x & (x - 1) == 0]
         axes.set_xticks(ticks, [str(x) for x in ticks])
         axes.xaxis.set_minor_locator(NullLocator())
-    keys = max((axes.get_legend_handles_labels() for axes in grid.flat), key=lambda k: len(k[1]))
-    figure.legend(*keys, loc="outside lower left", ncols=4, frameon=False)
+    for row in grid:
+        max(row, key=lambda axes: len(axes.get_lines())).legend(frameon=False)
     figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -11,7 +11,8 @@ enum { USES = 2 };
 #define BY_DEGREE 0.75
 
 /* Where few nodes share a class with any other, as with couples, even controls would seldom meet
- * such a pair. So those nodes together get at least about this many places in a panel. */
+ * such a pair. So those nodes together get at least about this many places in a panel, or half of a
+ * small one. */
 enum { SHARERS_PLACES = 64 };
 
 enum { NODES, VALUES, SLOTS };
@@ -98,8 +99,9 @@ static void plan_strata(drawer *self, uint32_t size)
     for (unsigned t = 0; t < sbm_term_count(effects); t++) {
         const double sharers = effects->covariates->sharers[t];
         if (sharers > 0)
-            self->bonus[t] =
-                fmax(SHARERS_PLACES / sharers - (double)size / effects->graph->shape.nodes, 0);
+            self->bonus[t] = fmax(fmin(SHARERS_PLACES, size / 2.0) / sharers -
+                                      (double)size / effects->graph->shape.nodes,
+                                  0);
     }
 }
 
