@@ -144,6 +144,18 @@ def test_terms_without_a_finite_effect_are_named(sbm, model, controls):
         assert status == "estimated" or f"{term} is " in fit.outcome.stderr
 
 
+@pytest.mark.parametrize("shared", [False, True])
+def test_separation_is_named_whatever_the_controls_drawn(sbm, shared):
+    columns = people(300, 2, 11)
+    graph = draw_society(columns, {}, 1, 30)
+    graph.edges = graph.edges[term_values(columns, "same:club", *graph.edges.T) == shared]
+    case = Case(sbm, graph)
+    for seed in range(6):
+        fit = case.fit(["same:club"], "-k", 1, "--controls", 32, "--seed", seed)
+        assert fit["covariates"][0]["status"] == "separating"
+        assert figures(fit)[0] * (1 if shared else -1) > 8
+
+
 def test_a_class_that_holds_every_edge_separates(sbm):
     columns = people(200, 4, 8)
     graph = draw_society(columns, EFFECTS, 1, 30)

@@ -62,6 +62,14 @@ static bool is_skewed(const sbm_effects *effects, unsigned t)
            (effect > 0 ? effect * mean < 1 : mean > 2 * effects->covariates->usual[t]);
 }
 
+/* The sign of an effect that the edges alone show to be infinite, if it has any information: the
+ * term is 0 for all of them, or they all share its class. Otherwise 0. */
+static int runaway_sign(const sbm_effects *effects, unsigned t)
+{
+    const double mean = edge_mean(effects, t);
+    return mean == 0 ? -1 : mean == 1 && !is_distance(effects, t);
+}
+
 static double pivot_of(factor *made, const sbm_effect_score *score, unsigned t)
 {
     double pivot = score->information[t][t];
@@ -102,10 +110,12 @@ static factor classify(sbm_effects *effects, const sbm_effect_score *score)
             made.lower[t][t] = sqrt(pivot);
         else
             memset(made.lower[t], 0, sizeof made.lower[t]);
-        *status = made.free[t]                                          ? SBM_EFFECT_ESTIMATED
-                  : at_limit && is_skewed(effects, t)                   ? SBM_EFFECT_SKEWED
-                  : at_limit || figures->pushes[t] >= SEPARATING_PUSHES ? SBM_EFFECT_SEPARATING
-                                                                        : SBM_EFFECT_COLLINEAR;
+        const bool pushed = figures->pushes[t] >= SEPARATING_PUSHES ||
+                            runaway_sign(effects, t) * figures->effect[t] > 0;
+        *status = made.free[t]                        ? SBM_EFFECT_ESTIMATED
+                  : at_limit && is_skewed(effects, t) ? SBM_EFFECT_SKEWED
+                  : at_limit || pushed                ? SBM_EFFECT_SEPARATING
+                                                      : SBM_EFFECT_COLLINEAR;
         separated |= *status == SBM_EFFECT_SEPARATING;
     }
     return made;
@@ -181,6 +191,10 @@ void sbm_step_effects(sbm_effects *effects, sbm_effect_settings settings,
     for (unsigned t = 0; t < made.count && !settings.searching; t++)
         dropped[t] = figures->status[t] == SBM_EFFECT_COLLINEAR ? -figures->effect[t] : 0;
     find_step(&made, score, dropped, step);
+    /* Such a step is known, and the controls' noise would only stall it. */
+    for (unsigned t = 0; t < made.count; t++)
+        if (made.free[t] && runaway_sign(effects, t))
+            step[t] = runaway_sign(effects, t);
     average(figures, &made, settings.controls == SBM_RESERVOIR_ALL ? 1 : settings.turn, step);
     for (unsigned t = 0; t < made.count; t++) {
         result->unsettled +=
