@@ -4,16 +4,21 @@
 library(sbmstream)
 
 sizes <- as.numeric(commandArgs(trailingOnly = TRUE))
-repeats <- 3
+repeats <- 5
 
 run <- function(program, ...) {
   stopifnot(system2(paste0("sbm-", program), shQuote(c("--quiet", ...)), stdout = FALSE) == 0)
 }
 
-# The least wall time, and the least processor time, children's included.
-seconds <- function(job) {
-  times <- replicate(repeats, system.time(job()))
-  c(wall = min(times["elapsed", ]), cpu = min(colSums(times[-3, ])))
+# A column for each job: the least wall time, and the least processor time, children's included.
+# The jobs take turns, so that they meet the same load.
+seconds <- function(...) {
+  jobs <- list(...)
+  time <- function(job) {
+    times <- system.time(job())
+    c(times[3], sum(times[-3]))
+  }
+  Reduce(pmin, replicate(repeats, vapply(jobs, time, numeric(2)), simplify = FALSE))
 }
 
 status_mib <- function(field) {
@@ -38,11 +43,12 @@ for (size in if (length(sizes)) sizes else c(1e6, 2e7)) {
       "--mixing", 0.4, "--hubs", "-o", paths[1])
   edges <- list2DF(scan(paths[1], list(from = 0L, to = 0L), comment.char = "#", quiet = TRUE))
   memory <- memory_mib(edges, "64M")
-  programs <- seconds(function() {
+  times <- seconds(function() {
     run("ingest", "--threads", 1, "--force", "-o", paths[2], paths[1])
     run("fit", "--threads", 1, "--force", "-o", paths[3], paths[2])
-  })
-  own <- seconds(function() sbmstream::fit_sbm(edges, threads = 1))
+  }, function() sbmstream::fit_sbm(edges, threads = 1))
+  programs <- times[, 1]
+  own <- times[, 2]
   cat(sprintf("| %s | %.2f | %.2f | %.2f | %.2f | %.0f | %.0f |\n",
               format(nrow(edges), big.mark = ","), programs[1], own[1], own[1] / programs[1],
               own[2] / programs[2], memory[1], memory[2]))
