@@ -59,6 +59,9 @@ void sbm_move_apply(sbm_partition *partition, const sbm_move *move);
 typedef struct sbm_supports {
     size_t block_words, words;
     uint64_t *bits;
+    /* What the weights of each cell between two blocks cost, by row. It lies behind the bits, and
+     * is NULL without weights or for many blocks. */
+    double *weight_costs;
 } sbm_supports;
 
 sbm_status sbm_supports_open(const sbm_partition *partition, sbm_supports *supports);

@@ -3,6 +3,9 @@
 #include "model/length_terms.h"
 #include "model/weights/length.h"
 
+/* The costs of this many blocks' weights are within what a fit sets aside for sundries. */
+enum { MOST_REMEMBERED_BLOCKS = 160 };
+
 static void set_bit(uint64_t *bits, size_t bit, bool on)
 {
     bits[bit / 64] |= (uint64_t)on << bit % 64;
@@ -13,11 +16,15 @@ sbm_status sbm_supports_open(const sbm_partition *partition, sbm_supports *suppo
     const unsigned sides = partition->sides;
     supports->block_words = sbm_divide_up(partition->blocks, 64);
     supports->words = sides * supports->block_words + sbm_divide_up(partition->classes->tabled, 64);
-    supports->bits = sbm_alloc(partition->job, partition->blocks * supports->words,
+    const size_t k = partition->blocks;
+    const bool remembers = partition->weighting && k <= MOST_REMEMBERED_BLOCKS;
+    supports->bits = sbm_alloc(partition->job, k * (supports->words + remembers * k),
                                sizeof(uint64_t), "the k×k tables");
     if (!supports->bits)
         return SBM_ERROR_MEMORY;
+    supports->weight_costs = remembers ? (void *)(supports->bits + k * supports->words) : NULL;
     for (uint32_t r = 0; r < partition->blocks; r++) {
+        sbm_remember_weight_costs(partition, supports, r, r);
         for (uint32_t first = 0; first < partition->blocks; first += 64) {
             uint64_t word = 0;
             for (uint32_t t = first; t < SBM_MIN(first + 64, partition->blocks); t++)
@@ -80,6 +87,7 @@ void sbm_merge_apply(sbm_partition *partition, sbm_supports *supports, sbm_block
     sbm_partition_join(partition, to, from);
     price_block(partition, to);
     price_block(partition, from);
+    sbm_remember_weight_costs(partition, supports, to, partition->blocks);
     for (size_t word = 0; word < supports->words; word++)
         support_of(supports, to, 0)[word] |= support_of(supports, from, 0)[word];
     for (uint32_t t = 0; t < partition->blocks; t++) {

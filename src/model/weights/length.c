@@ -120,6 +120,38 @@ double sbm_weights_move_change(const sbm_partition *partition, const sbm_move *m
     return settle(&change, cells);
 }
 
+void sbm_remember_weight_costs(const sbm_partition *partition, sbm_supports *supports,
+                               sbm_block_id r, sbm_block_id end)
+{
+    const size_t k = partition->blocks;
+    double *costs = supports->weight_costs;
+    for (size_t t = 0; costs && t < end; t++) {
+        costs[r * k + t] = costs[t * k + r] =
+            sbm_cell_weights_cost(partition->weighting, side_sums(partition, 0, r, t));
+        if (partition->sides == 2)
+            costs[t * k + r] =
+                sbm_cell_weights_cost(partition->weighting, side_sums(partition, 1, r, t));
+    }
+}
+
+/* The cells that r and s have with t become one. */
+static inline void join_cells(account *change, const double *costs, unsigned side, size_t r,
+                              size_t s, size_t t)
+{
+    const sbm_partition *partition = change->partition;
+    const sbm_weighting *weighting = partition->weighting;
+    const size_t k = partition->blocks;
+    const sbm_mark_sums a = side_sums(partition, side, r, t), b = side_sums(partition, side, s, t);
+    if (a.edges == 0)
+        return;
+    change->cost -=
+        costs ? costs[side ? t * k + r : r * k + t] : sbm_cell_weights_cost(weighting, a);
+    change->cost -=
+        costs ? costs[side ? t * k + s : s * k + t] : sbm_cell_weights_cost(weighting, b);
+    change->cost += sbm_cell_weights_cost(weighting, sbm_add_sums(b, a, 1));
+    change->cells -= b.edges > 0;
+}
+
 double sbm_weights_merge_change(const sbm_partition *partition, const sbm_supports *supports,
                                 sbm_block_id r, sbm_block_id s, int64_t *cells)
 {
@@ -130,11 +162,8 @@ double sbm_weights_merge_change(const sbm_partition *partition, const sbm_suppor
         for (size_t word = 0; word < supports->block_words; word++) {
             for (uint64_t both = a[word] & b[word]; both; both &= both - 1) {
                 const uint32_t t = word * 64 + __builtin_ctzll(both);
-                if (t == r || t == s)
-                    continue;
-                enter(&change, side_sums(partition, side, r, t), -1);
-                exchange(&change, side_sums(partition, side, s, t),
-                         side_sums(partition, side, r, t), 1);
+                if (t != r && t != s)
+                    join_cells(&change, supports->weight_costs, side, r, s, t);
             }
         }
         enter(&change, side_sums(partition, side, r, s), -1);

@@ -29,6 +29,10 @@ double sbm_weights_move_change(const sbm_partition *partition, const sbm_move *m
 double sbm_weights_merge_change(const sbm_partition *partition, const sbm_supports *supports,
                                 sbm_block_id r, sbm_block_id s, int64_t *cells);
 
+/* Renews any `weight_costs` of the cells between r and the blocks before `end`. */
+void sbm_remember_weight_costs(const sbm_partition *partition, sbm_supports *supports,
+                               sbm_block_id r, sbm_block_id end);
+
 /* Adds what the move changes to `sums`, which are laid out as the partition's links and marks. */
 void sbm_move_marks(const sbm_partition *partition, int64_t *sums, const sbm_move *move);
 
