@@ -30,7 +30,9 @@ lists the levels from the top down, the largest blocks of the finest level that
 has at most 100 (or else of the top one), and any diagnostic that is not met.
 
 From the stage "levels" on, the share done and the time left are those of
-the whole fit. A flat search cannot tell when it will end, and counts its passes.
+the whole fit, or of one of its *--runs*. They are revised if another model or
+weight law gets rounds too. A flat search cannot tell when it will end, and
+counts its passes.
 
 The results depend on the graph, the seed and the options under MODEL and SEARCH
 AND ESTIMATOR, and on *--holdout* and *--covariates*. Threads, the memory cap and interruptions do

@@ -26,7 +26,8 @@ typedef struct sbm_runtime {
     bool portable;        /* use the portable kernels even where the processor has AVX2 */
 
     /* The callbacks may be NULL, and run on the calling thread. `total` is 0 when unknown.
-     * The stages of a nested search, and all that follow, go on with one count. */
+     * The stages of a nested search, and all that follow, go on with one count. Its total grows if
+     * another model or weight law gets rounds too. */
     void (*progress)(void *user, const char *stage, uint64_t done, uint64_t total);
     void (*note)(void *user, const char *line);
     /* Polled, from any thread. True ends the call with SBM_ERROR_INTERRUPTED. */

@@ -13,7 +13,7 @@ typedef struct sbm_outline {
     struct sbm_outlined_stage {
         const char *name;
         uint32_t cost;
-    } stages[5];
+    } stages[6];
     uint64_t reached;
 } sbm_outline;
 

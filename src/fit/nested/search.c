@@ -106,12 +106,15 @@ static void try_each(searcher *self, const sbm_action *action)
     } while (settings->label);
 }
 
-/* Each stage's usual cost, in tenths of a round. The last two take one thread. */
+/* Each stage's usual cost, in tenths of a round. The last two take one thread. Rounds under
+ * another model or law lengthen the count, and do not start it again. */
 static void outline_rest(const searcher *self, unsigned rounds)
 {
     sbm_job *job = self->journal->state->graph->job;
     const uint32_t serial = SBM_MIN(job->runtime.threads, self->sets);
-    job->outline = (sbm_outline){.stages = {{"levels", 10 * rounds + 2},
+    const uint32_t spent = job->outline.stages[0].cost + job->outline.stages[1].cost;
+    job->outline = (sbm_outline){.stages = {{"earlier rounds", spent},
+                                            {"levels", 10 * rounds + 2},
                                             {"estimate", self->settings.hard ? 0 : 9},
                                             {"score", 6},
                                             {"fitting the probabilities", 6 * serial},

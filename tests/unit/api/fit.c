@@ -128,7 +128,7 @@ static void a_dry_run_has_only_a_forecast(void **state)
 typedef struct told {
     uint64_t done, total;
     const char *stage;
-    unsigned stages;
+    unsigned stages, totals;
 } told;
 
 static void follow_progress(void *user, const char *stage, uint64_t done, uint64_t total)
@@ -136,8 +136,9 @@ static void follow_progress(void *user, const char *stage, uint64_t done, uint64
     told *last = user;
     if (!last->total && strcmp(stage, "levels") != 0)
         return;
-    assert_true(done >= last->done && done <= total && (!last->total || total == last->total));
-    *last = (told){done, total, stage, last->stages + (strcmp(stage, last->stage) != 0)};
+    assert_true(done >= last->done && done <= total && total >= last->total);
+    *last = (told){done, total, stage, last->stages + (strcmp(stage, last->stage) != 0),
+                   last->totals + (total != last->total)};
 }
 
 static void a_nested_fit_has_one_count_to_its_end(void **state)
@@ -156,19 +157,25 @@ static void a_nested_fit_has_one_count_to_its_end(void **state)
     assert_int_equal(fclose(file), 0);
     assert_ok(sbm_ingest((const char *[]){edges}, 1, store, NULL, NULL, NULL, &place->error));
 
-    told last = {.stage = ""};
     sbm_runtime runtime = place->job.runtime;
     runtime.progress = follow_progress;
-    runtime.user = &last;
     sbm_fit_options options = sbm_fit_defaults();
     options.nested = true;
-    options.model = SBM_MODEL_DEGREE_CORRECTED;
-    sbm_fit *fit = NULL;
-    assert_ok(sbm_fit_store(store, output, &options, &runtime, &fit, &place->error));
-    sbm_fit_close(fit);
-    assert_int_equal(last.stages, 5);
-    assert_string_equal(last.stage, "writing");
-    assert_true(last.done > last.total / 10 * 9);
+    options.force = true;
+    /* The Bernoulli model adds rounds of its own, so the total grows once. */
+    const sbm_model_kind models[] = {SBM_MODEL_DEGREE_CORRECTED, SBM_MODEL_AUTO};
+    for (unsigned extensions = 0; extensions < SBM_COUNT(models); extensions++) {
+        told last = {.stage = ""};
+        runtime.user = &last;
+        options.model = models[extensions];
+        sbm_fit *fit = NULL;
+        assert_ok(sbm_fit_store(store, output, &options, &runtime, &fit, &place->error));
+        sbm_fit_close(fit);
+        assert_int_equal(last.stages, 5);
+        assert_int_equal(last.totals, 1 + extensions);
+        assert_string_equal(last.stage, "writing");
+        assert_true(last.done > last.total / 10 * 9);
+    }
 }
 
 int main(void)
