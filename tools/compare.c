@@ -197,7 +197,7 @@ int main(int argc, char **argv)
         .options = own,
         .shared = CLI_MEMORY | CLI_THREADS | CLI_TEMP,
         .table_input = &input,
-        .operand = "A and B",
+        .operand = "A or B",
         .min_operands = 2,
         .max_operands = 2,
     };

@@ -249,3 +249,7 @@ def test_columns_may_be_meant_for_one_table(sbm, header, row, columns):
 
 def test_a_directory_that_is_no_fit(sbm):
     assert "no fit" in sbm.run("compare", ".", ".", status=1).stderr
+
+
+def test_a_second_partition_is_asked_for(sbm):
+    assert "A or B is missing" in sbm.run("compare", ".", status=2).stderr
