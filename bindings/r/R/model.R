@@ -85,7 +85,7 @@ logLik.sbm_fit <- function(object, ...) {
   shares <- blocks - 1 - object$bipartite
   degrees <- if (object$model == "degree-corrected") ways * (nodes - blocks) else 0
   for_weights <- switch(object$weight_law %||% "none", none = 0, geometric = 1, 2)
-  effects <- sum(!object$covariates$status %in% c("constant", "collinear"))
+  effects <- sum(object$covariates$status %in% c("estimated", "separating"))
   structure(object$lower_bound, df = shares + rates * (1 + for_weights) + degrees + effects,
             nobs = pairs, class = "logLik")
 }
