@@ -54,6 +54,25 @@ static void check_tables(cli_session *cli, const sbm_fit_options *options)
         cli_wrong_usage(cli, "--id-column describes the table of --attributes, which is not given");
 }
 
+static int fit_store(cli_session *cli, const char *output, const sbm_fit_options *options)
+{
+    sbm_fit *fit = NULL;
+    sbm_error error;
+    sbm_status status =
+        sbm_fit_store(cli->operands[0], output, options, &cli->runtime, &fit, &error);
+    ranks_gather(&error);
+    if (status != SBM_OK)
+        return cli_fail(cli, &error);
+    if (options->dry_run)
+        puts(sbm_fit_summarise(fit)->forecast);
+    else
+        status = summarise_fit(cli, fit, output, &error);
+    sbm_fit_close(fit);
+    if (status != SBM_OK)
+        return cli_fail(cli, &error);
+    return options->dry_run ? cli_flush(cli) : cli_finish(cli);
+}
+
 int main(int argc, char **argv)
 {
     sbm_fit_options options = sbm_fit_defaults();
@@ -135,28 +154,13 @@ int main(int argc, char **argv)
     cli_session cli;
     const sbm_ranks *ranks = ranks_join(&cli, program.name);
     cli_start(&cli, &program, argc, argv);
-    const bool dry_run = options.dry_run;
     check_tables(&cli, &options);
-    if (!output && !dry_run)
+    if (!output && !options.dry_run)
         cli_wrong_usage(&cli, "-o DIR is required");
     ranks_release();
     options.nested = !flat;
     options.ranks = ranks;
     options.force = cli.force;
 
-    sbm_fit *fit = NULL;
-    sbm_error error;
-    sbm_status status =
-        sbm_fit_store(cli.operands[0], output, &options, &cli.runtime, &fit, &error);
-    ranks_gather(&error);
-    if (status != SBM_OK)
-        return cli_fail(&cli, &error);
-    if (dry_run)
-        puts(sbm_fit_summarise(fit)->forecast);
-    else
-        status = summarise_fit(&cli, fit, output, &error);
-    sbm_fit_close(fit);
-    if (status != SBM_OK)
-        return cli_fail(&cli, &error);
-    return dry_run ? cli_flush(&cli) : cli_finish(&cli);
+    return fit_store(&cli, output, &options);
 }

@@ -73,7 +73,7 @@ static void choose_mark_units(sbm_soft_totals *totals, uint64_t edges)
 {
     const sbm_mark_sums usual = totals->weighting->usual;
     const double means[] = {usual.first + sqrt(usual.second), usual.second};
-    for (unsigned power = 0; power < totals->powers; power++)
+    for (unsigned power = 0; power < SBM_MIN(totals->powers, SBM_COUNT(means)); power++)
         totals->mark_units[power] = ldexp(1, ilogb((means[power] + 1) * (double)edges) - 52);
 }
 

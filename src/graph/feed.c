@@ -168,7 +168,8 @@ static sbm_status read_store(const sbm_feed *feed, reader *from, sbm_piece piece
 {
     const sbm_shape shape = *sbm_store_shape(feed->store);
     sbm_graph_rows rows = from->buffer;
-    rows.marks = feed->marker.mark ? rows.marks : NULL;
+    const sbm_marker marker = feed->marker;
+    rows.marks = marker.mark ? rows.marks : NULL;
     SBM_TRY(sbm_cursor_seek(from->cursor, piece.begin));
     for (bool more = true; more;) {
         sbm_record record;
@@ -177,8 +178,8 @@ static sbm_status read_store(const sbm_feed *feed, reader *from, sbm_piece piece
             SBM_TRY(sbm_graph_rows_flush(&rows, sink));
         feed->unpack(record.packed, shape.width, record.count, shape.nodes - 1,
                      rows.ids + rows.id_count);
-        if (rows.marks)
-            feed->marker.mark(feed->marker.context, &shape, &record, rows.marks + rows.id_count);
+        if (marker.mark && rows.marks)
+            marker.mark(marker.context, &shape, &record, rows.marks + rows.id_count);
         const uint32_t out_left = record.degree[0] - SBM_MIN(record.first, record.degree[0]);
         const uint32_t out = SBM_MIN(out_left, record.count);
         const bool continues = record.first + record.count < record.degree[0] + record.degree[1];

@@ -198,7 +198,7 @@ sbm_status sbm_batch_number_rows(sbm_batch *batch, sbm_text *text, const sbm_row
             continue;
         }
         uint32_t staged[2 * STAGED];
-        double weights[STAGED];
+        double weights[STAGED] = {0};
         rows = read_rows(batch, text, *shape, staged, weights, room);
         for (size_t row = 0; row < rows; row++)
             SBM_TRY(add_pair(batch,

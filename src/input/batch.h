@@ -38,7 +38,7 @@ sbm_status sbm_batch_edge(sbm_batch *batch, const sbm_id ends[2]);
 /* Every weight that an input gives comes through here, as it is written, or empty. A zero is no
  * edge, though its nodes are kept. A failure is at `line` of the text. */
 sbm_status sbm_batch_weighted_edge(sbm_batch *batch, sbm_text *text, uint64_t line,
-                                   const sbm_id ends[2], const sbm_field *weight);
+                                   const sbm_id ends[2], const sbm_field *field);
 
 /* The same once the weight is read. NaN is one that is missing, and is skipped. */
 sbm_status sbm_batch_valued_edge(sbm_batch *batch, const sbm_id ends[2], double weight);

@@ -60,8 +60,7 @@ def worst(errors: list[float]) -> float:
 
 def adds_up(store: Path, folder: Path, seed: int, most_pairs: int) -> bool:
     path = folder / "default.fit"
-    common.run("fit", "--force", "--seed", seed, "-o", path, store)
-    fit = Fit(path, None)
+    fit = Fit(path, common.run("fit", "--force", "--seed", seed, "-o", path, store).outcome)
     edges = numbers("info", "--edges", store, skip=0, columns=2)
     ids = np.unique(edges).astype(np.int64)
     real = degrees_of(edges, ids)
@@ -94,8 +93,8 @@ def predicts_better(stores: list[Path], folder: Path) -> bool:
     common.print_header("Graph", "Log loss", "Over release 0.1's")
     ratios = []
     for store in (store for store in stores if store.stem in FIRST_RELEASE):
-        common.run("fit", "--force", "--holdout", 0.1, "-o", folder / "held.fit", store)
-        loss = Fit(folder / "held.fit", None)["holdout"]["log_loss"]
+        cost = common.run("fit", "--force", "--holdout", 0.1, "-o", folder / "held.fit", store)
+        loss = Fit(folder / "held.fit", cost.outcome)["holdout"]["log_loss"]
         ratios.append(loss / FIRST_RELEASE[store.stem])
         common.print_row(store.stem, common.figure(loss), f"{ratios[-1]:.3f}")
     if not ratios:

@@ -133,7 +133,7 @@ static bool is_plain(sbm_subtree *tree, const uint32_t *labels, const uint32_t *
         found.nodes++;
         found.volume += sbm_volume_of(tree, leaf);
     }
-    if (found.volume <= least || found.nodes > tree->leaves / 2)
+    if (found.volume <= least || 2 * found.nodes > tree->leaves)
         return false;
     for (uint32_t leaf = first; leaf != SBM_NO_VERTEX; leaf = next[leaf])
         count_leaf(tree, labels, leaf, &found);

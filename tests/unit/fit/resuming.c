@@ -47,14 +47,15 @@ static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
     open_graph(place, drawn, batches, 1, &graph);
     assert_ok(sbm_block_state_open(&graph, sbm_first_model(options), 1, &work));
     work.covariates = covariates;
-    /* A nested step polls within itself too, so it needs more polls to end. */
-    static unsigned attempts;
-    unsigned polls = 1 + (options->nested ? attempts++ % 6 : 0);
+    /* A nested step polls within itself too, so it is stopped later and later until it ends. */
+    static unsigned patience = 1;
+    unsigned polls = patience;
     if (checkpoint) {
         assert_ok(sbm_checkpoint_load(&journal));
         place->job.runtime.should_stop = after_a_step;
         place->job.runtime.user = &polls;
     }
+    const size_t steps_before = journal.entries.count;
     journal.saved_at = sbm_seconds();
     const sbm_flat_verdict flat = covariates ? (sbm_flat_verdict){0} : sbm_search(&journal);
     if (covariates)
@@ -66,6 +67,7 @@ static uint64_t go_on(scratch *place, const test_graph *drawn, uint32_t batches,
     place->job.runtime.should_stop = NULL;
     const sbm_status status = atomic_exchange(&place->job.status, SBM_OK);
     assert_true(status == SBM_OK || status == SBM_ERROR_INTERRUPTED);
+    patience = status != SBM_OK && journal.entries.count == steps_before ? 2 * patience : 1;
     const uint64_t hash = status == SBM_OK ? hash_journal(&journal) : 0;
     sbm_journal_close(&journal);
     sbm_block_state_close(&work);
