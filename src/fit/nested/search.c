@@ -11,7 +11,8 @@ enum {
     /* Work sets are cut afresh after this many rounds, since their frozen labels go stale. */
     SHARED_ROUNDS = 2,
     SOLE_ROUNDS = 4,
-    MOST_RESTRAINT = 3
+    MOST_RESTRAINT = 3,
+    MOST_FAILURES = 8
 };
 
 /* How many times as patient --hard is. In two modes, twice the rounds saved only 2% more. */
@@ -93,17 +94,20 @@ static double take_rounds(searcher *self, sbm_rounds rounds)
     return before - found.score;
 }
 
-/* For an action that tries one change, and says where to go on from. */
+/* For an action that tries one change, and says where to go on from. Each trial counts the whole
+ * graph, so they end once too many more have failed than have paid. */
 static void try_each(searcher *self, const sbm_action *action)
 {
     sbm_nested_settings *settings = &self->settings;
+    int failures = 0;
     do {
         settings->bar = self->best.score;
         const sbm_finding found = take(self, action);
         settings->label = (uint32_t)found.label;
         if (settings->label)
-            note_trial(self, found);
-    } while (settings->label);
+            failures += note_trial(self, found) ? -1 : 1;
+    } while (settings->label && failures < MOST_FAILURES);
+    settings->label = 0;
 }
 
 /* Each stage's usual cost, in tenths of a round. The last two take one thread. Rounds under
