@@ -68,6 +68,7 @@ def print_fit(store: Path, truth: Path, single: float, ranks: int, *options: Arg
         figure(single - fit["description_length"]),
         f"{best_nmi(fit, truth):.3f}",
         *common.time_and_peak(cost),
+        mebibytes(fit["run"]["bytes_exchanged"]) if ranks > 1 else "",
     )
 
 
@@ -77,7 +78,7 @@ def print_leiden(graph: Graph, folder: Path) -> None:
     line = [sys.executable, "-m", peer.__name__, "Leiden", str(saved), str(labels), "1"]
     cost = measure(line, cwd=ROOT, env={"OMP_NUM_THREADS": "1"})
     seconds = figure(float(cost.outcome.stdout))
-    print_row("Leiden", np.load(labels).max() + 1, "", "", seconds, mebibytes(cost.peak))
+    print_row("Leiden", np.load(labels).max() + 1, "", "", seconds, mebibytes(cost.peak), "")
 
 
 def main() -> None:
@@ -105,7 +106,7 @@ def main() -> None:
         one_block = common.run_fit(store, "-k", 1, "--model", "degree-corrected")[0]
         single, edges = one_block["description_length"], common.describe(store)["edges"]
         print(f"{graph.nodes:,} nodes, {edges:,} edges. One block takes {single:,.0f} nats.")
-        print_header("Run", "Levels", "Nats saved", "NMI", "Seconds", "Peak MiB")
+        print_header("Run", "Levels", "Nats saved", "NMI", "Seconds", "Peak MiB", "MiB exchanged")
         for ranks, arguments in runs:
             print_fit(store, truth, single, ranks, *arguments)
         if options.leiden:

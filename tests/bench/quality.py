@@ -28,6 +28,7 @@ FITS: dict[str, tuple[str, ...]] = {
     "hard": HARD,
     "flat": ("--flat",),
     "flat-hard": ("--flat", *HARD),
+    "forced": ("-k", "24"),
 }
 
 # About what a change of seed does. A graph without blocks saves nothing, so it gets a few nats.
