@@ -9,7 +9,7 @@
 #include "fit/law/shrunk_rates.h"
 #include "fit/saved/writer.h"
 
-enum { OCTAVES_BELOW = 4, OCTAVES_ABOVE = 4, MOST_ROUNDS = 9, USUAL_ROUNDS = 5 };
+enum { OCTAVES_BELOW = 4, OCTAVES_ABOVE = 4, MOST_ROUNDS = 9, USUAL_ROUNDS = 3 };
 
 #define FAINT_ODDS 0.15F
 /* Of the edge ends. A last half step follows, which leaves next to nothing amiss in the total. */

@@ -119,10 +119,10 @@ static void outline_rest(const searcher *self, unsigned rounds)
     const uint32_t spent = job->outline.stages[0].cost + job->outline.stages[1].cost;
     job->outline = (sbm_outline){.stages = {{"earlier rounds", spent},
                                             {"levels", 10 * rounds + 2},
-                                            {"estimate", self->settings.hard ? 0 : 9},
-                                            {"score", 6},
-                                            {"fitting the probabilities", 6 * serial},
-                                            {"writing", 2 * serial}}};
+                                            {"estimate", self->settings.hard ? 0 : 6},
+                                            {"score", 5},
+                                            {"fitting the probabilities", 4 * serial},
+                                            {"writing", serial}}};
 }
 
 /* A search that has stopped gaining goes straight to its last, cold step. */
