@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "search/window/open.h"
 #include "search/window/operators.h"
 
 /* An item can move only within its window, so wider ones find more, until their tables outgrow the

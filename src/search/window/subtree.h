@@ -151,6 +151,13 @@ static inline uint32_t sbm_next_under(const sbm_subtree *tree, uint32_t top, uin
 /* Sets each vertex's `target` to its ancestor in `tier`, or to itself if it is higher already. */
 void sbm_subtree_aim(const sbm_subtree *tree, unsigned tier, uint32_t *target);
 
+static inline void sbm_aim_leaves(const sbm_subtree *tree, uint32_t top, uint32_t at,
+                                  uint32_t *target)
+{
+    SBM_EACH_UNDER (leaf, tree, top, 0)
+        target[leaf] = at;
+}
+
 /* Adds up the entries of the leaves under `top` in tree->tally, by the key of their target, and
  * lists those keys. Returns how many there are. The caller clears the tally. */
 uint32_t sbm_subtree_tally(const sbm_subtree *tree, uint32_t top, const uint32_t *target,

@@ -85,11 +85,6 @@ typedef struct sbm_window {
     double gain; /* in nats, since it was opened */
 } sbm_window;
 
-/* Opens a window on `count` groups of one tier. `target` must aim every vertex at that tier. If
- * they do not fit in the arena, returns false and says how many of them would. */
-bool sbm_window_open(sbm_subtree *tree, uint32_t *target, const uint32_t *groups, uint32_t *count,
-                     sbm_window *window);
-
 /* If `keep`, the subtree takes on the window's changes. */
 void sbm_window_close(sbm_window *window, uint32_t *target, bool keep);
 
@@ -109,6 +104,12 @@ static inline void sbm_window_aim(sbm_window *window, uint32_t item, uint32_t la
     window->lane_of[item << side] = (uint16_t)lane;
     window->lane_of[item << side | side] = (uint16_t)(lane + side);
 }
+
+void sbm_layer_set_parent(sbm_layer *layer, uint32_t row, uint32_t parent);
+/* Fills in the lane of each direction from `first` on: for a column of `size` children, or a row.
+ */
+void sbm_window_describe_lanes(sbm_window *window, uint32_t first, sbm_lane lane, uint32_t size);
+void sbm_window_describe_row(sbm_window *window, unsigned l, uint32_t row);
 
 /* Chains the items of each row of the lowest layer. */
 void sbm_window_list_items(sbm_window *window);
