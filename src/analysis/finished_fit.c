@@ -1,6 +1,7 @@
 #include "analysis/finished_fit.h"
 
 #include "fit/node_range.h"
+#include "fit/stages.h"
 
 static sbm_status walk_range(const sbm_finished_fit *fit, sbm_node_range *range, unsigned slots,
                              sbm_node_step *step, void *user)
@@ -9,7 +10,7 @@ static sbm_status walk_range(const sbm_finished_fit *fit, sbm_node_range *range,
     sbm_names_rewind(fit->names);
     for (uint32_t node = 0; node < result->nodes; node++) {
         if (!sbm_node_range_holds(range, node)) {
-            sbm_progress(fit->job, "writing", node, result->nodes);
+            sbm_progress(fit->job, SBM_STAGE_WRITING, node, result->nodes);
             SBM_TRY(sbm_job_poll(fit->job));
             SBM_TRY(sbm_node_range_load(range, node));
         }

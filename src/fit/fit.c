@@ -9,6 +9,7 @@
 #include "fit/nested/levels.h"
 #include "fit/nested/search.h"
 #include "fit/result.h"
+#include "fit/stages.h"
 #include "fit/weights/choice.h"
 #include "pass/exchange.h"
 
@@ -150,7 +151,7 @@ static sbm_status count_nested(sbm_fit_state *state, sbm_model_kind model)
 static sbm_status fit_covariates(sbm_fit_state *state, bool has_start)
 {
     state->result.ending = sbm_search_with_covariates(&state->journal, has_start);
-    sbm_journal_stage(&state->journal, "score", 1);
+    sbm_journal_stage(&state->journal, SBM_STAGE_SCORE, 1);
     SBM_TRY(sbm_journal_finish(&state->journal));
     return sbm_fit_conclude_covariates(state);
 }
@@ -175,10 +176,11 @@ static sbm_status fit(sbm_job *job, const sbm_fit_request *request, sbm_fit_stat
         sbm_search(journal);
     state->result.ending.converged = true;
     if (nested == SBM_MODEL_AUTO) {
-        sbm_journal_stage(journal, "estimate", 6);
+        sbm_journal_stage(journal, SBM_STAGE_ESTIMATE, 6);
         state->result.ending = sbm_converge(journal, options->min_blocks);
     }
-    sbm_journal_stage(journal, "score", nested == SBM_MODEL_AUTO ? 1 : NESTED_SCORING_PASSES);
+    sbm_journal_stage(journal, SBM_STAGE_SCORE,
+                      nested == SBM_MODEL_AUTO ? 1 : NESTED_SCORING_PASSES);
     SBM_TRY(sbm_journal_finish(journal));
     if (nested == SBM_MODEL_AUTO)
         return sbm_fit_conclude(state);

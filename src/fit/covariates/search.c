@@ -3,6 +3,7 @@
 #include "fit/covariates/steps.h"
 #include "fit/flat/model_choice.h"
 #include "fit/flat/search.h"
+#include "fit/stages.h"
 
 enum {
     FEWEST_CONTROLS = 128,
@@ -357,7 +358,7 @@ sbm_ending sbm_search_with_covariates(sbm_journal *journal, bool has_start)
      */
     if (self.strays)
         restart(&self, self.degree_corrected);
-    sbm_journal_stage(journal, "estimate", 2 * AVERAGED_PASSES);
+    sbm_journal_stage(journal, SBM_STAGE_ESTIMATE, 2 * AVERAGED_PASSES);
     sbm_ending ending = {.converged = estimate(&self)};
     if (self.options->model == SBM_MODEL_AUTO && self.degree_corrected)
         weigh_pulls(&self, &ending);

@@ -8,6 +8,7 @@
 #include "fit/law/refit.h"
 #include "fit/law/shrunk_rates.h"
 #include "fit/saved/writer.h"
+#include "fit/stages.h"
 
 enum { OCTAVES_BELOW = 4, OCTAVES_ABOVE = 4, MOST_ROUNDS = 9, USUAL_ROUNDS = 3 };
 
@@ -142,7 +143,7 @@ static sbm_status make_rounds(summer *sum)
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         const bool half = round % 2 == 0;
         double amiss = 0;
-        sbm_progress(sum->refit->result->job, "fitting the probabilities", round,
+        sbm_progress(sum->refit->result->job, SBM_STAGE_LAW, round,
                      round < USUAL_ROUNDS ? USUAL_ROUNDS : 0);
         SBM_TRY(sbm_tally_pulls(sum->refit));
         SBM_TRY(draw_curves(sum));

@@ -4,6 +4,7 @@
 
 #include "fit/nested/levels.h"
 #include "fit/nested/steps.h"
+#include "fit/stages.h"
 #include "fit/weights/choice.h"
 #include "fit/weights/nested.h"
 
@@ -118,11 +119,11 @@ static void outline_rest(const searcher *self, unsigned rounds)
     const uint32_t serial = SBM_MIN(job->runtime.threads, self->sets);
     const uint32_t spent = job->outline.stages[0].cost + job->outline.stages[1].cost;
     job->outline = (sbm_outline){.stages = {{"earlier rounds", spent},
-                                            {"levels", 10 * rounds + 2},
-                                            {"estimate", self->settings.hard ? 0 : 6},
-                                            {"score", 5},
-                                            {"fitting the probabilities", 4 * serial},
-                                            {"writing", serial}}};
+                                            {SBM_STAGE_LEVELS, 10 * rounds + 2},
+                                            {SBM_STAGE_ESTIMATE, self->settings.hard ? 0 : 6},
+                                            {SBM_STAGE_SCORE, 5},
+                                            {SBM_STAGE_LAW, 4 * serial},
+                                            {SBM_STAGE_WRITING, serial}}};
 }
 
 /* A search that has stopped gaining goes straight to its last, cold step. */
@@ -135,7 +136,8 @@ static void anneal(searcher *self, unsigned first, unsigned total)
     outline_rest(self, total - first);
     for (unsigned round = first; round < total && sbm_journal_ok(self->journal);) {
         const unsigned count = SBM_MIN(size, total - round);
-        self->settings.progress = (sbm_stage_part){"levels", round - first, count, total - first};
+        self->settings.progress =
+            (sbm_stage_part){SBM_STAGE_LEVELS, round - first, count, total - first};
         const double gain = take_rounds(self, (sbm_rounds){round, count, total});
         round += count;
         if (gain >= 0 && gain < idle)
@@ -202,8 +204,8 @@ static bool choose_law(searcher *self)
 static void estimate(searcher *self)
 {
     sbm_journal *journal = self->journal;
-    self->settings.progress = (sbm_stage_part){"estimate", 0, 1, 1};
-    sbm_journal_stage(journal, "estimate", 1);
+    self->settings.progress = (sbm_stage_part){SBM_STAGE_ESTIMATE, 0, 1, 1};
+    sbm_journal_stage(journal, SBM_STAGE_ESTIMATE, 1);
     const sbm_finding found = take(self, &sbm_do_estimate_shares);
     sbm_trace_row *row = sbm_array_add(journal->state->graph->job, &journal->trace, sizeof *row);
     if (row)
@@ -268,7 +270,7 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
     if (flat.kind == SBM_FLAT_SUFFICES)
         return SBM_MODEL_AUTO;
     const bool outgrown = flat.kind == SBM_FLAT_OUTGROWN;
-    sbm_journal_stage(journal, "levels", 1);
+    sbm_journal_stage(journal, SBM_STAGE_LEVELS, 1);
     sbm_journal_begin_phase(journal, SBM_PHASE_NESTED);
     const double bar = outgrown ? INFINITY : length_to_beat(journal, flat);
     const sbm_array flat_candidates = journal->candidates;
@@ -304,7 +306,7 @@ sbm_model_kind sbm_continue_nested(sbm_journal *journal)
     const sbm_fit_options *options = journal->options;
     const sbm_earlier *earlier = journal->request->earlier;
     const sbm_model_kind model = options->model == SBM_MODEL_AUTO ? earlier->kind : options->model;
-    sbm_journal_stage(journal, "levels", 1);
+    sbm_journal_stage(journal, SBM_STAGE_LEVELS, 1);
     const sbm_fit_step begin = {&sbm_do_begin, .model = model};
     const uint32_t isolated =
         earlier->any_isolated ? (uint32_t)sbm_journal_step(journal, begin).changed : 0;
