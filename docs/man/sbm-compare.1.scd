@@ -74,7 +74,8 @@ largest cells.
 
 *--memory* _SIZE_
 	The cap on resident memory. The tables and the cross-table may be of any
-	length, but the classes must fit: 32M holds about 120,000 on each side.
+	length, but the classes must fit: 32M holds about 120,000 on each side, and
+	1G about 4 million.
 
 *--temp* _DIR_
 	Where the sort spills. The default is *TMPDIR*, or else /var/tmp.
@@ -87,10 +88,6 @@ largest cells.
 
 *-h*, *--help*, *-V*, *--version*
 	Show the options, or the version.
-
-# LIMITS
-
-1,048,576 classes on each side.
 
 # EXIT STATUS
 

@@ -11,7 +11,10 @@
 #include "input/rows.h"
 #include "sbm/fit.h"
 
-enum { TEXT_PER_CLASS = 8 };
+enum { TEXT_PER_CLASS = 8, ROOMY_CLASS_BYTES = 64 };
+
+/* Few tables need more for their classes, so more is taken only when this is full. */
+#define FIRST_CLASS_BYTES (64 * SBM_MIB)
 
 static sbm_status open_rows(sbm_class_table *table, const char *path,
                             const sbm_input_options *options, sbm_rows **rows)
@@ -38,6 +41,57 @@ static sbm_status open_rows(sbm_class_table *table, const char *path,
     return SBM_OK;
 }
 
+static sbm_status create_classes(sbm_job *job, size_t bytes, uint32_t most, sbm_dictionary *classes)
+{
+    const size_t count = SBM_MIN(bytes / (SBM_ENTRY_BYTES + TEXT_PER_CLASS), most);
+    const size_t text = SBM_MIN(bytes - count * SBM_ENTRY_BYTES, SBM_MAX_ENTRY_TEXT);
+    return sbm_dictionary_create(job, count, text, "the names of the classes", classes);
+}
+
+/* Doubles the classes' memory, or takes 1/`share` of what is left if that is less. False if they
+ * would gain nothing. */
+static bool enlarge_classes(sbm_class_table *table, uint32_t most, unsigned share)
+{
+    sbm_dictionary *classes = &table->classes, larger;
+    const size_t held = classes->capacity * SBM_ENTRY_BYTES + classes->text_capacity;
+    const size_t bytes = SBM_MIN(2 * held, (sbm_budget_left(table->job) + held) / share);
+    if (classes->capacity == most || classes->text_capacity == SBM_MAX_ENTRY_TEXT ||
+        bytes < held + SBM_MIB || bytes + SBM_MIB > sbm_budget_left(table->job) ||
+        create_classes(table->job, bytes, most, &larger) != SBM_OK)
+        return false;
+    sbm_dictionary_copy(&larger, classes);
+    sbm_free(table->job, classes->entries);
+    *classes = larger;
+    return true;
+}
+
+static sbm_status refuse_class(const sbm_class_table *table, const sbm_rows *rows, uint64_t line,
+                               uint32_t most)
+{
+    const uint32_t count = table->classes.count;
+    if (table->of_fit && count == most)
+        return sbm_fail(table->job, SBM_ERROR_INPUT,
+                        "%s has more than the %u blocks that can be taken here; give a `node "
+                        "block` table of one of its upper levels, from hierarchy.tsv%s",
+                        table->name, most,
+                        most == SBM_MAX_BLOCKS ? ", or leave out --init, which makes a flat fit"
+                                               : "");
+    if (table->of_fit)
+        return sbm_fail(table->job, SBM_ERROR_MEMORY,
+                        "%s has more blocks than the %u that the memory cap can hold; raise "
+                        "--memory, or take coarser blocks with --level",
+                        table->name, count);
+    if (count == most)
+        return sbm_fail(table->job, SBM_ERROR_INPUT,
+                        "%s:%" PRIu64
+                        ": more than the limit of %u classes, in %s; choose others with --columns",
+                        table->name, line, most, sbm_rows_columns(rows));
+    return sbm_fail(table->job, SBM_ERROR_MEMORY,
+                    "%s:%" PRIu64 ": the memory cap cannot hold the names of more than %u "
+                    "classes, in %s; check --columns, or raise --memory",
+                    table->name, line, count, sbm_rows_columns(rows));
+}
+
 static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, sbm_ancestors *ancestors,
                             uint32_t most_classes, unsigned share)
 {
@@ -46,11 +100,9 @@ static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, sbm_ancestor
     /* The sort can do with little, and the classes cannot. */
     const size_t spare = memory - SBM_MIN(memory / 2, SBM_SORT_MIN_MEMORY);
     const size_t class_bytes =
-        SBM_MIN(SBM_MAX(memory / 4, SBM_MIN(spare, most_classes * (size_t)64)),
-                SBM_MAX_CLASSES * (size_t)64);
-    const size_t classes = SBM_MIN(class_bytes / (SBM_ENTRY_BYTES + TEXT_PER_CLASS), most_classes);
-    SBM_TRY(sbm_dictionary_create(job, classes, class_bytes - classes * SBM_ENTRY_BYTES,
-                                  "the names of the classes", &table->classes));
+        SBM_MIN(SBM_MAX(memory / 4, SBM_MIN(spare, most_classes * (size_t)ROOMY_CLASS_BYTES)),
+                FIRST_CLASS_BYTES);
+    SBM_TRY(create_classes(job, class_bytes, most_classes, &table->classes));
     table->text = sbm_alloc(job, SBM_MAX_ID_BYTES, 1, "an id");
     table->sorter = sbm_sorter_create(
         job, SBM_MIN(SBM_MAX(memory - class_bytes, SBM_SORT_MIN_MEMORY), SBM_SORT_MOST_MEMORY));
@@ -62,28 +114,13 @@ static sbm_status sort_rows(sbm_class_table *table, sbm_rows *rows, sbm_ancestor
             return SBM_OK;
         if (!row.ids[1].text)
             SBM_TRY(sbm_ancestors_lift(ancestors, &row.ids[1].value));
-        const uint32_t class_index = sbm_dictionary_add(&table->classes, row.ids[1]);
-        if (class_index == SBM_NO_ENTRY && table->classes.count == most_classes && table->of_fit)
-            return sbm_fail(
-                job, SBM_ERROR_INPUT,
-                "%s has more than the %u blocks that can be taken here; give a `node block` "
-                "table of one of its upper levels, from hierarchy.tsv%s",
-                table->name, most_classes,
-                most_classes == SBM_MAX_BLOCKS ? ", or leave out --init, which makes a flat fit"
-                                               : "");
-        if (class_index == SBM_NO_ENTRY && table->classes.count == most_classes)
-            return sbm_fail(
-                job, SBM_ERROR_INPUT,
-                "%s:%" PRIu64
-                ": more than the limit of %u classes, in %s; choose others with --columns",
-                table->name, row.line, most_classes, sbm_rows_columns(rows));
+        uint32_t class_index = sbm_dictionary_add(&table->classes, row.ids[1]);
+        if (class_index == SBM_NO_ENTRY && enlarge_classes(table, most_classes, share))
+            class_index = sbm_dictionary_add(&table->classes, row.ids[1]);
         if (class_index == SBM_NO_ENTRY)
-            return sbm_fail(job, SBM_ERROR_MEMORY,
-                            "%s:%" PRIu64 ": the memory cap cannot hold the names of more than %u "
-                            "classes, in %s; check --columns, or raise --memory",
-                            table->name, row.line, table->classes.count, sbm_rows_columns(rows));
+            return refuse_class(table, rows, row.line, most_classes);
         sbm_sort_record record = sbm_id_record(row.ids[0]);
-        record.value = row.line << SBM_CLASS_BITS | class_index;
+        record.value = row.line << SBM_ENTRY_BITS | class_index;
         SBM_TRY(sbm_sorter_add(table->sorter, &record));
     }
 }
@@ -128,7 +165,7 @@ sbm_status sbm_class_table_next(sbm_class_table *table)
     table->ended = !sbm_sorter_next(table->sorter, &next);
     if (table->ended)
         return sbm_job_status(table->job);
-    const uint64_t line = next.value >> SBM_CLASS_BITS;
+    const uint64_t line = next.value >> SBM_ENTRY_BITS;
     if (table->line && sbm_sort_compare(&next, &table->node) == 0)
         return sbm_fail(table->job, SBM_ERROR_INPUT,
                         "%s:%" PRIu64 ": node %s is repeated from line %" PRIu64
@@ -136,7 +173,7 @@ sbm_status sbm_class_table_next(sbm_class_table *table)
                         table->name, SBM_MAX(line, table->line), sbm_show_id(next).text,
                         SBM_MIN(line, table->line), table->columns);
     table->line = line;
-    table->class_index = next.value & (SBM_MAX_CLASSES - 1);
+    table->class_index = next.value & (SBM_MAX_ENTRIES - 1);
     table->node = next;
     table->node.bytes = table->text;
     if (next.length)

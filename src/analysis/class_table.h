@@ -5,9 +5,6 @@
 #include "analysis/dictionary.h"
 #include "analysis/ids.h"
 
-#define SBM_CLASS_BITS 20
-#define SBM_MAX_CLASSES (UINT32_C(1) << SBM_CLASS_BITS)
-
 typedef struct sbm_class_table {
     sbm_job *job;
     char name[PATH_MAX]; /* for messages */

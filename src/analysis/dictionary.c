@@ -110,6 +110,12 @@ uint32_t sbm_dictionary_add_number(sbm_dictionary *dictionary, uint64_t number)
     return add(dictionary, number, NULL, 0);
 }
 
+void sbm_dictionary_copy(sbm_dictionary *to, const sbm_dictionary *from)
+{
+    for (const sbm_entry *entry = from->entries; entry < from->entries + from->count; entry++)
+        (void)add(to, entry->key, from->text + entry->start, entry->length);
+}
+
 void sbm_dictionary_prefetch(const sbm_dictionary *dictionary, const sbm_id *ids, unsigned count)
 {
     for (const sbm_id *id = ids; id < ids + count; id++) {

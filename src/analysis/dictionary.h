@@ -24,10 +24,16 @@ typedef struct sbm_dictionary {
     char *text;
 } sbm_dictionary;
 
-/* `capacity` is at most 2^30 entries, and `text_capacity` at most 2^31 bytes. */
+#define SBM_ENTRY_BITS 30
+#define SBM_MAX_ENTRIES (UINT32_C(1) << SBM_ENTRY_BITS)
+#define SBM_MAX_ENTRY_TEXT (UINT32_C(1) << 31) /* in bytes, of all the entries together */
+
 sbm_status sbm_dictionary_create(sbm_job *job, size_t capacity, size_t text_capacity,
                                  const char *what, sbm_dictionary *dictionary);
 void sbm_dictionary_clear(sbm_dictionary *dictionary);
+
+/* Gives an empty dictionary the entries of a smaller one, under the same indices. */
+void sbm_dictionary_copy(sbm_dictionary *to, const sbm_dictionary *from);
 
 /* Each returns the entry's index, or SBM_NO_ENTRY if it is absent, or new and does not fit. */
 uint32_t sbm_dictionary_find(const sbm_dictionary *dictionary, sbm_id id);

@@ -159,6 +159,19 @@ def test_the_lowest_cap_holds_many_classes_and_any_cross_table(sbm):
     assert f"of {6 * classes} cells" in text and text == sbm.run("compare", *tables).stdout
 
 
+@pytest.mark.slow
+def test_only_the_cap_limits_the_blocks_of_a_fit(sbm):
+    """Each node is a block, and two blocks make a class, so half of the nodes agree."""
+    nodes = range(1_700_000)
+    (sbm.folder / "fit").mkdir()
+    (sbm.folder / "fit/memberships.tsv").write_text("".join(f"{i}\t{i}\n" for i in nodes))
+    (sbm.folder / "classes").write_text("".join(f"{i}\tc{i // 2}\n" for i in nodes))
+    text = sbm.run_capped(512, "compare", "fit", "classes").stdout
+    assert "1700000 in A, 850000 in B" in text and "accuracy   0.500000" in text
+    refusal = sbm.run("compare", "--memory", "32M", "fit", "classes", status=1).stderr
+    assert "--memory" in refusal and "--level" in refusal
+
+
 def test_a_fit_against_a_table_with_other_columns(sbm):
     edges = [pair for clique in ("abcde", "vwxyz") for pair in itertools.combinations(clique, 2)]
     fit = sbm.fit(sbm.ingest(edges), "-k", 2)

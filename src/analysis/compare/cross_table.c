@@ -195,9 +195,9 @@ static sbm_status tabulate(sbm_comparer *compare, scratch *work, const char *con
         return sbm_fail(job, SBM_ERROR_USAGE, "only one table can come from standard input");
     /* Each table takes a third of the memory, and the cross-table the rest. */
     SBM_TRY(
-        sbm_class_table_open(job, paths[0], level, input, SBM_MAX_CLASSES, 3, &work->tables[0]));
+        sbm_class_table_open(job, paths[0], level, input, SBM_MAX_ENTRIES, 3, &work->tables[0]));
     SBM_TRY(
-        sbm_class_table_open(job, paths[1], level, input, SBM_MAX_CLASSES, 2, &work->tables[1]));
+        sbm_class_table_open(job, paths[1], level, input, SBM_MAX_ENTRIES, 2, &work->tables[1]));
     if (level > 0 && !work->tables[0].of_fit && !work->tables[1].of_fit)
         return sbm_fail(job, SBM_ERROR_USAGE,
                         "--level needs the directory of a fit, and %s and %s are both tables",
