@@ -25,7 +25,8 @@ typedef struct sbm_runtime {
     const char *temp_dir; /* for spill files; NULL puts them beside the output */
     bool portable;        /* use the portable kernels even where the processor has AVX2 */
 
-    /* The callbacks may be NULL, and run on the calling thread. `total` is 0 when unknown.
+    /* The callbacks may be NULL, and run on the calling thread. `total` is 0 when unknown, and
+     * `stage` then names what is counted.
      * The stages of a nested search, and all that follow, go on with one count. Its total grows if
      * another model or weight law gets rounds too. */
     void (*progress)(void *user, const char *stage, uint64_t done, uint64_t total);

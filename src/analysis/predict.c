@@ -152,7 +152,7 @@ static sbm_status answer(predictor *predict, const char *directory, const char *
         if (!asked->held)
             return ask_batch(predict, true);
         SBM_TRY(ask_and_gather(predict));
-        sbm_progress(job, "predicting", predict->summary->pairs, 0);
+        sbm_progress(job, "pairs predicted", predict->summary->pairs, 0);
     }
 }
 

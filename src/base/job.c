@@ -111,6 +111,15 @@ void sbm_progress(sbm_job *job, const char *stage, uint64_t done, uint64_t total
     job->runtime.progress(job->runtime.user, stage, done, total);
 }
 
+void sbm_progress_count(sbm_job *job, const char *stage, uint64_t done, const char *counted)
+{
+    if (!job->runtime.progress)
+        return;
+    uint64_t total = 0;
+    follow_outline(&job->outline, stage, &done, &total);
+    job->runtime.progress(job->runtime.user, total ? stage : counted, done, total);
+}
+
 void sbm_note(const sbm_job *job, const char *format, ...)
 {
     if (!job->runtime.note)

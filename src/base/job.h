@@ -58,6 +58,9 @@ sbm_status sbm_job_poll(sbm_job *job);
 
 /* For the thread that started the job only. `done` and `total` are the stage's own. */
 void sbm_progress(sbm_job *job, const char *stage, uint64_t done, uint64_t total);
+/* For a stage that cannot tell its total. Unless it is outlined, it goes by what it has `counted`.
+ */
+void sbm_progress_count(sbm_job *job, const char *stage, uint64_t done, const char *counted);
 void sbm_note(const sbm_job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Seconds on a monotonic clock. */

@@ -174,5 +174,5 @@ void sbm_graph_report(const sbm_graph *graph, uint64_t done, uint64_t total)
     if (passes < graph->stage_passes)
         sbm_progress(graph->job, graph->stage, passes * total + done, graph->stage_passes * total);
     else
-        sbm_progress(graph->job, graph->stage, passes, 0);
+        sbm_progress_count(graph->job, graph->stage, passes, "passes over the graph");
 }

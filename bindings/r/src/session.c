@@ -73,9 +73,9 @@ static void progress(void *user, const char *stage, uint64_t done, uint64_t tota
         return;
     self->last_progress = time(NULL);
     char line[256];
-    snprintf(line, sizeof line, "%s: %.0f%%", stage,
-             total ? 100.0 * (double)done / (double)total : 0);
-    note(self, total ? line : stage);
+    snprintf(line, sizeof line, "%s: %.0f%s", stage,
+             total ? 100.0 * (double)done / (double)total : (double)done, total ? "%" : "");
+    note(self, line);
 }
 
 static sbm_status prepare(run *self)

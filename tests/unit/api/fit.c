@@ -141,14 +141,12 @@ static void follow_progress(void *user, const char *stage, uint64_t done, uint64
                    last->totals + (total != last->total)};
 }
 
-static void a_nested_fit_has_one_count_to_its_end(void **state)
+static void ingest_cliques(scratch *place, char *store)
 {
     enum { CLIQUE = 12, NODES = 200 * CLIQUE };
-    scratch *place = *state;
-    char edges[PATH_MAX], store[PATH_MAX], output[PATH_MAX];
+    char edges[PATH_MAX];
     assert_ok(sbm_path_join(&place->job, edges, place->directory, "edges.txt"));
     assert_ok(sbm_path_join(&place->job, store, place->directory, "store"));
-    assert_ok(sbm_path_join(&place->job, output, place->directory, "fit"));
     FILE *file = fopen(edges, "w");
     assert_non_null(file);
     for (int from = 0; from < NODES; from++)
@@ -156,7 +154,14 @@ static void a_nested_fit_has_one_count_to_its_end(void **state)
             fprintf(file, "%d %d\n", from, to);
     assert_int_equal(fclose(file), 0);
     assert_ok(sbm_ingest((const char *[]){edges}, 1, store, NULL, NULL, NULL, &place->error));
+}
 
+static void a_nested_fit_has_one_count_to_its_end(void **state)
+{
+    scratch *place = *state;
+    char store[PATH_MAX], output[PATH_MAX];
+    ingest_cliques(place, store);
+    assert_ok(sbm_path_join(&place->job, output, place->directory, "fit"));
     sbm_runtime runtime = place->job.runtime;
     runtime.progress = follow_progress;
     sbm_fit_options options = sbm_fit_defaults();
@@ -178,12 +183,34 @@ static void a_nested_fit_has_one_count_to_its_end(void **state)
     }
 }
 
+static void count_passes(void *user, const char *stage, uint64_t done, uint64_t total)
+{
+    if (total)
+        return;
+    assert_string_equal(stage, "passes over the graph");
+    *(uint64_t *)user = SBM_MAX(*(uint64_t *)user, done);
+}
+
+static void a_count_without_a_total_says_what_it_counts(void **state)
+{
+    scratch *place = *state;
+    char store[PATH_MAX];
+    ingest_cliques(place, store);
+    uint64_t passes = 0;
+    sbm_runtime runtime = sbm_runtime_defaults();
+    runtime.progress = count_passes;
+    runtime.user = &passes;
+    assert_ok(sbm_fit_store(store, NULL, NULL, &runtime, NULL, &place->error));
+    assert_true(passes > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(results_without_files),
         scratch_test(a_nested_fit_has_one_count_to_its_end),
         scratch_test(a_flat_fit_is_one_level),
+        scratch_test(a_count_without_a_total_says_what_it_counts),
         scratch_test(a_failure_gives_no_fit),
         scratch_test(a_dry_run_has_only_a_forecast),
     };
