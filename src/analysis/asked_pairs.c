@@ -176,9 +176,10 @@ static sbm_status refuse_unknown(const sbm_asked_pairs *asked, uint32_t unknown)
     }
     if (asked->arrays)
         return sbm_fail(asked->job, SBM_ERROR_INPUT,
-                        "unknown id: the fit has no node %s%s; use --allow-unknown to get NaN for "
+                        "unknown id: the fit has no node %s%s; use --allow-unknown to get %s for "
                         "such pairs",
-                        list, unknown > UNKNOWN_NAMED ? ", nor others" : "");
+                        list, unknown > UNKNOWN_NAMED ? ", nor others" : "",
+                        asked->job->runtime.wording == SBM_WORDING_R ? "NA" : "NaN");
     return sbm_fail(asked->job, SBM_ERROR_INPUT,
                     "%s:%" PRIu64 ": unknown id: the fit has no node %s%s; use the ids of its "
                     "memberships.tsv, or --allow-unknown to get NA for such pairs",

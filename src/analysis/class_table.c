@@ -167,11 +167,9 @@ sbm_status sbm_class_table_next(sbm_class_table *table)
         return sbm_job_status(table->job);
     const uint64_t line = next.value >> SBM_ENTRY_BITS;
     if (table->line && sbm_sort_compare(&next, &table->node) == 0)
-        return sbm_fail(table->job, SBM_ERROR_INPUT,
-                        "%s:%" PRIu64 ": node %s is repeated from line %" PRIu64
-                        "; give each node one row, or check --columns (reading %s)",
-                        table->name, SBM_MAX(line, table->line), sbm_show_id(next).text,
-                        SBM_MIN(line, table->line), table->columns);
+        return sbm_refuse_repeated_id(table->job, table->name, next,
+                                      (uint64_t[]){line, table->line},
+                                      "choose with --columns, in place of", table->columns);
     table->line = line;
     table->class_index = next.value & (SBM_MAX_ENTRIES - 1);
     table->node = next;

@@ -30,6 +30,11 @@ static inline sbm_shown_id sbm_show_id(sbm_sort_record record)
     return shown;
 }
 
+/* The failure for an id on two `lines` of the table `name`. A file may have been misread, so its
+ * message ends with the `remedy` for that, and the `columns`. */
+sbm_status sbm_refuse_repeated_id(sbm_job *job, const char *name, sbm_sort_record id,
+                                  const uint64_t lines[2], const char *remedy, const char *columns);
+
 enum { SBM_PREFIXED_ID_BYTES = SBM_MAX_ID_BYTES + sizeof SBM_RIGHT_PREFIX };
 
 /* The id with a side's prefix, spelt in SBM_PREFIXED_ID_BYTES of `space`. */

@@ -11,6 +11,7 @@ sources += files(
     'holdout.c',
     'holdout_score.c',
     'hubs.c',
+    'ids.c',
     'labellings.c',
     'pair_queue.c',
     'predict.c',

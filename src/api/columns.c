@@ -58,16 +58,22 @@ static size_t read_text(const sbm_field *field, char *text)
     return length + 1;
 }
 
-/* A column of integers becomes one of text if anything else is found in it. */
 static sbm_value_type first_type(const char *name)
 {
-    static const char *const whole[] = {"node", "nodes", "source", "target", "block", "from", "to"};
+    static const char *const whole[] = {"node",  "nodes", "source", "target",
+                                        "block", "from",  "to",     "edges"};
     if (strcmp(name, "description") == 0 || strcmp(name, "best_connected") == 0)
         return SBM_VALUE_PACKED;
     bool integer = strncmp(name, "level", strlen("level")) == 0;
     for (size_t i = 0; i < SBM_COUNT(whole); i++)
         integer |= strcmp(name, whole[i]) == 0;
     return integer ? SBM_VALUE_INT64 : SBM_VALUE_REAL;
+}
+
+/* For a column of integers that holds anything else. A fit without counts has expected edges. */
+static sbm_value_type second_type(const char *name)
+{
+    return strcmp(name, "edges") == 0 ? SBM_VALUE_REAL : SBM_VALUE_PACKED;
 }
 
 static bool name_columns(text_table *table, const char *header)
@@ -119,7 +125,7 @@ static bool survey(text_table *table, bool may_be_narrower)
             more = *at++ == '\t';
             column->bytes += field.quoted ? read_text(&field, NULL) : field.length + 1;
             if (column->type == SBM_VALUE_INT64 && !read_integer(&field, &number))
-                column->type = SBM_VALUE_PACKED;
+                column->type = second_type(column->name);
         }
         if (may_be_narrower && shown->rows == 0)
             shown->column_count = width;

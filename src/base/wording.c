@@ -100,7 +100,9 @@ static const char *put_phrase(const sbm_runtime *runtime, const char *at, char *
     size_t length = 0;
     if ((file = sbm_folder_name_at(runtime->folder, at, &length))) {
         sbm_append(out, MESSAGE_BYTES, "%s", file);
-        return at + length;
+        /* The caller never saw that file, so its lines would mislead. */
+        const size_t line = at[length] == ':' ? strspn(at + length + 1, DIGITS) : 0;
+        return at + length + (line ? 1 + line : 0);
     }
     for (size_t i = 0; i < SBM_COUNT(phrases); i++) {
         length = strlen(phrases[i][0]);

@@ -47,6 +47,7 @@ def test_tables(programs, saved):
         pandas.testing.assert_frame_equal(
             pandas.DataFrame(fit.table(name, level)), expected, check_dtype=False
         )
+    assert fit.table("links")["edges"].dtype == np.int64
     posterior = fit.table("posterior")
     assert np.bincount(posterior["node"], posterior["probability"]) == pytest.approx(1)
 
@@ -140,6 +141,7 @@ def test_a_fit_of_release_0_1_opens():
     old = ROOT / "tests" / "data" / "fit-version-1"
     fit, expected = sbm.load(old), frame((old / "predicted.tsv").read_text())
     assert fit.levels == [3] and len(fit.to_pandas()) == 40
+    assert fit.table("links")["edges"].dtype == np.float64  # it has rates, and no counts
     assert fit.predict(expected) == pytest.approx(expected["probability"], rel=1e-8)
 
 

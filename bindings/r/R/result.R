@@ -78,10 +78,8 @@ fit_figures <- function(fit, keys) {
 
 library_table <- function(fit, name, level = 0) {
   table <- call_on_fit("table", fit, name = name, level = level)
-  # The type of a column goes by its values, so these may have come as whole numbers.
-  reals <- c("probability", "stability", "edges", "rate", "omega", "theta", "theta_out", "theta_in")
-  for (column in intersect(names(table), reals)) {
-    table[[column]] <- as.double(table[[column]])
+  if (!is.null(table[["edges"]])) {
+    table$edges <- as.double(table$edges)  # their sum may pass R's integers
   }
   list2DF(table)
 }

@@ -1,5 +1,4 @@
 /* Sorts a table's rows as the store orders its nodes, and writes them out column by column. */
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -83,13 +82,9 @@ static sbm_status next_row(joiner *join)
     join->bytes = next.length - length - 1;
     next.length = length;
     if (join->id.value && sbm_sort_compare(&next, &join->id) == 0)
-        return sbm_fail(join->table->job, SBM_ERROR_INPUT,
-                        "%s:%" PRIu64 ": node %s is repeated from line %" PRIu64
-                        "; give each node one row, or name the ids' column with --id-column, "
-                        "among: %s",
-                        join->table->name, SBM_MAX(next.value, join->id.value),
-                        sbm_show_id(next).text, SBM_MIN(next.value, join->id.value),
-                        join->columns->listing);
+        return sbm_refuse_repeated_id(
+            join->table->job, join->table->name, next, (uint64_t[]){next.value, join->id.value},
+            "name the ids' column with --id-column, among:", join->columns->listing);
     join->id = next;
     join->id.bytes = memcpy(join->record, next.bytes, length);
     return SBM_OK;

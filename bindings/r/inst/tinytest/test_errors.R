@@ -44,7 +44,10 @@ refusals <- list(
   "attributes" = quote(fit_sbm(edges, covariates = "same:dorm")),
   "dorm" = quote(fit_sbm(edges, attributes = data.frame(1:90, 1), covariates = "same:dorm")),
   "pairs of ids" = quote(predict(fit)),
-  "allow_unknown *= *TRUE" = quote(predict(fit, cbind(1, 999))),
+  "^attributes: node 1 is repeated; give each node one row$" =
+    quote(fit_sbm(edges, attributes = data.frame(id = c(1, 2, 1), x = 1:3))),
+  "^init: node 999 is not" = quote(fit_sbm(edges, init = data.frame(c(1:90, 999), 1))),
+  "allow_unknown *= *TRUE to get NA " = quote(predict(fit, cbind(1, 999))),
   "no weights" = quote(predict(fit, edges, type = "weight")),
   "`level` must be" = quote(plot(fit, level = 9)),
   "`nsim` must be" = quote(simulate(fit, 0)),
