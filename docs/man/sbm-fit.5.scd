@@ -130,8 +130,8 @@ Only *run* differs between two fits of one graph with the same options.
 	that differed only in degree, "uncertainty" let the marginal likelihood add
 	blocks, "followers" sorted nodes with one edge by their neighbours' blocks,
 	and "levels" dropped upper levels that said nothing. Each has
-	*blocks_before*, *blocks_after*, and the *cost* that it added to the
-	length, in nats. The list is empty under *--hard*.
+	*blocks_before*, *blocks_after*, the *cost* that it added to the length, in
+	nats, and a *statement* in words. The list is empty under *--hard*.
 
 *at_block_limit*
 	True if the search ended at the most blocks that it was allowed.

@@ -83,6 +83,9 @@ SBM_API sbm_fit_options sbm_fit_defaults(void);
 /* "auto", "bernoulli" and "degree-corrected", by sbm_model_kind, and then NULL. */
 SBM_API const char *const *sbm_model_names(void);
 
+/* A fit's model as a sentence names it, such as "Bernoulli". */
+SBM_API const char *sbm_model_title(sbm_model_kind kind);
+
 /* "auto", "geometric", "log-normal", "normal" and "none", by sbm_weight_law_kind, and then NULL. */
 SBM_API const char *const *sbm_weight_law_names(void);
 
@@ -153,6 +156,14 @@ typedef struct sbm_check {
     bool notable; /* its statement belongs in a summary */
     bool warns;   /* and as a failure, which a condition of theorems that miss the fit is not */
 } sbm_check;
+
+/* A rule that overruled the description length in the choice of the blocks or the levels. */
+typedef struct sbm_applied_rule {
+    const char *name;
+    uint32_t blocks_before, blocks_after;
+    double cost; /* what it added to the description, in nats */
+    char statement[256];
+} sbm_applied_rule;
 
 /* One level's blocks, beside those of the fit that `init` names. */
 typedef struct sbm_level_change {
@@ -230,6 +241,9 @@ typedef struct sbm_fit_summary {
 
     const sbm_changes *changes;   /* NULL unless `init` names a fit */
     const sbm_runs_summary *runs; /* NULL for a single run */
+
+    const sbm_applied_rule *rules;
+    size_t rule_count;
 } sbm_fit_summary;
 
 /* Valid until the fit is closed. */

@@ -44,6 +44,8 @@ typedef struct sbm_finished_fit {
     sbm_diagnostics diagnostics; /* only `gamma`, if the result has no connectivity */
     sbm_check checks[SBM_CHECKS];
     char scope[512];
+    sbm_applied_rule rules[SBM_RULES];
+    unsigned rule_count;
 } sbm_finished_fit;
 
 /* A node's id, its likeliest memberships that are not 0, and its stability or NaN. Returns false to
@@ -57,5 +59,8 @@ sbm_status sbm_walk_nodes(const sbm_finished_fit *fit, unsigned slots, sbm_node_
 
 /* checks.c: fills in `estimates`, `diagnostics`, `checks` and `scope`. */
 sbm_status sbm_run_checks(sbm_finished_fit *fit);
+
+/* rulings.c: fills in `rules`. */
+void sbm_word_rulings(sbm_finished_fit *fit);
 
 #endif

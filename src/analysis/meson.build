@@ -16,6 +16,7 @@ sources += files(
     'pair_queue.c',
     'predict.c',
     'profile.c',
+    'rulings.c',
     'scratch.c',
     'start.c',
     'symmetry.c',

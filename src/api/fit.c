@@ -257,6 +257,7 @@ static sbm_status summarise(sbm_fit *fit)
     sbm_finished_fit *finished = &fit->finished;
     SBM_TRY(sbm_profile_open(finished->result, fit->holdout, &finished->profile));
     SBM_TRY(sbm_run_checks(finished));
+    sbm_word_rulings(finished);
     const sbm_fit_result *result = finished->result;
     const sbm_enumeration *exact = finished->enumeration;
     sbm_fit_summary *summary = &fit->summary;
@@ -298,6 +299,8 @@ static sbm_status summarise(sbm_fit *fit)
     summary->effect_count = result->effect_count;
     summary->checks = finished->checks;
     summary->check_count = SBM_CHECKS;
+    summary->rules = finished->rules;
+    summary->rule_count = finished->rule_count;
     summary->changes = finished->changes;
     summary->runs = finished->stability ? &finished->stability->summary : NULL;
     summary->scope = finished->scope;

@@ -167,22 +167,16 @@ static void write_certainty(sbm_json *json, const sbm_finished_fit *fit)
     sbm_json_close(json, '}');
 }
 
-static void write_rulings(sbm_json *json, const sbm_ruling *rulings)
+static void write_rules(sbm_json *json, const sbm_finished_fit *fit)
 {
-    static const char *const names[SBM_RULES] = {[SBM_RULE_ISOLATED] = "isolated",
-                                                 [SBM_RULE_DEGREES] = "degrees",
-                                                 [SBM_RULE_UNCERTAINTY] = "uncertainty",
-                                                 [SBM_RULE_FOLLOWERS] = "followers",
-                                                 [SBM_RULE_LEVELS] = "levels"};
     sbm_json_open(json, "rules", '[');
-    for (sbm_rule rule = 0; rule < SBM_RULES; rule++) {
-        if (!rulings[rule].blocks_before)
-            continue;
+    for (const sbm_applied_rule *rule = fit->rules; rule < fit->rules + fit->rule_count; rule++) {
         sbm_json_open_row(json, NULL, '{');
-        sbm_json_text(json, "rule", names[rule]);
-        sbm_json_count(json, "blocks_before", rulings[rule].blocks_before);
-        sbm_json_count(json, "blocks_after", rulings[rule].blocks_after);
-        sbm_json_rounded(json, "cost", rulings[rule].cost, DESCRIPTIVE_DIGITS);
+        sbm_json_text(json, "rule", rule->name);
+        sbm_json_count(json, "blocks_before", rule->blocks_before);
+        sbm_json_count(json, "blocks_after", rule->blocks_after);
+        sbm_json_rounded(json, "cost", rule->cost, DESCRIPTIVE_DIGITS);
+        sbm_json_text(json, "statement", rule->statement);
         sbm_json_close(json, '}');
     }
     sbm_json_close(json, ']');
@@ -287,6 +281,6 @@ void sbm_write_facts(sbm_json *json, const sbm_finished_fit *fit)
     write_diagnostics(json, fit);
     write_certainty(json, fit);
     sbm_write_succession(json, fit);
-    write_rulings(json, result->rulings);
+    write_rules(json, fit);
     write_history(json, result);
 }

@@ -51,6 +51,8 @@ def test_tiers_of_hubs_are_merged_and_the_rule_is_named(sbm, ingest, exponent):
     assert (rule["blocks_before"], rule["blocks_after"]) == (best_candidate(fit)["blocks"], 1)
     lost = fit["description_length"] - hard["description_length"]
     assert rule["cost"] == pytest.approx(lost, rel=0.1)
+    assert f"merged, which took k from {rule['blocks_before']} to 1." in rule["statement"]
+    assert rule["statement"] in fit.outcome.stderr and "That rule" not in hard.outcome.stderr
 
 
 def test_tiers_are_merged_within_real_blocks(sbm, ingest):

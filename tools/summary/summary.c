@@ -175,8 +175,9 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const list
     cli_say(cli, "Fitted %s block%s%s to %s node%s and %s %sdirected edge%s, with the %s model.",
             cli_count(fit->blocks).text, plural(fit->blocks), levels.text,
             cli_count(fit->nodes).text, plural(fit->nodes), cli_count(fit->edges).text,
-            fit->directed ? "" : "un", plural(fit->edges),
-            fit->model == SBM_MODEL_BERNOULLI ? "Bernoulli" : "degree-corrected");
+            fit->directed ? "" : "un", plural(fit->edges), sbm_model_title(fit->model));
+    for (size_t rule = 0; rule < fit->rule_count; rule++)
+        cli_say(cli, "%s", fit->rules[rule].statement);
     if (fit->weight_law != SBM_WEIGHT_LAW_NONE)
         cli_say(cli, "The weights shape the blocks too, under the %s law.",
                 sbm_weight_law_names()[fit->weight_law]);

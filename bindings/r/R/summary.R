@@ -60,14 +60,15 @@ block_table <- function(fit, level) {
 
 summary.sbm_fit <- function(object, level = NULL, ...) {
   level <- checked_level(object, level %||% overview_level(object))
-  figures <- parsed_figures(object, c("attributes", "diagnostics", "holdout", "weights_left_out"))
+  figures <- parsed_figures(object, c("attributes", "diagnostics", "holdout", "rules",
+                                      "weights_left_out"))
   ami <- lapply(figures$attributes, function(column) vapply(column$ami, `%||%`, 0, NA_real_))
   ami <- do.call(rbind, ami[lengths(ami) > 0])
   if (!is.null(ami)) {
     colnames(ami) <- paste("level", seq_len(ncol(ami)) - 1)
   }
   notable <- Filter(function(check) is.list(check) && isTRUE(check$notable), figures$diagnostics)
-  notes <- c(vapply(notable, `[[`, "", "statement", USE.NAMES = FALSE),
+  notes <- c(vapply(c(figures$rules, notable), `[[`, "", "statement", USE.NAMES = FALSE),
              if (isTRUE(figures$weights_left_out)) "The graph's weights were left out of the fit.")
   structure(list(headline = headline(object), level = level, blocks = block_table(object, level),
                  covariates = object$covariates, ami = ami, holdout = figures$holdout,

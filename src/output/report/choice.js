@@ -18,19 +18,6 @@ function candidateSeries() {
   })));
 }
 
-const RULES = {
-  isolated: () => "The nodes without edges were given a block of their own",
-  degrees: (rule) => `The search's best had ${counted(rule.blocks_before, "block")}. Those that ` +
-    `differed only in their degrees were merged, which left ${whole(rule.blocks_after)}`,
-  uncertainty: (rule) => "Memberships are uncertain, so the marginal likelihood chose " +
-    `${counted(rule.blocks_after, "block")} in place of ${whole(rule.blocks_before)}`,
-  followers: () => "Nodes with one edge were given a block for each block of their neighbours",
-  levels: () => "Upper levels that only grouped unrelated communities were dropped",
-};
-
-const describeRule = (rule) => `${RULES[rule.rule](rule)}. That rule overrules the description ` +
-  `length, and changed it by ${figure(rule.cost)} nats; ${option("hard")} turns it off.`;
-
 // Why the lowest score is not this fit's, where that is so.
 function describeRivals() {
   const own = bestUnder(fit.model);
@@ -102,7 +89,7 @@ function showChoice() {
   const bests = series.map(({ name, rows }) => [name, bestOf(rows.filter(isAllowed))])
     .filter(([, best]) => best)
     .map(([name, best]) => [name, whole(best.blocks), figure(best.score, 5)]);
-  addParagraphs("choice", [...describeChoice(), ...fit.rules.map(describeRule),
+  addParagraphs("choice", [...describeChoice(), ...fit.rules.map((rule) => rule.statement),
     ...describeRivals()]);
   if (bests.length) {
     byId("choice").append(plainTable(["Best of the search", "Blocks", "Nats"], bests, 1),
