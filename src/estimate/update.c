@@ -92,6 +92,10 @@ static sbm_pass pass_of(updater *self)
     sbm_estimator *estimator = self->estimator;
     const sbm_soft_totals *totals = &estimator->totals;
     const unsigned use = SBM_NEAR | (self->recounting ? 0 : SBM_CHANGE);
+    self->exposure_at = sbm_scorer_bytes(totals->blocks) + soft_marks_bytes(totals);
+    const size_t side_bytes = self->rates          ? hearing_bytes(totals)
+                              : self->own_controls ? totals->stride * sizeof(float)
+                                                   : 0;
     sbm_pass pass = {
         .visit = self->rates      ? propagate_nodes
                  : totals->powers ? update_marked_nodes
@@ -99,8 +103,7 @@ static sbm_pass pass_of(updater *self)
         .context = self,
         .columns =
             {[SBM_LABELS] = {estimator->labels, use}, [SBM_SLOTS] = {&estimator->slots, use}},
-        .scratch_bytes = sbm_scorer_bytes(totals->blocks) + soft_marks_bytes(totals) +
-                         (self->rates ? totals->sides * hearing_bytes(totals) : 0),
+        .scratch_bytes = self->exposure_at + totals->sides * side_bytes,
         .sums = sbm_matrix_data(totals->links),
         .sum_count =
             counters_at(totals) +
@@ -118,6 +121,22 @@ static sbm_pass pass_of(updater *self)
     return pass;
 }
 
+static void read_pairs(const sbm_soft_totals *totals, double unit)
+{
+    for (size_t u = 0; u < totals->blocks; u++)
+        for (size_t v = totals->sides == 2 ? 0 : u; v < totals->blocks; v++) {
+            double *cell = totals->pairs + u * totals->stride + v;
+            double *mirror = totals->pairs + v * totals->stride + u;
+            int64_t sums[2] = {0, 0};
+            memcpy(&sums[0], cell, sizeof *sums);
+            if (totals->sides == 1)
+                memcpy(&sums[1], mirror, sizeof *sums);
+            *cell = (double)(sums[0] + sums[1]) * unit / 2;
+            if (totals->sides == 1)
+                *mirror = *cell;
+        }
+}
+
 static sbm_status sum_afresh(updater *self, uint64_t *changed)
 {
     sbm_estimator *estimator = self->estimator;
@@ -133,11 +152,8 @@ static sbm_status sum_afresh(updater *self, uint64_t *changed)
     sbm_matrix_halve(totals->links);
     for (unsigned power = 0; power < totals->powers; power++)
         sbm_matrix_halve(totals->marks[power]);
-    for (size_t i = 0; self->own_controls && i < (size_t)totals->blocks * totals->stride; i++) {
-        int64_t pairs = 0;
-        memcpy(&pairs, &totals->pairs[i], sizeof pairs);
-        totals->pairs[i] = (double)pairs * self->pair_unit / 2;
-    }
+    if (self->own_controls)
+        read_pairs(totals, self->pair_unit);
     SBM_TRY(sbm_estimator_measure(estimator, !self->own_controls));
     estimator->bound = sbm_maximise(totals, &estimator->tables);
     return SBM_OK;

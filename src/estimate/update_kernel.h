@@ -3,6 +3,7 @@
 #define SBM_ESTIMATE_UPDATE_KERNEL_H
 
 #include "base/random.h"
+#include "estimate/control_kernel.h"
 #include "estimate/mark_kernel.h"
 #include "estimate/membership_choice.h"
 #include "estimate/update.h"
@@ -12,12 +13,13 @@ typedef struct updater {
     sbm_estimator *estimator;
     sbm_update_settings settings;
     bool in_order;
-    bool recounting;   /* no node changes */
-    bool own_controls; /* each node has a row of controls */
-    float reach;       /* a block that scores this far below the best is dropped */
-    float least_gain;  /* a node that would gain less stays as it is */
-    double pair_unit;  /* of the estimated pairs, among the pass's sums */
-    float *rates;      /* for belief propagation, and otherwise NULL */
+    bool recounting;    /* no node changes */
+    bool own_controls;  /* each node has a row of controls */
+    float reach;        /* a block that scores this far below the best is dropped */
+    float least_gain;   /* a node that would gain less stays as it is */
+    double pair_unit;   /* of the estimated pairs, among the pass's sums */
+    size_t exposure_at; /* in the scratch, with own controls: a row of floats per side */
+    float *rates;       /* for belief propagation, and otherwise NULL */
 } updater;
 
 /* Where the pass's sums go on after the links and the marks: a row of counters, then the estimated
@@ -88,7 +90,6 @@ static void weigh_row(const updater *self, const sbm_chunk *chunk, const sbm_gra
                       const uint32_t *index, double *weights)
 {
     const sbm_soft_totals *totals = &self->estimator->totals;
-    const sbm_degrees *degrees = chunk->near[SBM_DEGREES];
     const uint32_t partners =
         sbm_possible_partners((sbm_sided){totals->nodes, totals->left_nodes}, row->node);
     for (unsigned side = 0; side < totals->sides; side++, weights += totals->stride) {
@@ -96,13 +97,8 @@ static void weigh_row(const updater *self, const sbm_chunk *chunk, const sbm_gra
         const double scale = row->flags & SBM_ROW_CONTROLS
                                  ? sampling_weight(partners - length, self->settings.controls)
                                  : sampling_weight(length, self->settings.cases);
-        for (const uint32_t *end = index + row->length[side]; index < end; index++) {
-            const double weight =
-                scale / SBM_ONE * (degrees ? degrees[*index][totals->sides - 1 - side] : 1);
-            const sbm_memberships other = memberships_in(self, (void *const *)chunk->near, *index);
-            for (unsigned s = 0; s < other.count; s++)
-                weights[other.slots[s].block] += weight * other.slots[s].weight;
-        }
+        weigh_nodes(self->estimator, chunk, side, index, row->length[side], scale, weights);
+        index += row->length[side];
     }
 }
 
@@ -144,14 +140,8 @@ SBM_INLINE void score_node(const updater *self, sbm_scorer *scorer, const uint32
         const float weight = (float)sbm_node_weight(totals, degrees, side);
         end = sbm_tally_terms(end, &scorer->tally[side], estimator->tables.link[side], stride,
                               1.F / SBM_ONE);
-        if (self->own_controls) {
-            for (size_t v = 0; v < totals->blocks; v++) {
-                *end = (sbm_term){pair + v * stride,
-                                  weight * (float)scorer->weights[side * stride + v]};
-                end += end->weight != 0;
-            }
+        if (self->own_controls)
             continue;
-        }
         const float itself =
             weight * (float)sbm_node_weight(totals, degrees, totals->sides - 1 - side) / SBM_ONE;
         *end++ = (sbm_term){estimator->base[side], weight};
@@ -162,6 +152,9 @@ SBM_INLINE void score_node(const updater *self, sbm_scorer *scorer, const uint32
               scorer->scores);
     if (totals->powers)
         score_marks(estimator, scorer);
+    if (self->own_controls)
+        add_pair_terms(estimator, degrees, scorer->weights, old, self->reach,
+                       (float *)((char *)scorer + self->exposure_at), scorer->scores);
 }
 
 /* Returns the gain in changing to `chosen`. Rounding can make it worse than what the node has. */
@@ -264,7 +257,7 @@ SBM_INLINE void change_node(const updater *self, const sbm_scorer *scorer, const
                             &scorer->tally[totals->sides - 1]);
     for (unsigned s = 0; totals->powers && !self->settings.plain && s < change.count; s++)
         add_node_marks(totals, chunk->sums, change.parts[s].block, change.parts[s].weight, scorer);
-    if (self->in_order) {
+    if (self->in_order && !self->own_controls) {
         shift_base(self, chunk->degrees[i], &change);
         remember(self->estimator, chunk, i);
     }
@@ -277,7 +270,8 @@ SBM_INLINE void change_node(const updater *self, const sbm_scorer *scorer, const
     chunk->changed[i] = 1;
 }
 
-/* Adds all that the node saw to fresh totals. Each pair comes in twice, once from each end. */
+/* Adds all that the node saw to fresh totals. Each pair comes in twice, once from each end. The
+ * pairs of an undirected graph go in the node's row alone. */
 static void add_afresh(const updater *self, sbm_scorer *scorer, const sbm_chunk *chunk,
                        const uint32_t *degrees, const sbm_memberships *now)
 {
@@ -294,10 +288,10 @@ static void add_afresh(const updater *self, sbm_scorer *scorer, const sbm_chunk 
         const double share = (double)u->weight / SBM_ONE / self->pair_unit;
         const double out_share = share * sbm_node_weight(totals, degrees, 0);
         const double in_share = share * sbm_node_weight(totals, degrees, in);
-        for (size_t v = 0; self->own_controls && v < totals->blocks; v++) {
+        for (size_t v = 0; self->own_controls && v < totals->blocks; v++)
             pairs[u->block * stride + v] += (int64_t)(out_share * scorer->weights[v]);
-            pairs[v * stride + u->block] += (int64_t)(in_share * scorer->weights[in * stride + v]);
-        }
+        for (size_t v = 0; self->own_controls && in && v < totals->blocks; v++)
+            pairs[v * stride + u->block] += (int64_t)(in_share * scorer->weights[stride + v]);
     }
 }
 

@@ -243,7 +243,7 @@ static sbm_ending estimate(sbm_journal *journal, uint32_t min_blocks)
 }
 
 /* Where k is free and below its limit, a block that ends as no node's likeliest is dropped, and the
- * estimate redone. */
+ * estimate redone. If noise has made the fit worse, that would only lose more blocks. */
 sbm_ending sbm_converge(sbm_journal *journal, uint32_t min_blocks)
 {
     sbm_journal_begin_phase(journal, SBM_PHASE_ESTIMATE);
@@ -252,7 +252,7 @@ sbm_ending sbm_converge(sbm_journal *journal, uint32_t min_blocks)
         const sbm_finding unused =
             sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_count_unused});
         if (unused.changed == 0 || unused.blocks - unused.changed < min_blocks ||
-            unused.blocks == journal->options->max_blocks)
+            unused.blocks == journal->options->max_blocks || ending.loss > 0)
             return ending;
         sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_stop_estimator});
         journal->trace.count = 0;

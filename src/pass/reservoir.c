@@ -56,3 +56,22 @@ uint32_t sbm_reservoir_draw(sbm_random *random, uint32_t population, uint32_t si
         draw_sparse(random, population, size, drawn, (uint32_t *)scratch);
     return size;
 }
+
+/* Floyd's algorithm again. */
+void sbm_reservoir_fill(sbm_reservoir *reservoir, sbm_random *random, uint32_t population,
+                        uint32_t size)
+{
+    reservoir->count = size = SBM_MIN(size, population);
+    const sbm_reservoir local = *reservoir;
+    sbm_random stream = *random;
+    memset(local.table, 0, local.slots * sizeof *local.table);
+    for (uint32_t i = 0; i < size; i++)
+        local.drawn[i] = (uint32_t)sbm_random_below(&stream, (uint64_t)population - size + i + 1);
+    for (uint32_t i = 0; i < size; i++) {
+        uint32_t *slot = sbm_reservoir_find(&local, local.drawn[i]);
+        if (*slot)
+            slot = sbm_reservoir_find(&local, local.drawn[i] = population - size + i);
+        *slot = i + 1;
+    }
+    *random = stream;
+}

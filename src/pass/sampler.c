@@ -4,13 +4,22 @@
 
 #include "pass/reservoir.h"
 
-/* A hub's list arrives in several rows, so the draws are places in the list, and in the list of
- * the other nodes, which turn into ids as the rows go by. */
+/* A hub's list arrives in several rows, so the draws turn into ids as the rows go by. Cases are
+ * drawn as places in the list. Controls are drawn among the first z of the other nodes, where z is
+ * the number of 0s. As many 1s lie among those as 0s lie after them, so the j-th 1 stands for the
+ * j-th of those later 0s. */
+typedef struct stand_in {
+    uint32_t control, rank; /* its place in the reservoir, and j */
+} stand_in;
+
 typedef struct side {
     uint32_t seen; /* entries of the list so far */
     bool whole;    /* the reservoir of 1s holds the list */
     uint32_t *cases, case_count, next_case;
-    uint32_t *controls, control_count, next_control;
+    sbm_reservoir controls;
+    uint32_t zeros, later_ones; /* z, and the 1s so far that lie after the first z nodes */
+    stand_in *stand_ins;
+    uint32_t stand_in_count, next_stand_in;
 } side;
 
 struct sbm_sampler {
@@ -29,17 +38,23 @@ struct sbm_sampler {
 sbm_sampler *sbm_sampler_create(const sbm_graph *graph, sbm_sampling sampling,
                                 const sbm_chunk *batch)
 {
-    const size_t words = sbm_reservoir_words(SBM_MAX(sampling.cases, sampling.controls));
-    const size_t draws = (size_t)sampling.cases + sampling.controls;
-    sbm_sampler *sampler = sbm_alloc(
-        graph->job, 1, sizeof *sampler + words * sizeof(uint64_t) + 2 * draws * sizeof(uint32_t),
-        "the reservoirs");
+    const size_t words = sbm_reservoir_words(sampling.cases);
+    const uint32_t slots = sbm_reservoir_slots(sampling.controls);
+    const size_t per_side = sampling.cases + 3 * (size_t)sampling.controls + slots;
+    sbm_sampler *sampler = sbm_alloc(graph->job, 1,
+                                     sizeof *sampler + words * sizeof(uint64_t) +
+                                         graph->sides * per_side * sizeof(uint32_t),
+                                     "the reservoirs");
     if (!sampler)
         return NULL;
     *sampler = (sbm_sampler){.graph = graph, .sampling = sampling, .batch = batch};
-    for (unsigned s = 0; s < 2; s++) {
-        sampler->sides[s].cases = (uint32_t *)(sampler->scratch + words) + s * draws;
-        sampler->sides[s].controls = sampler->sides[s].cases + sampling.cases;
+    for (unsigned s = 0; s < graph->sides; s++) {
+        side *list = &sampler->sides[s];
+        list->cases = (uint32_t *)(sampler->scratch + words) + s * per_side;
+        list->controls.drawn = list->cases + sampling.cases;
+        list->controls.table = list->controls.drawn + sampling.controls;
+        list->controls.slots = slots;
+        list->stand_ins = (stand_in *)(list->controls.table + slots);
     }
     if (sbm_graph_rows_alloc(graph->job, SBM_ROWS_ROWS, sbm_sampler_ids(sampling), graph->weighting,
                              &sampler->out) == SBM_OK)
@@ -66,15 +81,15 @@ static void draw(sbm_sampler *sampler, uint32_t node)
     sampler->itself = nodes.left ? UINT32_MAX : node;
     for (unsigned s = 0; s < sampler->graph->sides; s++) {
         side *list = &sampler->sides[s];
-        list->seen = list->next_case = list->next_control = 0;
+        list->seen = list->next_case = 0;
+        list->later_ones = list->stand_in_count = list->next_stand_in = 0;
+        list->zeros = sbm_possible_partners(nodes, node) - lengths[s];
         list->whole = !sampling.cases || lengths[s] <= sampling.cases;
         if (!list->whole)
             list->case_count = sbm_reservoir_draw(&random, lengths[s], sampling.cases, list->cases,
                                                   sampler->scratch);
         if (sampling.controls)
-            list->control_count =
-                sbm_reservoir_draw(&random, sbm_possible_partners(nodes, node) - lengths[s],
-                                   sampling.controls, list->controls, sampler->scratch);
+            sbm_reservoir_fill(&list->controls, &random, list->zeros, sampling.controls);
     }
 }
 
@@ -90,16 +105,30 @@ static uint32_t take_cases(side *list, const uint32_t *ids, uint32_t length, uin
     return count;
 }
 
-/* Among the other nodes, the r-th 0 is number r + p, where p counts the 1s below it. This settles
- * the 0s below the 1 that is number `bound`, with `passed` 1s before that one. */
-static void settle_controls(const sbm_sampler *sampler, side *list, uint32_t passed, uint32_t bound)
+/* Replaces the 1s that stand for 0s below `bound`, which is the next 1 among the other nodes. */
+static void replace_stand_ins(side *list, uint32_t bound)
 {
-    for (; list->next_control < list->control_count; list->next_control++) {
-        const uint32_t other = list->controls[list->next_control] + passed;
+    for (; list->next_stand_in < list->stand_in_count; list->next_stand_in++) {
+        const stand_in next = list->stand_ins[list->next_stand_in];
+        const uint32_t other = list->zeros + next.rank + list->later_ones;
         if (other >= bound)
             break;
-        list->controls[list->next_control] =
-            sampler->first_facing + other + (other >= sampler->itself);
+        list->controls.drawn[next.control] = other;
+    }
+}
+
+static void pass_ones(const sbm_sampler *sampler, side *list, const uint32_t *ids, uint32_t length)
+{
+    for (uint32_t i = 0; i < length; i++) {
+        const uint32_t other = ids[i] - sampler->first_facing - (ids[i] > sampler->itself);
+        if (other >= list->zeros) {
+            replace_stand_ins(list, other);
+            list->later_ones++;
+            continue;
+        }
+        const uint32_t found = *sbm_reservoir_find(&list->controls, other);
+        if (found)
+            list->stand_ins[list->stand_in_count++] = (stand_in){found - 1, list->seen + i};
     }
 }
 
@@ -121,9 +150,7 @@ static void add_cases(sbm_sampler *sampler, const sbm_graph_row *row, const uint
         added->length[s] = take_cases(list, ids, row->length[s], out->ids + out->id_count);
         out->id_count += added->length[s];
         if (sampler->sampling.controls)
-            for (uint32_t i = 0; i < row->length[s]; i++)
-                settle_controls(sampler, list, list->seen + i,
-                                ids[i] - sampler->first_facing - (ids[i] > sampler->itself));
+            pass_ones(sampler, list, ids, row->length[s]);
         list->seen += row->length[s];
     }
 }
@@ -135,10 +162,14 @@ static void add_controls(sbm_sampler *sampler, uint32_t node)
     *added = (sbm_graph_row){.node = node, .flags = SBM_ROW_CONTROLS};
     for (unsigned s = 0; s < sampler->graph->sides; s++) {
         side *list = &sampler->sides[s];
-        settle_controls(sampler, list, list->seen, UINT32_MAX);
-        memcpy(out->ids + out->id_count, list->controls, list->control_count * sizeof(uint32_t));
-        added->length[s] = list->control_count;
-        out->id_count += list->control_count;
+        replace_stand_ins(list, UINT32_MAX);
+        const uint32_t first = sampler->first_facing, itself = sampler->itself;
+        const uint32_t *others = list->controls.drawn, count = list->controls.count;
+        uint32_t *ids = out->ids + out->id_count;
+        for (uint32_t i = 0; i < count; i++)
+            ids[i] = first + others[i] + (others[i] >= itself);
+        added->length[s] = count;
+        out->id_count += count;
     }
 }
 

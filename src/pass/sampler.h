@@ -1,5 +1,5 @@
-/* A stage that replaces each node's rows by its reservoirs: rows of 1s, then one row of 0s.
- * The draws follow from the key and the node, and are never stored. */
+/* A stage that replaces each node's rows by its reservoirs: rows of 1s, then one row of 0s in no
+ * order. The draws follow from the key and the node, and are never stored. */
 #ifndef SBM_PASS_SAMPLER_H
 #define SBM_PASS_SAMPLER_H
 

@@ -83,6 +83,17 @@ def test_a_converged_fit_is_a_fixed_point(sbm, ingest, model, directed, estimato
     np.testing.assert_allclose(tau, expected, atol=0.02)
 
 
+def test_controls_that_hold_every_zero_reach_a_fixed_point(sbm, ingest, model, directed):
+    """With many blocks, a node has some within its reach and most far out of it."""
+    rates = communities(12, 0.4) * np.random.default_rng(7).lognormal(0, 0.5, (12, 12))
+    graph = draw(rates, 240, 10, 7, directed=directed)
+    start = sbm.write_edges(enumerate(graph.truth))
+    options = "--init", start, "--model", model, "--posterior", "--controls", graph.nodes
+    tau = posterior(sbm.fit(ingest(graph), *options))
+    assert tau.max(axis=1).min() < 0.95
+    assert np.abs(tau - Oracle(graph, model).update(tau)).sum(axis=1).mean() < 0.01
+
+
 @pytest.mark.parametrize("estimator", ["growing", "classical"])
 def test_the_bound_rises_over_the_exact_passes(sbm, ingest, model, directed, estimator):
     graph = draw(communities(4, 0.45), 2000, 12, directed=directed)

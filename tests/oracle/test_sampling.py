@@ -33,3 +33,10 @@ def test_fixed_reservoirs_say_when_they_end_worse_than_they_began(sbm, ingest):
     assert graph.recovery(fit.labels()) < 0.5
     assert not fit["converged"]
     assert "worse than it began" in fit.outcome.stdout + fit.outcome.stderr
+
+
+def test_blocks_that_noise_empties_do_not_start_the_estimate_again(sbm, ingest):
+    """A second estimate would be judged from where the first one ended, and seem to lose little."""
+    fit = sbm.fit(ingest(dense(400, 40, 0.9, 0.01)), "--cases", 1, "--controls", 2)
+    assert fit["blocks"] == 40 and fit["unused_blocks"]
+    assert "worse than it began" in fit["diagnostics"]["converged"]["statement"]
