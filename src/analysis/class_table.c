@@ -169,7 +169,7 @@ sbm_status sbm_class_table_next(sbm_class_table *table)
     if (table->line && sbm_sort_compare(&next, &table->node) == 0)
         return sbm_refuse_repeated_id(table->job, table->name, next,
                                       (uint64_t[]){line, table->line},
-                                      "choose with --columns, in place of", table->columns);
+                                      "use --columns to read others than", table->columns);
     table->line = line;
     table->class_index = next.value & (SBM_MAX_ENTRIES - 1);
     table->node = next;

@@ -48,12 +48,7 @@ static uint64_t print_of_header(const sbm_body *rows)
 
 static uint32_t width_of(const sbm_body *rows)
 {
-    if (rows->header)
-        return rows->header->width + rows->shift;
-    uint32_t width = 0;
-    for (uint32_t row = rows->first; row < rows->end; row++)
-        width = SBM_MAX(width, sbm_sample_row(rows->sample, row)->width);
-    return width;
+    return rows->header ? rows->header->width + rows->shift : sbm_count_columns(rows);
 }
 
 /* pandas and R write an index without a name. It is the node unless it only counts the rows and

@@ -260,6 +260,18 @@ def test_columns_may_be_meant_for_one_table(sbm, header, row, columns):
     assert "'prty'" in sbm.run("compare", wide, wide, "--columns", "id,prty", status=1).stderr
 
 
+@pytest.mark.parametrize("header, columns", [("id,group,dorm\n", "id,dorm"), ("", "1,3")])
+@pytest.mark.parametrize("missing", ["", "NA"])
+def test_columns_are_obeyed_where_the_first_row_has_no_class(sbm, header, columns, missing):
+    rows = "".join(f"n{i},{i // 4},c{i % 2}\n" for i in range(1, 8))
+    (sbm.folder / "wide.csv").write_text(f"{header}n0,0,{missing}\n{rows}")
+    arguments = node_table(sbm, "", "{},{}"), sbm.folder / "wide.csv", "--columns", columns
+    refusal = sbm.run("compare", *arguments, status=1).stderr
+    assert "class" in refusal and "--skip-missing to leave such nodes out" in refusal
+    result = compare(sbm, *arguments, "--skip-missing")
+    assert (result["ari"], result["nodes"]) == (1, 7)
+
+
 def test_a_directory_that_is_no_fit(sbm):
     assert "no fit" in sbm.run("compare", ".", ".", status=1).stderr
 

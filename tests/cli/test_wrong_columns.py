@@ -98,6 +98,12 @@ def test_a_first_row_whose_ids_never_recur(sbm, header, spell, size):
     assert len(read(sbm, save(sbm, f"{header}\n{table(later)}")).edges) == len(edges) + 2
 
 
+@pytest.mark.parametrize("first_year", ["", 2008])
+def test_a_table_of_nodes_is_doubted_whatever_its_first_row_lacks(sbm, first_year):
+    rows = [(7 * node % 50, node % 3, 2008 if node else first_year) for node in range(50)]
+    assert "--columns" in refusal(sbm, save(sbm, "id,status,dorm\n" + table(rows)))
+
+
 @pytest.mark.parametrize("nodes, counted", [(20, 15), (6, 15), (6, 30), (6, 99)])
 def test_a_first_row_of_sizes(sbm, nodes, counted):
     edges = list(itertools.combinations(range(6), 2))

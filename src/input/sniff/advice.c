@@ -37,6 +37,19 @@ static sbm_status refuse_short_row(sbm_delimited *table, uint32_t column)
                          lone && layout->width > 1 && may_be_lists(table) ? ADJACENCY_ADVICE : "");
 }
 
+static sbm_status refuse_missing_class(sbm_delimited *table, const sbm_field *field)
+{
+    if (field->length)
+        return sbm_text_fail(table->text,
+                             "'%s' is a missing value, not a class; use --skip-missing to leave "
+                             "such nodes out, or --literal-ids if it is a name",
+                             SBM_SHOW_FIELD(field));
+    return sbm_text_fail(table->text,
+                         "the class is missing; use --skip-missing to leave such nodes out, or "
+                         "choose other --columns among: %s",
+                         table->layout.listing);
+}
+
 sbm_status sbm_refuse_row(sbm_delimited *table, sbm_verdict verdict, uint32_t column)
 {
     sbm_text *text = table->text;
@@ -48,6 +61,9 @@ sbm_status sbm_refuse_row(sbm_delimited *table, sbm_verdict verdict, uint32_t co
     /* Before the watch has begun, nothing speaks for columns that were taken by default. */
     const sbm_layout *layout = &table->layout;
     const bool untried = layout->suspicions.ends && text->line <= table->layout_line + 1;
+    if (verdict == SBM_ID_MISSING && table->kind == SBM_TABLE_CLASSES &&
+        column == layout->naming.columns[1])
+        return refuse_missing_class(table, &table->row.fields[column]);
     if (verdict == SBM_ID_MISSING && (layout->mostly_missing || untried))
         return sbm_text_fail(text,
                              "%s no id in column %" PRIu32 "; choose others with "

@@ -24,14 +24,15 @@ bool sbm_needs_no_columns(const sbm_body *rows)
 {
     const bool of_fit = sbm_field_is(sbm_name_over(rows, 0), "node") &&
                         sbm_field_is(sbm_name_over(rows, 1), "block");
+    const uint32_t width = sbm_count_columns(rows);
     sbm_field given[2];
-    if ((rows->width != 2 && !of_fit) ||
+    if ((width != 2 && !of_fit) ||
         sbm_split_column_option(rows->text->job, rows->sample->options->columns, given) != SBM_OK)
         return false;
     for (int side = 0; side < 2; side++) {
         uint64_t number = 0;
         bool found = sbm_field_count(&given[side], &number) && number <= 2;
-        for (uint32_t column = 0; column < rows->width; column++)
+        for (uint32_t column = 0; column < width; column++)
             found |= sbm_fields_match(sbm_name_over(rows, column), &given[side]);
         if (!found)
             return true;
@@ -41,9 +42,7 @@ bool sbm_needs_no_columns(const sbm_body *rows)
 
 sbm_status sbm_choose_class_column(const sbm_body *rows, sbm_naming *naming)
 {
-    uint32_t width = rows->header ? rows->header->width + rows->shift : 0;
-    for (uint32_t row = rows->first; row < rows->end; row++)
-        width = SBM_MAX(width, sbm_sample_row(rows->sample, row)->width);
+    const uint32_t width = sbm_count_columns(rows);
     uint32_t named = 0;
     for (uint32_t column = 0; column < width; column++)
         named += sbm_names_a_class(sbm_name_over(rows, column));

@@ -91,6 +91,14 @@ static void list_columns(const sbm_body *rows, char listing[SBM_LISTING_BYTES])
     }
 }
 
+uint32_t sbm_count_columns(const sbm_body *rows)
+{
+    uint32_t width = rows->header ? rows->header->width + rows->shift : 0;
+    for (uint32_t row = rows->first; row < rows->end; row++)
+        width = SBM_MAX(width, sbm_sample_row(rows->sample, row)->width);
+    return width;
+}
+
 void sbm_name_columns(const sbm_body *rows, const uint32_t columns[2])
 {
     const int count = rows->sample->kind == SBM_TABLE_NODES ? 1 : 2;

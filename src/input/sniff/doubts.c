@@ -194,7 +194,8 @@ sbm_status sbm_check_first_columns(const sbm_body *rows, const sbm_naming *namin
             "the separator stands inside brackets; if they enclose the row, take "
             "them off with tr -d '()[]'; if each id, write the file with tabs; or else use "
             "--columns 1,2");
-    if (rows->width < 3)
+    const uint32_t width = SBM_MAX(rows->width, rows->header ? rows->header->width : 0);
+    if (width < 3)
         return SBM_OK;
     if (arrows == rows->end - rows->first)
         return sbm_text_fail_at(rows->text, rows->line,
@@ -210,7 +211,7 @@ sbm_status sbm_check_first_columns(const sbm_body *rows, const sbm_naming *namin
             "the rows start with dates; name the two ends with --columns, among: %s",
             rows->listing);
     return naming->columns[0] == 0 && may_start_with_index(rows, naming)
-               ? refuse_index(rows, rows->width == 3)
+               ? refuse_index(rows, width == 3)
                : SBM_OK;
 }
 

@@ -23,6 +23,9 @@ static inline const sbm_field *sbm_name_over(const sbm_body *rows, uint32_t colu
     return rows->header ? sbm_field_at(rows->header, column - rows->shift) : &none;
 }
 
+/* Of the header or the widest row. Any one row may end in empty cells. */
+uint32_t sbm_count_columns(const sbm_body *rows);
+
 /* Sets the text's `columns`, for messages. */
 void sbm_name_columns(const sbm_body *rows, const uint32_t columns[2]);
 

@@ -6,7 +6,7 @@
 
 /* In a remedy, @ stands for the path. */
 #define PIPE_IN " | sbm-ingest -o STORE -"
-#define SAVE_AS_CSV "save its edges as CSV"
+#define SAVE_AS_CSV "save the data as CSV"
 
 typedef struct foreign_format {
     const char *signature;
