@@ -8,8 +8,10 @@ sbm_status sbm_refuse_repeated_id(sbm_job *job, const char *name, sbm_sort_recor
                                   const uint64_t lines[2], const char *remedy, const char *columns)
 {
     if (sbm_in_folder(job, name))
-        return sbm_fail(job, SBM_ERROR_INPUT, "%s: node %s is repeated; give each node one row",
-                        name, sbm_show_id(id).text);
+        return sbm_fail(
+            job, SBM_ERROR_INPUT,
+            "%s: node %s is repeated; give each node one row, or check which column has the ids",
+            name, sbm_show_id(id).text);
     return sbm_fail(job, SBM_ERROR_INPUT,
                     "%s:%" PRIu64 ": node %s is repeated from line %" PRIu64
                     "; give each node one row, or %s %s",

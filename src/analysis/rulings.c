@@ -13,7 +13,7 @@ static const struct {
                               "Memberships are uncertain, so the marginal likelihood added blocks"},
     [SBM_RULE_FOLLOWERS] = {"followers", "Nodes with one edge were given a block for each block of "
                                          "their neighbours"},
-    [SBM_RULE_LEVELS] = {"levels", "Upper levels that said next to nothing were left out"},
+    [SBM_RULE_LEVELS] = {"levels", "Upper levels that add little were left out"},
 };
 
 void sbm_word_rulings(sbm_finished_fit *fit)

@@ -85,9 +85,10 @@ static sbm_status own_table(sbm_job *job, const sbm_result *result, const char *
     }
     return sbm_fail(job, SBM_ERROR_USAGE, "this fit has no table '%s'%s",
                     SBM_SHOW(name, strlen(name)),
-                    strcmp(name, "posterior") == 0      ? "; fit again with --posterior"
-                    : strcmp(name, "descriptions") == 0 ? "; fit again with --attributes"
-                                                        : "");
+                    strcmp(name, "posterior") == 0 ? "; fit again with --posterior"
+                    : strcmp(name, "descriptions") == 0
+                        ? "; fit again with --attributes"
+                        : "; among the others are links, hierarchy, thetas and omegas");
 }
 
 sbm_status sbm_result_table_open(const sbm_result *result, const char *name, uint32_t level,

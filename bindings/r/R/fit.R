@@ -29,6 +29,8 @@ fit_sbm <- function(graph, k = NULL, ..., directed = NULL, bipartite = NULL, wei
     init <- save_fit(init, earlier)
   } else if (is.data.frame(init)) {
     init <- start_table(init, sided)
+  } else if (!is.null(init) && !is_string(init)) {
+    fail("`init` must be a fit, a data frame with the columns `node` and `block`, or a path")
   }
   tables <- list(attributes = attributes, init = init)
   in_memory <- vapply(tables, is.list, NA)
@@ -94,6 +96,9 @@ node_table <- function(table, id_column, argument) {
 start_table <- function(table, sided) {
   table <- node_table(table, NULL, "init")
   block <- match("block", names(table), nomatch = 2)
+  if (anyNA(table[[block]])) {
+    fail("`init` needs a block for every node, and some are NA", kind = "input")
+  }
   table[c(1, block, if (sided) setdiff(which(names(table) == "side"), block))]
 }
 

@@ -44,15 +44,18 @@ refusals <- list(
   "attributes" = quote(fit_sbm(edges, covariates = "same:dorm")),
   "dorm" = quote(fit_sbm(edges, attributes = data.frame(1:90, 1), covariates = "same:dorm")),
   "pairs of ids" = quote(predict(fit)),
-  "^attributes: node 1 is repeated; give each node one row$" =
+  "^attributes: node 1 is repeated; give each node one row, or check" =
     quote(fit_sbm(edges, attributes = data.frame(id = c(1, 2, 1), x = 1:3))),
+  "`init` must be a fit" = quote(fit_sbm(edges, init = rep(1:2, 45))),
+  "`init` must be a fit" = quote(fit_sbm(edges, init = list(membership = 1:90))),
+  "some are NA" = quote(fit_sbm(edges, init = data.frame(1:90, c(NA, 1)))),
   "^init: node 999 is not" = quote(fit_sbm(edges, init = data.frame(c(1:90, 999), 1))),
   "allow_unknown *= *TRUE to get NA " = quote(predict(fit, cbind(1, 999))),
   "no weights" = quote(predict(fit, edges, type = "weight")),
   "`level` must be" = quote(plot(fit, level = 9)),
   "`nsim` must be" = quote(simulate(fit, 0)),
   "needs a fit" = quote(blocks_at(edges)),
-  "no table .lynx." = quote(fit_table(fit, "lynx")),
+  "no table .lynx.; .*links" = quote(fit_table(fit, "lynx")),
   "no whole fit" = quote(predict(replace(fit, "pack", list(fit$pack[1:100])), edges))
 )
 for (i in seq_along(refusals)) {
