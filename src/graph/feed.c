@@ -20,7 +20,7 @@ struct sbm_feed {
     sbm_store *store;
     sbm_unpack_kernel *unpack;
     sbm_marker marker;
-    cached_rows given;
+    cached_rows *given;
     cached_rows **pieces; /* NULL for one that is not cached */
     uint32_t piece_count;
     uint8_t *arena;
@@ -64,13 +64,34 @@ sbm_feed *sbm_feed_from_store(sbm_job *job, sbm_store *store, uint32_t pieces, u
     return feed;
 }
 
-sbm_feed *sbm_feed_from_rows(sbm_job *job, const sbm_graph_rows *rows)
+static void cut_pieces(sbm_feed *feed, sbm_graph_rows rest, uint32_t piece_nodes)
 {
-    sbm_feed *feed = create(job, 1, 0);
-    if (feed) {
-        feed->given.rows = *rows;
-        feed->pieces[0] = &feed->given;
+    for (uint32_t p = 0; p < feed->piece_count; p++) {
+        feed->pieces[p] = &feed->given[p];
+        sbm_graph_rows *piece = &feed->given[p].rows;
+        *piece = rest;
+        piece->row_count = SBM_MIN(piece_nodes, rest.row_count);
+        piece->id_count = 0;
+        for (uint32_t i = 0; i < piece->row_count; i++)
+            piece->id_count += piece->rows[i].length[0] + piece->rows[i].length[1];
+        rest.rows += piece->row_count;
+        rest.row_count -= piece->row_count;
+        rest.ids += piece->id_count;
+        rest.marks = rest.marks ? rest.marks + piece->id_count : NULL;
     }
+}
+
+sbm_feed *sbm_feed_from_rows(sbm_job *job, const sbm_graph_rows *rows, uint32_t piece_nodes)
+{
+    sbm_feed *feed = create(job, sbm_divide_up(rows->row_count, piece_nodes), 0);
+    if (!feed)
+        return NULL;
+    feed->given = sbm_alloc(job, feed->piece_count, sizeof *feed->given, "a pass");
+    if (!feed->given) {
+        sbm_feed_close(feed);
+        return NULL;
+    }
+    cut_pieces(feed, *rows, piece_nodes);
     return feed;
 }
 
@@ -83,6 +104,7 @@ void sbm_feed_close(sbm_feed *feed)
         sbm_free(feed->job, feed->readers[i].buffer.rows);
     }
     sbm_free(feed->job, feed->arena);
+    sbm_free(feed->job, feed->given);
     sbm_free(feed->job, feed->pieces);
     sbm_free(feed->job, feed);
 }

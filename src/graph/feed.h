@@ -24,8 +24,8 @@ typedef struct sbm_marker {
 
 /* NULL means that the job has failed. */
 sbm_feed *sbm_feed_from_store(sbm_job *job, sbm_store *store, uint32_t pieces, unsigned workers);
-/* A single piece, which stays the caller's. */
-sbm_feed *sbm_feed_from_rows(sbm_job *job, const sbm_graph_rows *rows);
+/* There is a row for each node, and they stay the caller's. */
+sbm_feed *sbm_feed_from_rows(sbm_job *job, const sbm_graph_rows *rows, uint32_t piece_nodes);
 void sbm_feed_close(sbm_feed *feed);
 
 /* From now on the rows of a store that has weights come with these marks. Drops the cache. */

@@ -7,6 +7,7 @@ enum {
     /* A small graph's hottest state fits under the lowest cap. */
     SMALL_NODES = 1 << 19,
     SMALL_EDGES = 3 << 20,
+    SCREENED_EDGES = 3 << 16,
     BATCHES = 32,
     MAX_BATCH_NODES = 1 << 18,
     /* Up to here batches are half that, so that their buffers leave the lowest cap room for tables.
@@ -22,6 +23,7 @@ void sbm_graph_plan(sbm_job *job, const sbm_shape *shape, sbm_graph *graph)
 {
     *graph = (sbm_graph){.job = job, .shape = *shape, .sides = shape->directed ? 2 : 1};
     graph->small = shape->nodes <= SMALL_NODES && shape->edges <= SMALL_EDGES;
+    graph->screened = shape->edges >= SCREENED_EDGES;
     const uint32_t batch = sbm_divide_up(shape->nodes, graph->small ? 1 : BATCHES);
     const uint32_t most = MAX_BATCH_NODES >> (graph->small + (shape->nodes <= FRUGAL_NODES));
     graph->batch_nodes = SBM_MIN(batch, most);
@@ -83,16 +85,18 @@ sbm_status sbm_graph_open(sbm_job *job, sbm_store *store, const sbm_ranks *ranks
     return sbm_column_open(graph, sizeof(sbm_degrees), &graph->degrees);
 }
 
-sbm_status sbm_graph_open_rows(sbm_job *job, const sbm_graph_rows *rows, bool directed,
-                               sbm_graph *graph)
+sbm_status sbm_graph_open_rows(const sbm_graph *whole, const sbm_graph_rows *rows, sbm_graph *graph)
 {
-    sbm_shape shape = {.nodes = rows->row_count, .edges = rows->id_count / 2, .directed = directed};
+    sbm_shape shape = {
+        .nodes = rows->row_count, .edges = rows->id_count / 2, .directed = whole->shape.directed};
     for (const sbm_graph_row *row = rows->rows; row < rows->rows + rows->row_count; row++)
         shape.max_degree = SBM_MAX(shape.max_degree, row->length[0] + row->length[1]);
-    sbm_graph_plan(job, &shape, graph);
-    graph->batch_nodes = graph->piece_nodes = shape.nodes;
-    graph->batches = graph->batch_pieces = graph->workers = 1;
-    graph->feed = sbm_feed_from_rows(job, rows);
+    sbm_graph_plan(whole->job, &shape, graph);
+    graph->weighting = whole->weighting;
+    graph->stops_in_passes = whole->stops_in_passes;
+    graph->pool = whole->pool;
+    graph->workers = SBM_MIN(graph->workers, whole->workers);
+    graph->feed = sbm_feed_from_rows(whole->job, rows, graph->piece_nodes);
     if (!graph->feed)
         return SBM_ERROR_MEMORY;
     return sbm_column_open(graph, sizeof(sbm_degrees), &graph->degrees);
@@ -108,7 +112,8 @@ void sbm_graph_mark(sbm_graph *graph, struct sbm_weighting *weighting, sbm_marke
 void sbm_graph_end_passes(sbm_graph *graph)
 {
     sbm_feed_close(graph->feed);
-    sbm_pool_destroy(graph->pool);
+    if (graph->store)
+        sbm_pool_destroy(graph->pool);
     graph->feed = NULL;
     graph->pool = NULL;
 }

@@ -1,7 +1,7 @@
 /* A graph that passes can run over, with the per-node state that lives beside it.
  *
- * The nodes are cut into batches, and each batch into pieces. Results may depend on the batches,
- * which follow from the graph alone; they never depend on who runs which piece. */
+ * The nodes are cut into batches, and each batch into pieces. Results may depend on these, which
+ * follow from the graph alone; they never depend on who runs which piece. */
 #ifndef SBM_PASS_GRAPH_H
 #define SBM_PASS_GRAPH_H
 
@@ -19,6 +19,9 @@ typedef struct sbm_graph {
     /* Small enough for each node to see every change before it, one at a time. That is true
      * coordinate ascent, and finds better partitions than batches do. */
     bool small;
+    /* Large enough that work in order is worth screening (pass.h), though what passes the screen is
+     * then looked at twice. */
+    bool screened;
     sbm_column degrees;
     /* If this is set, the rows have marks. */
     struct sbm_weighting *weighting;
@@ -60,8 +63,9 @@ void sbm_graph_plan(sbm_job *job, const sbm_shape *shape, sbm_graph *graph);
 /* The graph must not move in memory, and may be closed even if it failed to open. Until it is
  * closed, it gives memory back to the job's other allocations. */
 sbm_status sbm_graph_open(sbm_job *job, sbm_store *store, const sbm_ranks *ranks, sbm_graph *graph);
-/* A small graph, whose rows stay the caller's. Its columns never spill, and it is never sampled. */
-sbm_status sbm_graph_open_rows(sbm_job *job, const sbm_graph_rows *rows, bool directed,
+/* A part of `whole` that is one batch, and borrows its threads. The rows stay the caller's. Its
+ * columns never spill, and it is never sampled. */
+sbm_status sbm_graph_open_rows(const sbm_graph *whole, const sbm_graph_rows *rows,
                                sbm_graph *graph);
 /* Gives a store's rows marks, or other ones. */
 void sbm_graph_mark(sbm_graph *graph, struct sbm_weighting *weighting, sbm_marker marker);

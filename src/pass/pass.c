@@ -42,7 +42,7 @@ static sbm_status visit_rows(void *stage, const sbm_graph_rows *rows)
     worker->chunk.marks = rows->marks;
     if (!worker->gatherer)
         worker->chunk.index = rows->ids;
-    worker->pass->visit(worker->pass->context, &worker->chunk);
+    worker->kernel(worker->pass->context, &worker->chunk);
     if (worker->kept && !worker->overflowed)
         keep_batch_edges(worker, rows);
     return SBM_OK;
@@ -93,6 +93,7 @@ static void work(void *context, unsigned w)
     if (w >= driver->worker_count)
         return;
     sbm_worker *worker = &driver->workers[w];
+    worker->kernel = driver->kernel;
     worker->chunk = driver->batch;
     worker->chunk.scratch = worker->scratch;
     worker->chunk.sums = worker->own_sums ? worker->own_sums : driver->pass->sums;
@@ -114,25 +115,47 @@ static void work(void *context, unsigned w)
         (void)sbm_gatherer_flush(worker->gatherer);
 }
 
-static sbm_status run_workers(sbm_driver *driver)
+static sbm_status run_pieces(sbm_driver *driver, sbm_kernel *kernel, unsigned workers,
+                             uint32_t begin, uint32_t end)
 {
-    const sbm_graph *graph = driver->graph;
-    uint32_t begin = 0;
-    uint32_t end = sbm_divide_up(driver->batch.end - driver->batch.begin, graph->piece_nodes);
-    if (driver->exchange.graph) {
-        sbm_exchange_divide(&driver->exchange, &driver->batch);
-        begin = driver->exchange.bounds[graph->ranks->rank];
-        end = driver->exchange.bounds[graph->ranks->rank + 1];
-    }
-    const unsigned workers = driver->worker_count;
+    driver->kernel = kernel;
     for (unsigned w = 0; w < workers; w++) {
         atomic_store(&driver->workers[w].next_piece, begin + (end - begin) * w / workers);
         driver->workers[w].end_piece = begin + (end - begin) * (w + 1) / workers;
     }
     if (workers > 1)
-        return sbm_pool_run_unpolled(graph->pool, work, driver);
+        return sbm_pool_run_unpolled(driver->graph->pool, work, driver);
     work(driver, 0);
-    return sbm_job_status(graph->job);
+    return sbm_job_status(driver->graph->job);
+}
+
+/* The screen misses a node that only the changes within its run would stir, so the runs are short:
+ * about an eighth of the batch, and no less than four workers can share. */
+static sbm_status run_screened(sbm_driver *driver, uint32_t pieces)
+{
+    const sbm_pass *pass = driver->pass;
+    const uint32_t run = 4 * sbm_divide_up(pieces, 32);
+    for (uint32_t begin = 0; begin < pieces; begin += run) {
+        const uint32_t end = SBM_MIN(begin + run, pieces);
+        SBM_TRY(run_pieces(driver, pass->screen, driver->worker_count, begin, end));
+        SBM_TRY(run_pieces(driver, pass->visit, 1, begin, end));
+    }
+    return SBM_OK;
+}
+
+static sbm_status run_workers(sbm_driver *driver)
+{
+    const sbm_graph *graph = driver->graph;
+    uint32_t begin = 0;
+    uint32_t end = sbm_divide_up(driver->batch.end - driver->batch.begin, graph->piece_nodes);
+    if (driver->pass->screen)
+        return run_screened(driver, end);
+    if (driver->exchange.graph) {
+        sbm_exchange_divide(&driver->exchange, &driver->batch);
+        begin = driver->exchange.bounds[graph->ranks->rank];
+        end = driver->exchange.bounds[graph->ranks->rank + 1];
+    }
+    return run_pieces(driver, driver->pass->visit, driver->worker_count, begin, end);
 }
 
 static sbm_status own_values(const sbm_chunk *batch, const sbm_column *column, void *window,

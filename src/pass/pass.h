@@ -65,6 +65,9 @@ typedef struct sbm_pass {
     sbm_sampling sampling;
     /* One worker of each rank takes all the nodes in order, and the kernel applies any changes. */
     bool in_order;
+    /* With `in_order`, this lets the other workers help. It goes ahead of `visit` by a few pieces,
+     * while the state holds still, and sets `changed` for the nodes that `visit` should look at. */
+    sbm_kernel *screen;
     bool every_rank; /* takes all the nodes, and exchanges nothing */
 
     /* Otherwise, after each batch, while `own` is old and `next` is new, these run if they are set:

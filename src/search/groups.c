@@ -5,7 +5,7 @@
 static const char what[] = "the groups of nodes";
 
 enum { LABELS, GROUPS };
-enum { MOST_ENTRIES = 1 << 26 };
+enum { MOST_ENTRIES = 1 << 26, RUNS = 32, RUN_GROUPS = 2048, RUN_BITES = 16 };
 
 static sbm_status sweep(sbm_groups *groups, sbm_kernel *visit, unsigned written)
 {
@@ -98,27 +98,85 @@ static void collect(void *context, const sbm_chunk *chunk)
     }
 }
 
-static sbm_status visit_some(collector *self, size_t room, sbm_group_visitor *visit, void *context)
+/* The end of the run of groups that are screened together. It must not depend on the buffer, so
+ * every buffer can hold it. */
+static uint32_t run_end(const sbm_groups *groups, uint32_t first)
+{
+    const uint32_t share = groups->labelling->graph->screened ? groups->count / RUNS : 0;
+    const uint32_t most = SBM_MIN(first + SBM_MIN(share, RUN_GROUPS), groups->count);
+    uint32_t end = first + 1;
+    while (end < most && groups->start[end + 1] - groups->start[first] <= SBM_MOST_VOLUME)
+        end++;
+    return end;
+}
+
+static sbm_group_list list_of(const collector *self, uint32_t group)
+{
+    const sbm_groups *groups = self->groups;
+    return (sbm_group_list){group,
+                            self->buffer + (groups->start[group] - groups->start[self->first]),
+                            self->buffer + groups->end[group]};
+}
+
+typedef struct run {
+    const collector *lists;
+    const sbm_group_visitor *visitor;
+    uint32_t first, count;
+    atomic_uint taken;
+    uint32_t verdicts[RUN_GROUPS];
+} run;
+
+static void screen_run(void *context, unsigned worker)
+{
+    run *self = context;
+    const sbm_group_visitor *visitor = self->visitor;
+    const uint32_t bite = self->count / RUN_BITES + 1;
+    for (uint32_t i;
+         worker < visitor->workers && (i = atomic_fetch_add(&self->taken, bite)) < self->count;)
+        for (const uint32_t end = SBM_MIN(i + bite, self->count); i < end; i++)
+            self->verdicts[i] =
+                visitor->screen(visitor->context, worker, list_of(self->lists, self->first + i));
+}
+
+static void visit_lists(const collector *lists, const sbm_group_visitor *visitor)
+{
+    run self = {.lists = lists, .visitor = visitor, .first = lists->first};
+    for (; self.first < lists->first + lists->count; self.first += self.count) {
+        self.count = run_end(lists->groups, self.first) - self.first;
+        atomic_store_explicit(&self.taken, 0, memory_order_relaxed);
+        if (self.count > 1 && visitor->workers > 1)
+            (void)sbm_pool_run_unpolled(lists->groups->labelling->graph->pool, screen_run, &self);
+        else
+            screen_run(&self, 0);
+        for (uint32_t i = 0; i < self.count; i++)
+            visitor->visit(visitor->context, list_of(lists, self.first + i), self.verdicts[i]);
+    }
+}
+
+static sbm_status visit_some(collector *self, const sbm_group_visitor *visitor)
 {
     sbm_groups *groups = (sbm_groups *)self->groups;
-    const uint32_t *start = groups->start + self->first;
-    uint32_t *end = groups->end + self->first;
-    for (self->count = 0;
-         self->first + self->count < groups->count && start[self->count + 1] - *start <= room;
-         self->count++)
-        end[self->count] = start[self->count] - *start;
+    const uint32_t *start = groups->start;
+    uint32_t group = self->first;
+    while (group < groups->count) {
+        const uint32_t end = run_end(groups, group);
+        if (start[end] - start[self->first] > groups->room)
+            break;
+        for (; group < end; group++)
+            groups->end[group] = start[group] - start[self->first];
+    }
+    self->count = group - self->first;
     sbm_pass pass = {.visit = collect,
                      .context = self,
                      .columns = {{&groups->of_node, SBM_NEAR}},
                      .in_order = true};
     SBM_TRY(sbm_pass_run(groups->labelling->graph, &pass));
-    for (uint32_t i = 0; i < self->count; i++)
-        visit(context, self->first + i, self->buffer + (start[i] - *start), self->buffer + end[i]);
+    visit_lists(self, visitor);
     self->first += self->count;
     return SBM_OK;
 }
 
-sbm_status sbm_groups_visit(sbm_groups *groups, sbm_group_visitor *visit, void *context)
+sbm_status sbm_groups_visit(sbm_groups *groups, const sbm_group_visitor *visitor)
 {
     sbm_graph *graph = groups->labelling->graph;
     const size_t left = sbm_budget_left(graph->job) / sizeof(uint32_t);
@@ -132,7 +190,7 @@ sbm_status sbm_groups_visit(sbm_groups *groups, sbm_group_visitor *visit, void *
     collector self = {.groups = groups, .first = groups->fixed, .buffer = groups->buffer};
     const uint32_t passes = graph->passes;
     while (self.buffer && self.first < groups->count)
-        SBM_TRY(visit_some(&self, groups->room, visit, context));
+        SBM_TRY(visit_some(&self, visitor));
     graph->passes = passes + 1; /* how many it took depends on the cap, and no result may */
     return sbm_job_status(graph->job);
 }

@@ -49,12 +49,23 @@ static inline uint32_t sbm_group_volume(const sbm_groups *groups, uint32_t group
     return groups->start[group + 1] - groups->start[group];
 }
 
-/* It may overwrite the entries. */
-typedef void sbm_group_visitor(void *context, uint32_t group, uint32_t *entries,
-                               const uint32_t *end);
+typedef struct sbm_group_list {
+    uint32_t group;
+    uint32_t *entries, *end;
+} sbm_group_list;
+
+/* Either call may overwrite the entries. */
+typedef struct sbm_group_visitor {
+    /* Runs on any of the `workers`, and changes nothing that they share. In a screened graph it
+     * goes ahead of `visit` by a few groups. */
+    uint32_t (*screen)(void *context, unsigned worker, sbm_group_list list);
+    void (*visit)(void *context, sbm_group_list list, uint32_t verdict);
+    void *context;
+    unsigned workers;
+} sbm_group_visitor;
 
 /* Visits the groups in order. It takes one pass, or several if memory is short. */
-sbm_status sbm_groups_visit(sbm_groups *groups, sbm_group_visitor *visit, void *context);
+sbm_status sbm_groups_visit(sbm_groups *groups, const sbm_group_visitor *visitor);
 
 /* Puts each group g into leader[g], which leads itself, and overwrites `leader`. */
 sbm_status sbm_groups_join(sbm_groups *groups, uint32_t *leader);

@@ -14,7 +14,7 @@ typedef struct mover {
     double (*growth)[2]; /* see sbm_move */
     sbm_move_settings settings;
     uint32_t left_nodes;
-    bool in_order, last;
+    bool in_order, screened, last;
 } mover;
 
 SBM_INLINE void tally_labels(sbm_tally *tally, bool marking, const sbm_label *labels,
@@ -144,11 +144,12 @@ SBM_INLINE bool choose(const mover *self, sbm_scorer *scorer, uint32_t node, sbm
 }
 
 SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk *chunk,
-                          uint32_t node)
+                          uint32_t node, bool screening)
 {
     sbm_partition *totals = self->totals;
     const uint32_t i = node - chunk->first;
     const uint32_t from = ((const sbm_label *)chunk->own[0])[i];
+    chunk->changed[i] = 0;
     if (totals->size[from] == 1 && totals->occupied <= self->settings.min_blocks)
         return;
     sbm_move move = {.node = sbm_describe_node(totals, chunk->degrees[i]),
@@ -161,6 +162,9 @@ SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk
     score_node(self, scorer, &move.node, node < self->left_nodes);
     if (!choose(self, scorer, node, &move))
         return;
+    chunk->changed[i] = 1;
+    if (screening)
+        return;
     if (self->in_order)
         sbm_move_apply(totals, &move);
     else
@@ -168,7 +172,6 @@ SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk
     if (totals->powers && !self->in_order)
         sbm_move_marks(totals, chunk->sums, &move);
     ((sbm_label *)chunk->next[0])[i] = (sbm_label)move.to;
-    chunk->changed[i] = 1;
 }
 
 SBM_INLINE void extend_node(const mover *self, sbm_scorer *scorer, const sbm_chunk *chunk,
@@ -186,11 +189,15 @@ SBM_INLINE void extend_node(const mover *self, sbm_scorer *scorer, const sbm_chu
     ((sbm_label *)chunk->next[0])[i] = (sbm_label)block;
 }
 
-SBM_INLINE void visit_rows(const mover *self, const sbm_chunk *chunk, bool marked)
+SBM_INLINE void visit_rows(const mover *self, const sbm_chunk *chunk, bool marked, bool screening)
 {
     sbm_scorer *scorer = sbm_scorer_in(chunk->scratch, self->model->blocks);
     const uint32_t *index = chunk->index;
     for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
+        if (self->screened && !screening && !chunk->changed[row->node - chunk->first]) {
+            index += row->length[0] + row->length[1];
+            continue;
+        }
         for (unsigned side = 0; side < self->model->sides; index += row->length[side++]) {
             const bool few = self->model->blocks + !self->totals <= SBM_MARKED_BLOCKS;
             if (marked && few)
@@ -207,7 +214,7 @@ SBM_INLINE void visit_rows(const mover *self, const sbm_chunk *chunk, bool marke
         if (row->flags & SBM_ROW_CONTINUES)
             continue;
         if (self->totals)
-            move_node(self, scorer, chunk, row->node);
+            move_node(self, scorer, chunk, row->node, screening);
         else
             extend_node(self, scorer, chunk, row->node);
         for (unsigned side = 0; marked && side < self->model->sides; side++) {
@@ -222,14 +229,22 @@ SBM_INLINE void visit_rows(const mover *self, const sbm_chunk *chunk, bool marke
     }
 }
 
-static void visit(void *context, const sbm_chunk *chunk)
+static void look(const mover *self, const sbm_chunk *chunk, bool screening)
 {
-    visit_rows(context, chunk, false);
+    if (self->model->powers)
+        visit_rows(self, chunk, true, screening);
+    else
+        visit_rows(self, chunk, false, screening);
 }
 
-static void visit_marked(void *context, const sbm_chunk *chunk)
+static void visit(void *context, const sbm_chunk *chunk)
 {
-    visit_rows(context, chunk, true);
+    look(context, chunk, false);
+}
+
+static void screen(void *context, const sbm_chunk *chunk)
+{
+    look(context, chunk, true);
 }
 
 /* Each end moved the edge as if the other had stayed. */
@@ -272,7 +287,8 @@ static void price_blocks(void *context)
 static sbm_pass pass_of(mover *self, sbm_labelling *labelling)
 {
     const size_t marks = self->model->powers ? 2 * (self->model->blocks + (size_t)1) : 0;
-    return (sbm_pass){.visit = marks ? visit_marked : visit,
+    return (sbm_pass){.visit = visit,
+                      .screen = self->screened ? screen : NULL,
                       .context = self,
                       .columns = {{&labelling->labels, SBM_NEAR | SBM_CHANGE}},
                       .scratch_bytes =
@@ -324,7 +340,8 @@ sbm_status SBM_KERNEL(sbm_move_nodes)(sbm_labelling *labelling, sbm_move_setting
                   .model = &labelling->totals,
                   .settings = settings,
                   .left_nodes = graph->shape.left_nodes,
-                  .in_order = graph->small};
+                  .in_order = graph->small,
+                  .screened = graph->small && graph->screened};
     const sbm_status status = move_all(&self, labelling, moved);
     sbm_free(graph->job, self.growth);
     sbm_free(graph->job, self.proposal.prior);

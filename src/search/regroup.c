@@ -6,11 +6,22 @@
 #include "model/weights/length.h"
 #include "search/groups.h"
 
+static const char what[] = "the groups of nodes";
+
 enum { MAX_LEVELS = 12 };
 
 /* A group gets an exact look at another block only with this share of the edges that it has in its
  * own. */
 #define LEAST_PULL 0.4F
+
+/* The verdict on a group that would move. On any other, it is the leader to follow. */
+#define WOULD_MOVE UINT32_MAX
+
+/* A worker's view of the group in hand. */
+typedef struct scout {
+    _Alignas(64) sbm_tally tally[SBM_ENTRY_CLASS + 1]; /* its entries, by kind */
+    uint32_t *links;                                   /* to each leader */
+} scout;
 
 typedef struct regrouper {
     sbm_groups groups;
@@ -18,11 +29,11 @@ typedef struct regrouper {
     sbm_regroup_settings settings;
     uint64_t key; /* of the level */
     unsigned level;
-    sbm_tally tally[SBM_ENTRY_CLASS + 1]; /* a group's entries, by kind */
+    scout *scouts;
+    unsigned workers;
     /* The next level's groups, each named by the group that leads it. */
     uint32_t *leader;
     uint32_t *volume; /* of a leader with its followers; 0 while it has none */
-    uint32_t *links;  /* from the group being visited to each leader */
     uint32_t joins;
     uint64_t moved;
     /* Groups carry no weights, so a move must also repay this for each of its edges: about what a
@@ -39,14 +50,14 @@ static uint32_t most_volume(const regrouper *self, uint32_t block)
 }
 
 /* The other block that the group's edges favour most, give or take some noise. */
-static uint32_t likeliest_block(const regrouper *self, uint32_t from)
+static uint32_t likeliest_block(const regrouper *self, const sbm_tally *tallies, uint32_t from)
 {
     const sbm_partition *totals = self->totals;
-    const int64_t *out = self->tally[0].weight;
-    const int64_t *in = self->tally[1].weight;
+    const int64_t *out = tallies[0].weight;
+    const int64_t *in = tallies[1].weight;
     uint32_t best = from;
     float top = LEAST_PULL * (float)(out[from] + in[from]);
-    for (const sbm_tally *tally = self->tally; tally < self->tally + totals->sides; tally++) {
+    for (const sbm_tally *tally = tallies; tally < tallies + totals->sides; tally++) {
         for (const uint32_t *t = tally->blocks; t < tally->blocks + tally->count; t++) {
             const float pull =
                 (float)(out[*t] + in[*t]) * (1 + (float)(sbm_hash(self->key, *t) >> 56) / 1024);
@@ -61,7 +72,7 @@ static uint32_t likeliest_block(const regrouper *self, uint32_t from)
 
 static void describe_group(const regrouper *self, sbm_move *move)
 {
-    const sbm_tally *members = &self->tally[SBM_ENTRY_CLASS];
+    const sbm_tally *members = move->classes;
     for (const uint32_t *c = members->blocks; c < members->blocks + members->count; c++) {
         const sbm_degree_class class = self->totals->classes->list[*c];
         move->node.degree[class.side] += class.degree * members->weight[*c];
@@ -69,37 +80,36 @@ static void describe_group(const regrouper *self, sbm_move *move)
     }
     move->followers--;
     move->inner = move->node.degree[0];
-    for (uint32_t i = 0; i < self->tally[0].count; i++)
-        move->inner -= self->tally[0].weight[self->tally[0].blocks[i]];
+    for (uint32_t i = 0; i < move->tally[0]->count; i++)
+        move->inner -= move->tally[0]->weight[move->tally[0]->blocks[i]];
 }
 
-static void move_group(regrouper *self, uint32_t group, const uint32_t *entries,
-                       const uint32_t *end)
+/* True if `move`, which then rests on the tallies, should happen. */
+static bool weigh_move(const regrouper *self, sbm_tally *tallies, sbm_group_list list,
+                       sbm_move *move)
 {
-    sbm_partition *totals = self->totals;
-    sbm_label *block = self->groups.block;
-    for (const uint32_t *entry = entries; entry < end; entry++) {
+    const sbm_partition *totals = self->totals;
+    const sbm_label *block = self->groups.block;
+    for (unsigned kind = 0; kind <= SBM_ENTRY_CLASS; kind++)
+        sbm_tally_clear(&tallies[kind]);
+    for (const uint32_t *entry = list.entries; entry < list.end; entry++) {
         const uint32_t kind = *entry % SBM_ENTRY_KINDS;
         const uint32_t item = *entry / SBM_ENTRY_KINDS;
-        sbm_tally_add(&self->tally[kind], kind == SBM_ENTRY_CLASS ? item : block[item], 1);
+        sbm_tally_add(&tallies[kind], kind == SBM_ENTRY_CLASS ? item : block[item], 1);
     }
-    sbm_move move = {.tally = {&self->tally[0], &self->tally[totals->sides - 1]},
-                     .classes = &self->tally[SBM_ENTRY_CLASS],
-                     .from = block[group],
-                     .to = likeliest_block(self, block[group])};
-    if (move.to != move.from) {
-        describe_group(self, &move);
-        const bool empties = totals->size[move.from] == move.followers + 1;
-        if ((!empties || totals->occupied > self->settings.min_blocks) &&
-            sbm_move_change(totals, &move) <
-                -self->stake * (move.node.degree[0] + move.node.degree[1])) {
-            sbm_move_apply(totals, &move);
-            block[group] = (sbm_label)move.to;
-            self->moved += move.followers + 1;
-        }
-    }
-    for (unsigned kind = 0; kind <= SBM_ENTRY_CLASS; kind++)
-        sbm_tally_clear(&self->tally[kind]);
+    const uint32_t from = block[list.group];
+    const uint32_t to = likeliest_block(self, tallies, from);
+    if (to == from)
+        return false;
+    *move = (sbm_move){.tally = {&tallies[0], &tallies[totals->sides - 1]},
+                       .classes = &tallies[SBM_ENTRY_CLASS],
+                       .from = from,
+                       .to = to};
+    describe_group(self, move);
+    const bool empties = totals->size[from] == move->followers + 1;
+    return (!empties || totals->occupied > self->settings.min_blocks) &&
+           sbm_move_change(totals, move) <
+               -self->stake * (move->node.degree[0] + move->node.degree[1]);
 }
 
 /* The group at the other end of an entry. A class counts as a link to the group itself, which is
@@ -111,80 +121,112 @@ static inline uint32_t other_end(uint32_t entry, uint32_t group)
 }
 
 /* Drops the entries that leave the group's block, and returns the new end. */
-static uint32_t *keep_inside(const regrouper *self, uint32_t group, uint32_t *entries,
-                             const uint32_t *end)
+static uint32_t *keep_inside(const regrouper *self, sbm_group_list list)
 {
     const sbm_label *block = self->groups.block;
-    const uint32_t own = block[group];
-    uint32_t *kept = entries;
-    for (; entries < end; entries++) {
-        const uint32_t other = other_end(*entries, group);
+    const uint32_t own = block[list.group];
+    uint32_t *kept = list.entries;
+    for (const uint32_t *entry = list.entries; entry < list.end; entry++) {
+        const uint32_t other = other_end(*entry, list.group);
         *kept = other;
-        kept += (block[other] == own) & (other != group);
+        kept += (block[other] == own) & (other != list.group);
     }
     return kept;
 }
 
-/* Follows the leader in its block that it has most edges with, for that leader's volume. */
-static void join_group(regrouper *self, uint32_t group, uint32_t *others, const uint32_t *end)
+static inline uint32_t joint_volume(const regrouper *self, uint32_t volume, uint32_t leader)
+{
+    return volume + SBM_MAX(self->volume[leader], sbm_group_volume(&self->groups, leader));
+}
+
+/* The leader in its block that it has most edges with, for that leader's volume, or else itself. */
+static uint32_t choose_leader(const regrouper *self, uint32_t *links, sbm_group_list list)
 {
     const sbm_groups *groups = &self->groups;
+    const uint32_t group = list.group;
+    const uint32_t *end = keep_inside(self, list);
     const uint32_t volume = sbm_group_volume(groups, group);
     const uint32_t most = most_volume(self, groups->block[group]);
-    for (uint32_t *other = others; other < end; other++) {
+    for (uint32_t *other = list.entries; other < end; other++) {
         *other = self->leader[*other];
-        self->links[*other]++;
+        links[*other]++;
     }
     /* The pull is in the high half, so that one comparison without a branch picks the leader. */
     uint64_t top = group;
-    for (const uint32_t *leader = others; leader < end; leader++) {
-        const uint32_t joint =
-            volume + SBM_MAX(self->volume[*leader], sbm_group_volume(groups, *leader));
+    for (const uint32_t *leader = list.entries; leader < end; leader++) {
+        const uint32_t joint = joint_volume(self, volume, *leader);
         const uint32_t luck = (*leader ^ (uint32_t)self->key) * 2654435761U >> 25;
-        const float pull = (float)self->links[*leader] * (float)(256 + luck) / (float)joint;
+        const float pull = (float)links[*leader] * (float)(256 + luck) / (float)joint;
         uint32_t bits = 0;
         memcpy(&bits, &pull, sizeof bits);
         const uint64_t offer =
             ((uint64_t)bits << 32 | *leader) & -(uint64_t)((joint <= most) & (bits != 0));
         top = SBM_MAX(top, offer);
-        self->links[*leader] = 0;
+        links[*leader] = 0;
     }
-    const uint32_t best = (uint32_t)top;
-    if (best == group)
-        return;
-    self->leader[group] = best;
-    self->volume[best] = volume + SBM_MAX(self->volume[best], sbm_group_volume(groups, best));
-    self->joins++;
+    return (uint32_t)top;
 }
 
-static bool has_cause_to_move(const regrouper *self, uint32_t group, const uint32_t *entries,
-                              const uint32_t *end)
+static bool has_cause_to_move(const regrouper *self, sbm_group_list list)
 {
+    const uint32_t group = list.group;
     const sbm_label *block = self->groups.block;
     uint32_t inside = 0;
     uint32_t outside = 0;
-    for (; entries < end; entries++) {
-        const uint32_t other = other_end(*entries, group);
+    for (const uint32_t *entry = list.entries; entry < list.end; entry++) {
+        const uint32_t other = other_end(*entry, group);
         inside += (block[other] == block[group]) & (other != group);
         outside += block[other] != block[group];
     }
     return (float)outside > LEAST_PULL * (float)inside;
 }
 
+static uint32_t screen_group(void *context, unsigned worker, sbm_group_list list)
+{
+    const regrouper *self = context;
+    scout *own = &self->scouts[worker];
+    sbm_move move;
+    if (self->volume[list.group])
+        return list.group;
+    if (self->level > 0 && has_cause_to_move(self, list) &&
+        weigh_move(self, own->tally, list, &move))
+        return WOULD_MOVE;
+    return choose_leader(self, own->links, list);
+}
+
+/* Since it was chosen, the leader may have followed another, moved or grown. */
+static void follow(regrouper *self, uint32_t group, uint32_t chosen)
+{
+    const sbm_label *block = self->groups.block;
+    const uint32_t leader = self->leader[chosen];
+    const uint32_t joint = joint_volume(self, sbm_group_volume(&self->groups, group), leader);
+    if (leader == group || block[leader] != block[group] || joint > most_volume(self, block[group]))
+        return;
+    self->leader[group] = leader;
+    self->volume[leader] = joint;
+    self->joins++;
+}
+
 /* A group that others have followed stays as it is. */
-static void visit_group(void *context, uint32_t group, uint32_t *entries, const uint32_t *end)
+static void visit_group(void *context, sbm_group_list list, uint32_t verdict)
 {
     regrouper *self = context;
-    if (self->volume[group])
+    sbm_move move;
+    if (self->volume[list.group])
         return;
-    if (self->level > 0 && has_cause_to_move(self, group, entries, end))
-        move_group(self, group, entries, end);
-    join_group(self, group, entries, keep_inside(self, group, entries, end));
+    if (verdict == WOULD_MOVE && weigh_move(self, self->scouts->tally, list, &move)) {
+        sbm_move_apply(self->totals, &move);
+        self->groups.block[list.group] = (sbm_label)move.to;
+        self->moved += move.followers + 1;
+    }
+    follow(self, list.group,
+           verdict == WOULD_MOVE ? choose_leader(self, self->scouts->links, list) : verdict);
 }
 
 static sbm_status climb(regrouper *self)
 {
     sbm_groups *groups = &self->groups;
+    const sbm_group_visitor visitor = {screen_group, visit_group, self, self->workers};
     for (self->level = 0; self->level < MAX_LEVELS; self->level++) {
         self->key = sbm_hash(self->settings.key, self->level);
         self->joins = 0;
@@ -192,7 +234,7 @@ static sbm_status climb(regrouper *self)
             self->leader[group] = group;
             self->volume[group] = group < groups->fixed ? SBM_MOST_VOLUME : 0;
         }
-        SBM_TRY(sbm_groups_visit(groups, visit_group, self));
+        SBM_TRY(sbm_groups_visit(groups, &visitor));
         const bool last = self->joins < (groups->count - groups->fixed) / 3 + 1;
         SBM_TRY(sbm_groups_join(groups, self->leader));
         if (last)
@@ -212,25 +254,46 @@ static uint32_t promote_groups(regrouper *self)
         if (group < groups->fixed || sbm_group_volume(groups, group) < most_volume(self, block) / 3)
             continue;
         /* Each block's first such group keeps its label, and the nodes that joined no other. */
-        if (self->links[block]++)
+        if (self->scouts->links[block]++)
             groups->block[group] = (sbm_label)blocks++;
     }
     return blocks;
 }
 
-static sbm_status regroup(regrouper *self, sbm_labelling *labelling, void *tallies)
+/* The first worker must have its memory. The others help if they leave the lists half of what is
+ * free. */
+static sbm_status hire_scouts(regrouper *self, const sbm_graph *graph)
 {
     const sbm_partition *totals = self->totals;
-    for (unsigned kind = 0; kind <= SBM_ENTRY_CLASS; kind++)
-        tallies =
-            sbm_tally_place(&self->tally[kind], tallies,
-                            kind == SBM_ENTRY_CLASS ? totals->classes->count : totals->blocks);
+    const size_t links = sbm_round_up(self->groups.count * sizeof(uint32_t), 64);
+    const size_t bytes = sbm_round_up(
+        links + 2 * sbm_tally_bytes(totals->blocks) + sbm_tally_bytes(totals->classes->count), 64);
+    const size_t affordable = graph->screened ? sbm_budget_left(graph->job) / 2 / bytes : 0;
+    self->workers = SBM_MAX(SBM_MIN(graph->workers, affordable), 1);
+    self->scouts = sbm_alloc(graph->job, self->workers, sizeof(scout) + bytes, what);
+    if (!self->scouts)
+        return SBM_ERROR_MEMORY;
+    for (unsigned w = 0; w < self->workers; w++) {
+        char *memory = (char *)(self->scouts + self->workers) + w * bytes;
+        self->scouts[w].links = (uint32_t *)memory;
+        memory += links;
+        for (unsigned kind = 0; kind <= SBM_ENTRY_CLASS; kind++)
+            memory =
+                sbm_tally_place(&self->scouts[w].tally[kind], memory,
+                                kind == SBM_ENTRY_CLASS ? totals->classes->count : totals->blocks);
+    }
+    return SBM_OK;
+}
+
+static sbm_status regroup(regrouper *self, sbm_labelling *labelling)
+{
+    const sbm_partition *totals = self->totals;
     const uint32_t count = self->groups.count;
-    self->leader = sbm_alloc(totals->job, count, 3 * sizeof(uint32_t), "the groups of nodes");
+    self->leader = sbm_alloc(totals->job, count, 2 * sizeof(uint32_t), what);
     if (!self->leader)
         return SBM_ERROR_MEMORY;
     self->volume = self->leader + count;
-    self->links = self->volume + count;
+    SBM_TRY(hire_scouts(self, labelling->graph));
     SBM_TRY(climb(self));
     const uint32_t blocks = promote_groups(self);
     SBM_TRY(sbm_groups_label(&self->groups));
@@ -242,21 +305,17 @@ static sbm_status regroup(regrouper *self, sbm_labelling *labelling, void *talli
 
 sbm_status sbm_regroup(sbm_labelling *labelling, sbm_regroup_settings settings, uint64_t *moved)
 {
-    const char *what = "the groups of nodes";
     sbm_job *job = labelling->graph->job;
     const sbm_partition *totals = &labelling->totals;
     SBM_TRY(sbm_labelling_count(labelling));
     regrouper self = {.totals = &labelling->totals, .settings = settings};
     if (totals->weighting)
         self.stake = 2 * SBM_MAX(sbm_weights_saving(totals), 0) / (double)totals->edges;
-    void *tallies = sbm_alloc(
-        job, 1, 2 * sbm_tally_bytes(totals->blocks) + sbm_tally_bytes(totals->classes->count),
-        what);
-    if (sbm_groups_open(labelling, settings.turn, &self.groups) == SBM_OK && tallies)
-        (void)regroup(&self, labelling, tallies);
+    if (sbm_groups_open(labelling, settings.turn, &self.groups) == SBM_OK)
+        (void)regroup(&self, labelling);
     *moved = self.moved;
     sbm_groups_close(&self.groups);
     sbm_free(job, self.leader);
-    sbm_free(job, tallies);
+    sbm_free(job, self.scouts);
     return sbm_job_status(job);
 }

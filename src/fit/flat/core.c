@@ -169,11 +169,8 @@ static sbm_status use_core(core *self, sbm_block_state *whole, const sbm_fit_ste
     sbm_graph graph;
     sbm_block_state state = {0};
     sbm_journal journal = {.state = &state, .options = &options};
-    const sbm_status status =
-        sbm_graph_open_rows(job, &self->subgraph.rows, self->graph->shape.directed, &graph);
+    const sbm_status status = sbm_graph_open_rows(self->graph, &self->subgraph.rows, &graph);
     graph.shape.left_nodes = self->left_nodes;
-    graph.weighting = self->graph->weighting;
-    graph.stops_in_passes = self->graph->stops_in_passes;
     if (status == SBM_OK && sbm_block_state_open(&graph, options.model, 1, &state) == SBM_OK) {
         (void)search_and_extend(self, whole, &journal);
         sbm_journal_close(&journal);
