@@ -105,13 +105,18 @@ class Chromium(Browser):
         flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run"]
         flags += ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         flags += ["--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={folder / 'profile'}"]
+        flags += ["--remote-debugging-pipe"]  # a port needs /etc/hosts, which a bare system lacks
         flags += ["--no-sandbox"] if os.geteuid() == 0 else []
         options = {
             "binary": shutil.which("chromium"), "args": flags,
             "prefs": {"download.default_directory": str(self.downloads)},
         }
         wanted = {"alwaysMatch": {"goog:chromeOptions": options}}
-        self.session += "/" + self.send("NewSession", capabilities=wanted)["sessionId"]
+        try:
+            self.session += "/" + self.send("NewSession", capabilities=wanted)["sessionId"]
+        except AssertionError:
+            super().close()
+            raise
 
     def send(self, command: str, **arguments: Any) -> Any:
         method, route = self.ROUTES[command]
