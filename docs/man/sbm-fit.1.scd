@@ -29,7 +29,7 @@ A forecast, the progress and a closing summary go to standard error. The summary
 lists the levels from the top down, the largest blocks of the finest level that
 has at most 60 (or else of the top one), and any diagnostic that is not met. The
 description length chooses the number of blocks, and the summary names any rule
-that overruled it.
+that then changed it.
 
 From the stage "levels" on, the share done and the time left are those of
 the whole fit, or of one of its *--runs*. They are revised if another model or

@@ -124,6 +124,14 @@ static void say_side(cli_session *cli, const sbm_fit_summary *fit, const char *n
     say_blocks(cli, fit, list);
 }
 
+/* Most hierarchies lose a level or two at the top, which is news only if none is left. */
+static void say_rules(cli_session *cli, const sbm_fit_summary *fit)
+{
+    for (const sbm_applied_rule *rule = fit->rules; rule < fit->rules + fit->rule_count; rule++)
+        if (rule->blocks_after != rule->blocks_before || fit->levels == 1)
+            cli_say(cli, "%s", rule->statement);
+}
+
 static void say_checks(cli_session *cli, const sbm_fit_summary *fit)
 {
     bool theory = false;
@@ -176,8 +184,7 @@ static void say_summary(cli_session *cli, const sbm_fit_summary *fit, const list
             cli_count(fit->blocks).text, plural(fit->blocks), levels.text,
             cli_count(fit->nodes).text, plural(fit->nodes), cli_count(fit->edges).text,
             fit->directed ? "" : "un", plural(fit->edges), sbm_model_title(fit->model));
-    for (size_t rule = 0; rule < fit->rule_count; rule++)
-        cli_say(cli, "%s", fit->rules[rule].statement);
+    say_rules(cli, fit);
     if (fit->weight_law != SBM_WEIGHT_LAW_NONE)
         cli_say(cli, "The weights shape the blocks too, under the %s law.",
                 sbm_weight_law_names()[fit->weight_law]);
