@@ -43,6 +43,26 @@ SBM_INLINE hearing *hearing_in(const sbm_soft_totals *totals, const sbm_chunk *c
                        side * hearing_bytes(totals));
 }
 
+/* All that a node has heard: what to add to each block's score, and last its stiffness. */
+SBM_INLINE size_t news_floats(const sbm_soft_totals *totals)
+{
+    return sbm_round_up(totals->blocks, SBM_LANES) + 1;
+}
+
+SBM_INLINE uint32_t run_nodes(const sbm_graph *graph)
+{
+    return graph->run_pieces * graph->piece_nodes;
+}
+
+/* Without a screen, the one node's news follows the hearings. */
+SBM_INLINE float *news_of(const updater *self, const sbm_chunk *chunk, uint32_t i)
+{
+    const sbm_soft_totals *totals = &self->estimator->totals;
+    if (!self->news)
+        return (float *)hearing_in(totals, chunk, totals->sides);
+    return self->news + i % run_nodes(self->estimator->graph) * news_floats(totals);
+}
+
 /* The Bernoulli `link` is ln φ less the term that `pair` gives every pair: this times `pair`. */
 SBM_INLINE float pair_share_of_link(const sbm_soft_totals *totals)
 {
@@ -126,13 +146,11 @@ static void hear_pending(const updater *self, const sbm_chunk *chunk, unsigned s
 }
 
 SBM_INLINE void hear_neighbours(const updater *self, const sbm_chunk *chunk, unsigned side,
-                                const uint32_t *index, uint32_t length, const sbm_memberships *own,
-                                sbm_tally *tally)
+                                const uint32_t *index, uint32_t length, const sbm_memberships *own)
 {
     const sbm_soft_totals *totals = &self->estimator->totals;
     const float *rates = self->rates + (size_t)side * totals->blocks * totals->stride;
     sbm_couplings *pending = &hearing_in(totals, chunk, side)->pending;
-    tally_list(self->estimator, tally, NULL, chunk, index, length);
     for (const uint32_t *end = index + length; index < end; index++) {
         const sbm_memberships other = memberships_in(self, (void *const *)chunk->near, *index);
         if (other.count > 1)
@@ -142,24 +160,24 @@ SBM_INLINE void hear_neighbours(const updater *self, const sbm_chunk *chunk, uns
     }
 }
 
-/* Adds all that the node heard to its scores, and returns its stiffness. */
-SBM_INLINE float take_hearings(const sbm_soft_totals *totals, const sbm_chunk *chunk,
-                               unsigned slots, float *scores)
+SBM_INLINE void gather_news(const sbm_soft_totals *totals, const sbm_chunk *chunk, unsigned slots,
+                            float *news)
 {
-    float sum = 0;
+    float stiffness = 0;
     for (unsigned side = 0; side < totals->sides; side++) {
         hearing *heard = hearing_in(totals, chunk, side);
         for (size_t u = 0; u < totals->blocks; u += SBM_LANES) {
-            sbm_put(scores + u, sbm_load(scores + u) + sbm_load(heard->scores + u));
+            sbm_put(news + u,
+                    sbm_load(heard->scores + u) + (side ? sbm_load(news + u) : sbm_splat(0)));
             sbm_put(heard->scores + u, sbm_splat(0));
         }
         float most = 0;
         for (unsigned u = 0; u < slots; u++)
             most = SBM_MAX(most, heard->stiffness[u]);
         memset(heard->stiffness, 0, sizeof heard->stiffness);
-        sum += most;
+        stiffness += most;
     }
-    return sum;
+    news[news_floats(totals) - 1] = stiffness;
 }
 
 /* The messages were worked out from the node's old memberships, and would shift against any change
@@ -168,8 +186,11 @@ SBM_INLINE void move_node(const updater *self, sbm_scorer *scorer, const sbm_chu
                           uint32_t i, const sbm_memberships *old)
 {
     const sbm_estimator *estimator = self->estimator;
+    const float *news = news_of(self, chunk, i);
+    const float stiffness = news[news_floats(&estimator->totals) - 1];
     score_node(self, scorer, chunk->degrees[i], old);
-    const float stiffness = take_hearings(&estimator->totals, chunk, old->count, scorer->scores);
+    for (size_t u = 0; u < estimator->totals.blocks; u += SBM_LANES)
+        sbm_put(scorer->scores + u, sbm_load(scorer->scores + u) + sbm_load(news + u));
     sbm_memberships said = {.count = 0};
     const float gain = choose(self, scorer->scores, old, &said);
     if (gain <= self->least_gain)
@@ -197,27 +218,45 @@ SBM_INLINE void move_node(const updater *self, sbm_scorer *scorer, const sbm_chu
     change_node(self, scorer, chunk, i, old, &chosen);
 }
 
-static void propagate_nodes(void *context, const sbm_chunk *chunk)
+static void propagate_rows(const updater *self, const sbm_chunk *chunk, bool hears, bool moves)
 {
-    const updater *self = context;
     const sbm_soft_totals *totals = &self->estimator->totals;
     sbm_scorer *scorer = sbm_scorer_in(chunk->scratch, totals->blocks);
     const uint32_t *index = chunk->index;
     for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
         const uint32_t i = row->node - chunk->first;
         const sbm_memberships old = memberships_in(self, chunk->own, i);
-        for (unsigned side = 0; side < totals->sides; index += row->length[side++])
-            hear_neighbours(self, chunk, side, index, row->length[side], &old,
-                            &scorer->tally[side]);
+        for (unsigned side = 0; side < totals->sides; index += row->length[side++]) {
+            if (moves)
+                tally_list(self->estimator, &scorer->tally[side], NULL, chunk, index,
+                           row->length[side]);
+            if (hears)
+                hear_neighbours(self, chunk, side, index, row->length[side], &old);
+        }
         if (row->flags & SBM_ROW_CONTINUES)
             continue;
-        for (unsigned side = 0; side < totals->sides; side++)
+        for (unsigned side = 0; hears && side < totals->sides; side++)
             hear_pending(self, chunk, side, &old);
-        if (!self->recounting)
-            move_node(self, scorer, chunk, i, &old);
+        if (hears && !self->recounting)
+            gather_news(totals, chunk, old.count, news_of(self, chunk, i));
+        if (!moves)
+            continue;
+        move_node(self, scorer, chunk, i, &old);
         sbm_tally_clear(&scorer->tally[0]);
         sbm_tally_clear(&scorer->tally[1]);
     }
+}
+
+/* The screen. Hearing is most of the work, and depends little on the last few nodes' moves. */
+static void hear_nodes(void *context, const sbm_chunk *chunk)
+{
+    propagate_rows(context, chunk, true, false);
+}
+
+static void propagate_nodes(void *context, const sbm_chunk *chunk)
+{
+    const updater *self = context;
+    propagate_rows(self, chunk, !self->news, !self->recounting);
 }
 
 #endif

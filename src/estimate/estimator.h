@@ -13,6 +13,9 @@ enum { SBM_UNSURE = 0x8000 };
 
 enum { SBM_LABELS, SBM_SLOTS, SBM_DEGREES }; /* the columns of its passes */
 
+/* Belief propagation is screened only where a run's findings fit in this. */
+#define SBM_MOST_NEWS_BYTES (2 * SBM_MIB)
+
 typedef struct sbm_estimator {
     sbm_graph *graph; /* NULL when closed */
     sbm_column *labels;

@@ -100,17 +100,18 @@ static sbm_pass pass_of(updater *self)
         .visit = self->rates      ? propagate_nodes
                  : totals->powers ? update_marked_nodes
                                   : update_nodes,
+        .screen = self->news ? hear_nodes : NULL,
         .context = self,
         .columns =
             {[SBM_LABELS] = {estimator->labels, use}, [SBM_SLOTS] = {&estimator->slots, use}},
-        .scratch_bytes = self->exposure_at + totals->sides * side_bytes,
+        .scratch_bytes = self->exposure_at + (totals->sides + (self->rates != NULL)) * side_bytes,
         .sums = sbm_matrix_data(totals->links),
         .sum_count =
             counters_at(totals) +
             (1 + (size_t)(self->own_controls || self->rates) * totals->blocks) * totals->stride,
         .sampling = {self->settings.cases, self->own_controls ? self->settings.controls : 0,
                      self->settings.key},
-        .in_order = self->in_order,
+        .in_order = self->in_order && !self->recounting,
         .interact = self->settings.plain || self->recounting ? NULL : correct_edge,
         .commit = commit,
     };
@@ -249,10 +250,14 @@ static sbm_status propagate(sbm_estimator *estimator, bool measuring, sbm_belief
     self.reach = FULL_REACH;
     self.least_gain = 1e-6F;
     self.recounting = measuring;
-    self.rates = sbm_alloc(job, (size_t)totals->sides * totals->blocks * totals->stride,
-                           sizeof(float), "the k×k tables");
+    const size_t rates = (size_t)totals->sides * totals->blocks * totals->stride;
+    const size_t news = run_nodes(estimator->graph) * news_floats(totals);
+    const bool screened = self.in_order && estimator->graph->screened && !measuring &&
+                          news * sizeof(float) <= SBM_MOST_NEWS_BYTES;
+    self.rates = sbm_alloc(job, rates + screened * news, sizeof(float), "the k×k tables");
     if (!self.rates)
         return SBM_ERROR_MEMORY;
+    self.news = screened ? self.rates + rates : NULL;
     fill_rates(estimator, self.rates);
     (void)pass_beliefs(&self, result);
     sbm_free(job, self.rates);

@@ -20,6 +20,7 @@ typedef struct updater {
     double pair_unit;   /* of the estimated pairs, among the pass's sums */
     size_t exposure_at; /* in the scratch, with own controls: a row of floats per side */
     float *rates;       /* for belief propagation, and otherwise NULL */
+    float *news;        /* if that is screened, what each node of a run has heard */
 } updater;
 
 /* Where the pass's sums go on after the links and the marks: a row of counters, then the estimated

@@ -15,6 +15,7 @@ enum {
     FRUGAL_NODES = 1 << 24,
     PIECE_ENTRIES = 1 << 15,
     MAX_BATCH_PIECES = 256,
+    LEAST_RUN_PIECES = 4,
     /* About the most that the columns of one fit come to. */
     STATE_BYTES_PER_NODE = 34
 };
@@ -33,6 +34,8 @@ void sbm_graph_plan(sbm_job *job, const sbm_shape *shape, sbm_graph *graph)
     const uint32_t pieces = SBM_MIN(work / PIECE_ENTRIES + 1, MAX_BATCH_PIECES);
     graph->piece_nodes = sbm_divide_up(graph->batch_nodes, pieces);
     graph->batch_pieces = sbm_divide_up(graph->batch_nodes, graph->piece_nodes);
+    /* A screen does not see the changes within its run, so that is about an eighth of a batch. */
+    graph->run_pieces = LEAST_RUN_PIECES * sbm_divide_up(graph->batch_pieces, 8 * LEAST_RUN_PIECES);
 
     /* The workers' shards and buffers get at most a fifth of the cap. */
     const size_t affordable = job->runtime.memory / 5 / SBM_FEED_WORKER_BYTES;

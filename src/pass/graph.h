@@ -30,6 +30,7 @@ typedef struct sbm_graph {
     sbm_feed *feed;
     uint32_t batch_nodes, batches;
     uint32_t piece_nodes, batch_pieces;
+    uint32_t run_pieces; /* that are screened together */
     sbm_pool *pool;
     unsigned workers;
     unsigned readers;       /* the workers whose cursors the current pass needs */

@@ -129,12 +129,10 @@ static sbm_status run_pieces(sbm_driver *driver, sbm_kernel *kernel, unsigned wo
     return sbm_job_status(driver->graph->job);
 }
 
-/* The screen misses a node that only the changes within its run would stir, so the runs are short:
- * about an eighth of the batch, and no less than four workers can share. */
 static sbm_status run_screened(sbm_driver *driver, uint32_t pieces)
 {
     const sbm_pass *pass = driver->pass;
-    const uint32_t run = 4 * sbm_divide_up(pieces, 32);
+    const uint32_t run = driver->graph->run_pieces;
     for (uint32_t begin = 0; begin < pieces; begin += run) {
         const uint32_t end = SBM_MIN(begin + run, pieces);
         SBM_TRY(run_pieces(driver, pass->screen, driver->worker_count, begin, end));

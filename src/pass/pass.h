@@ -65,8 +65,8 @@ typedef struct sbm_pass {
     sbm_sampling sampling;
     /* One worker of each rank takes all the nodes in order, and the kernel applies any changes. */
     bool in_order;
-    /* With `in_order`, this lets the other workers help. It goes ahead of `visit` by a few pieces,
-     * while the state holds still, and sets `changed` for the nodes that `visit` should look at. */
+    /* With `in_order`, this lets the other workers help. It goes ahead of `visit` by a run of
+     * nodes, while the state holds still, and leaves it what it finds. */
     sbm_kernel *screen;
     bool every_rank; /* takes all the nodes, and exchanges nothing */
 

@@ -94,7 +94,8 @@ static size_t estimate_bytes(const sbm_graph *plan, uint32_t blocks, uint32_t pi
         SBM_MAX(sbm_partition_bytes(pieces, tabled_classes(plan), sbm_most_powers(&plan->shape)),
                 sbm_result_table_bytes(blocks));
     const size_t passing =
-        changing_bytes(plan, width, plan->ranks ? 3 * matrix_bytes(plan, blocks) : 0);
+        changing_bytes(plan, width, plan->ranks ? 3 * matrix_bytes(plan, blocks) : 0) +
+        (plan->small && plan->screened ? SBM_MOST_NEWS_BYTES : 0);
     return sbm_estimator_table_bytes(plan, blocks, sbm_most_powers(&plan->shape)) +
            SBM_MAX(beside + sweep, passing);
 }
