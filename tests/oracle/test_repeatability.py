@@ -55,6 +55,18 @@ def test_threads(sbm, ingest, directed, options):
     assert contents(fits[0]) == contents(fits[1]) == contents(fits[2])
 
 
+@pytest.mark.threads
+def test_threads_that_screen_the_work_in_order(sbm, ingest):
+    """From about 200,000 edges they screen moves of nodes and groups, and belief propagation."""
+    graph = draw(communities(3, 0.85), 3000, 140)
+    store = ingest(graph)
+    runs = [("--threads", 1), ("--threads", 3), ("--threads", 2, "--memory", "32M")]
+    fits = [sbm.fit(store, "--posterior", *options) for options in runs]
+    assert fits[0]["edges"] > 200_000 and fits[0]["belief_passes"] > 0
+    assert fits[0]["blocks"] == 3
+    assert contents(fits[0]) == contents(fits[1]) == contents(fits[2])
+
+
 def test_the_seed_changes_the_draws(sbm, ingest):
     store = ingest(uncertain_graph(directed=False))
     first, again, other = (result(sbm, store, *OPTIONS["sampled"], "--seed", n) for n in (7, 7, 8))

@@ -149,8 +149,8 @@ static uint32_t count_group_turns(const sbm_searcher *self, uint32_t blocks_befo
     const uint32_t parts = sbm_group_parts(self->graph->shape.nodes);
     const bool undone = self->now.blocks == blocks_before && blocks_before > self->fewest &&
                         blocks_before < self->most;
-    const bool needed =
-        (self->graph->small && !undone) || sbm_graph_is_sparse(self) || !sbm_blocks_are_large(self);
+    const bool needed = (self->graph->small && !(self->graph->screened && undone)) ||
+                        sbm_graph_is_sparse(self) || !sbm_blocks_are_large(self);
     if (self->now.blocks == 1 || !sbm_search_has_groups(self) || !needed ||
         (parts > 1 && self->journal->options->nested))
         return 0;
