@@ -4,6 +4,7 @@
 
 #include "model/crowding.h"
 #include "model/mixture.h"
+#include "model/weights/length.h"
 #include "search/isolated.h"
 #include "search/merge.h"
 
@@ -76,7 +77,12 @@ static sbm_status revert(sbm_block_state *state, const sbm_fit_step *step, sbm_f
 
 static sbm_status keep(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
-    (void)step, (void)finding;
+    (void)step;
+    if (state->graph->weighting) {
+        SBM_TRY(sbm_labelling_count(&state->labelling));
+        finding->saving = sbm_one_cell_cost(state->graph->weighting) -
+                          sbm_weights_length(&state->labelling.totals);
+    }
     state->kept_blocks = state->labelling.blocks;
     return sbm_column_copy(&state->kept, &state->labelling.labels);
 }

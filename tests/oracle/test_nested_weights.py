@@ -36,6 +36,16 @@ def test_many_parts_in_the_weights_of_a_few_communities(sbm, ingest):
     assert fit["blocks"] == pytest.approx(108, rel=0.04) and graph.recovery(fit.labels()) > 0.99
 
 
+def test_the_law_is_chosen_with_what_its_levels_cost(sbm, ingest):
+    """Under the geometric law, each level shares out the counts again."""
+    graph = shapes.many_communities(np.full(80, 20), 16, 0.3)
+    counts = np.random.default_rng(1).geometric(0.8, len(graph.edges))
+    store = ingest(replace(graph, weights=counts.astype(float)))
+    named = [sbm.fit(store, "--weight-law", law) for law in (GEOMETRIC, LOG_NORMAL)]
+    shorter, longer = sorted(fit["description_length"] for fit in named)
+    assert sbm.fit(store)["description_length"] < shorter + (longer - shorter) / 4
+
+
 def faint_halves(directed, law):
     graph = draw(communities(30, 0.03), 600, 14, hubs=True, directed=directed)
     return parts_in_weights(graph, law, 2)

@@ -158,7 +158,7 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     const uint32_t isolated = self.graph->shape.nodes - self.linked;
     const bool large = self.linked / self.best.blocks >= SBM_LARGE_BLOCK;
     const bool suffices = (explained || self.quiet) && large && self.best.blocks < self.most;
-    if (!suffices && sbm_search_is_outgrown(&self) && !self.graph->weighting) {
+    if (!suffices && sbm_search_is_outgrown(&self) && !self.by_weights) {
         sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_drop_embedding});
         return (sbm_flat_verdict){
             .kind = SBM_FLAT_OUTGROWN, .model = SBM_MODEL_DEGREE_CORRECTED, .isolated = isolated};

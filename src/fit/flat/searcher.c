@@ -31,8 +31,12 @@ void sbm_search_change(sbm_searcher *self, sbm_fit_step step)
 
 void sbm_search_keep(sbm_searcher *self)
 {
-    sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_keep});
+    const sbm_finding kept =
+        sbm_journal_step(self->journal, (sbm_fit_step){.action = &sbm_do_keep});
     self->best = self->now;
+    self->by_weights =
+        self->graph->weighting && (self->journal->options->hard ||
+                                   2 * kept.saving > sbm_search_saving(self, self->best.score));
     self->at_best = true;
 }
 

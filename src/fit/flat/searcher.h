@@ -25,6 +25,9 @@ typedef struct sbm_searcher {
     bool dense;            /* the credit is a notable share of the length */
     bool apart;            /* the isolated nodes have been given their own block */
     bool at_best;
+    /* The kept blocks save more on the weights than on the edges, or --hard wants the shortest
+     * description, to which levels may add much for the weights. */
+    bool by_weights;
     bool quiet; /* the last round across found nothing to cut */
     uint32_t group_turns;
 } sbm_searcher;
@@ -57,13 +60,12 @@ static inline bool sbm_search_has_many_blocks(const sbm_searcher *self)
     return blocks > few;
 }
 
-/* A nested fit then turns to work sets. They start from the edges, so a fit that has weights goes
- * on, until a large graph has nearly all the blocks that it may. */
+/* A nested fit then turns to work sets. They start from the edges, so blocks that show mainly in
+ * the weights go on, until a large graph has nearly all the blocks that it may. */
 static inline bool sbm_search_is_outgrown(const sbm_searcher *self)
 {
     return self->journal->options->nested && sbm_search_has_many_blocks(self) &&
-           (!self->graph->weighting ||
-            (!self->graph->small && 8 * self->best.blocks > 7 * self->most));
+           (!self->by_weights || (!self->graph->small && 8 * self->best.blocks > 7 * self->most));
 }
 
 /* Its nodes have too few neighbours to find their blocks one by one. */

@@ -193,7 +193,7 @@ static void weigh_start(searcher *self)
 /* Many blocks may suit another law than a few did. True if the law has changed. */
 static bool choose_law(searcher *self)
 {
-    self->law.score = self->best.weights;
+    self->law.score = self->best.weights + sbm_price_nested_sharing(self->journal);
     if (!sbm_try_weight_laws(self->journal, weighing_step(self), self->law, &self->law))
         return false;
     self->settings.cell_price = self->law.cell_price;
@@ -230,6 +230,7 @@ static bool search(searcher *self, double bar, bool dear_levels)
     self->sets = (uint32_t)take(self, &sbm_do_nest).sets;
     const unsigned total = count_rounds(self);
     weigh_start(self);
+    (void)choose_law(self);
     anneal(self, 0, total);
     if (choose_law(self))
         anneal(self, total - SOLE_ROUNDS, total);

@@ -38,15 +38,6 @@ sbm_status sbm_check_weight_options(sbm_job *job, const sbm_shape *shape,
     return SBM_OK;
 }
 
-/* What the weights cost if all the edges are in one cell. The survey says that without a pass. */
-static double single_cost(const sbm_weighting *weighting)
-{
-    const double edges = (double)weighting->survey.edges;
-    const sbm_mark_sums usual = weighting->usual;
-    return sbm_cell_weights_cost(
-        weighting, (sbm_mark_sums){edges, round(usual.first * edges), usual.second * edges});
-}
-
 void sbm_use_weight_law(sbm_graph *graph, sbm_weighting *weighting, sbm_weight_law_kind law)
 {
     sbm_weighting_use(weighting, sbm_weight_law_of(law));
@@ -65,7 +56,7 @@ sbm_status sbm_start_weighting(sbm_graph *graph, sbm_weight_law_kind asked_for,
             !sbm_weight_law_takes(sbm_weight_law_of(law), &weighting->survey))
             continue;
         sbm_weighting_use(weighting, sbm_weight_law_of(law));
-        const double cost = single_cost(weighting) + sbm_weights_constant(weighting);
+        const double cost = sbm_one_cell_cost(weighting) + sbm_weights_constant(weighting);
         if (!best || cost < least) {
             best = law;
             least = cost;
@@ -94,7 +85,7 @@ static sbm_status switch_law(sbm_block_state *state, const sbm_fit_step *step, s
 {
     const sbm_graph *graph = state->graph;
     sbm_switch_weight_law(state, step->law, finding);
-    finding->sketch[0] = (float)(single_cost(graph->weighting) / (double)graph->shape.edges);
+    finding->sketch[0] = (float)(sbm_one_cell_cost(graph->weighting) / (double)graph->shape.edges);
     return sbm_do_count.take(state, step, finding);
 }
 

@@ -39,17 +39,6 @@ sbm_status sbm_weigh_nesting(sbm_nesting *nesting, sbm_finding *finding)
     return sbm_job_status(nesting->graph->job);
 }
 
-static sbm_status weigh_nesting(sbm_block_state *state, const sbm_fit_step *step,
-                                sbm_finding *finding)
-{
-    sbm_switch_weight_law(state, step->law, finding);
-    SBM_TRY(sbm_weigh_nesting(sbm_current_nesting(&state->nested), finding));
-    finding->score = finding->weights;
-    return SBM_OK;
-}
-
-const sbm_action sbm_do_weigh_nesting = {"weigh the nesting", weigh_nesting, sbm_hash_weight_law};
-
 static sbm_status price_sharing(sbm_block_state *state, const sbm_fit_step *step,
                                 sbm_finding *finding)
 {
@@ -62,6 +51,18 @@ static sbm_status price_sharing(sbm_block_state *state, const sbm_fit_step *step
     sbm_weight_cells_close(&cells);
     return sbm_job_status(state->graph->job);
 }
+
+static sbm_status weigh_nesting(sbm_block_state *state, const sbm_fit_step *step,
+                                sbm_finding *finding)
+{
+    sbm_switch_weight_law(state, step->law, finding);
+    SBM_TRY(sbm_weigh_nesting(sbm_current_nesting(&state->nested), finding));
+    SBM_TRY(price_sharing(state, step, finding));
+    finding->score += finding->weights;
+    return SBM_OK;
+}
+
+const sbm_action sbm_do_weigh_nesting = {"weigh the nesting", weigh_nesting, sbm_hash_weight_law};
 
 static const sbm_action do_price_sharing = {"price the sharing", price_sharing, NULL};
 

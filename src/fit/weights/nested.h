@@ -8,7 +8,8 @@
 sbm_status sbm_weigh_nesting(sbm_nesting *nesting, sbm_finding *finding);
 
 /* The same for the current nesting, under `law`, or under the one in use for SBM_WEIGHT_LAW_AUTO.
- * `score` is `weights`, and the rest is as from sbm_switch_weight_law. */
+ * `score` is `weights` and what the upper levels add to it, and the rest is as from
+ * sbm_switch_weight_law. */
 extern const sbm_action sbm_do_weigh_nesting;
 
 /* What the current nesting's upper levels add to the weights' length. */

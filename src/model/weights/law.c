@@ -89,3 +89,11 @@ sbm_marker sbm_weighting_marker(const sbm_weighting *weighting)
 {
     return (sbm_marker){mark_record, weighting};
 }
+
+double sbm_one_cell_cost(const sbm_weighting *weighting)
+{
+    const double edges = (double)weighting->survey.edges;
+    const sbm_mark_sums usual = weighting->usual;
+    return sbm_cell_weights_cost(
+        weighting, (sbm_mark_sums){edges, round(usual.first * edges), usual.second * edges});
+}

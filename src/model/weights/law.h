@@ -95,6 +95,9 @@ void sbm_weighting_close(sbm_weighting *weighting);
 void sbm_weighting_use(sbm_weighting *weighting, const sbm_weight_law *law);
 sbm_marker sbm_weighting_marker(const sbm_weighting *weighting);
 
+/* What the weights cost if all the edges are in one cell. The survey says that without a pass. */
+double sbm_one_cell_cost(const sbm_weighting *weighting);
+
 /* 0 for NULL. */
 static inline double sbm_weights_constant(const sbm_weighting *weighting)
 {

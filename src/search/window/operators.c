@@ -12,8 +12,8 @@ enum { TRIES = 2, MERGE_TRIES = 3 };
 
 /* The shortlist does not see weights. So with them it is longer by this many, and allows that each
  * of a node's weights may save so many nats. */
-enum { WEIGHTED_TRIES = 4 };
-#define WEIGHT_MARGIN 1.0
+enum { WEIGHTED_TRIES = 2 };
+#define WEIGHT_MARGIN 0.25
 
 /* A smaller clan is left to the moves of single nodes. */
 enum { LEAST_CLAN = 3 };
