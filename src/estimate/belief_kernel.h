@@ -218,8 +218,13 @@ SBM_INLINE void move_node(const updater *self, sbm_scorer *scorer, const sbm_chu
     change_node(self, scorer, chunk, i, old, &chosen);
 }
 
-static void propagate_rows(const updater *self, const sbm_chunk *chunk, bool hears, bool moves)
+/* Hearing is most of the work, and depends little on the last few nodes' moves, so a screen does it
+ * for every node. */
+static void propagate_nodes(void *context, const sbm_chunk *chunk)
 {
+    const updater *self = context;
+    const bool hears = chunk->screening || !self->news;
+    const bool moves = !chunk->screening && !self->recounting;
     const sbm_soft_totals *totals = &self->estimator->totals;
     sbm_scorer *scorer = sbm_scorer_in(chunk->scratch, totals->blocks);
     const uint32_t *index = chunk->index;
@@ -239,24 +244,14 @@ static void propagate_rows(const updater *self, const sbm_chunk *chunk, bool hea
             hear_pending(self, chunk, side, &old);
         if (hears && !self->recounting)
             gather_news(totals, chunk, old.count, news_of(self, chunk, i));
+        if (!self->recounting)
+            chunk->changed[i] = chunk->screening;
         if (!moves)
             continue;
         move_node(self, scorer, chunk, i, &old);
         sbm_tally_clear(&scorer->tally[0]);
         sbm_tally_clear(&scorer->tally[1]);
     }
-}
-
-/* The screen. Hearing is most of the work, and depends little on the last few nodes' moves. */
-static void hear_nodes(void *context, const sbm_chunk *chunk)
-{
-    propagate_rows(context, chunk, true, false);
-}
-
-static void propagate_nodes(void *context, const sbm_chunk *chunk)
-{
-    const updater *self = context;
-    propagate_rows(self, chunk, !self->news, !self->recounting);
 }
 
 #endif

@@ -100,7 +100,6 @@ static sbm_pass pass_of(updater *self)
         .visit = self->rates      ? propagate_nodes
                  : totals->powers ? update_marked_nodes
                                   : update_nodes,
-        .screen = self->news ? hear_nodes : NULL,
         .context = self,
         .columns =
             {[SBM_LABELS] = {estimator->labels, use}, [SBM_SLOTS] = {&estimator->slots, use}},
@@ -112,6 +111,7 @@ static sbm_pass pass_of(updater *self)
         .sampling = {self->settings.cases, self->own_controls ? self->settings.controls : 0,
                      self->settings.key},
         .in_order = self->in_order && !self->recounting,
+        .screened = self->news != NULL,
         .interact = self->settings.plain || self->recounting ? NULL : correct_edge,
         .commit = commit,
     };

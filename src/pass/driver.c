@@ -30,7 +30,7 @@ static size_t batch_bytes(const sbm_driver *driver)
 static unsigned count_workers(const sbm_driver *driver)
 {
     const sbm_graph *graph = driver->graph;
-    if ((driver->pass->in_order && !driver->pass->screen) || graph->workers == 1)
+    if ((driver->pass->in_order && !driver->pass->screened) || graph->workers == 1)
         return 1;
     const size_t sums = driver->pass->sum_count * sizeof(int64_t);
     const size_t each =

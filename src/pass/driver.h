@@ -15,7 +15,6 @@ typedef struct sbm_worker {
     uint32_t end_piece;
 
     const sbm_pass *pass;
-    sbm_kernel *kernel;
     sbm_chunk chunk;
     void *scratch;
     int64_t *own_sums; /* NULL for the one worker that adds straight to the pass's sums */
@@ -31,7 +30,6 @@ typedef struct sbm_driver {
     sbm_graph *graph;
     sbm_pass *pass;
     bool sweep;
-    sbm_kernel *kernel;    /* the pass's `visit`, or its `screen` */
     bool rereading;        /* the batch, for `interact` */
     sbm_exchange exchange; /* unopened if this rank takes every node */
     sbm_chunk batch;       /* what the chunks of the current batch have in common */

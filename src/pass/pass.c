@@ -42,9 +42,23 @@ static sbm_status visit_rows(void *stage, const sbm_graph_rows *rows)
     worker->chunk.marks = rows->marks;
     if (!worker->gatherer)
         worker->chunk.index = rows->ids;
-    worker->kernel(worker->pass->context, &worker->chunk);
+    worker->pass->visit(worker->pass->context, &worker->chunk);
     if (worker->kept && !worker->overflowed)
         keep_batch_edges(worker, rows);
+    return SBM_OK;
+}
+
+static sbm_status visit_screened_rows(void *stage, const sbm_graph_rows *rows)
+{
+    const sbm_chunk *chunk = &((const sbm_worker *)stage)->chunk;
+    sbm_graph_rows one = *rows;
+    for (one.row_count = 1; one.rows < rows->rows + rows->row_count; one.rows++) {
+        one.id_count = one.rows->length[0] + one.rows->length[1];
+        if (chunk->changed[one.rows->node - chunk->first])
+            SBM_TRY(visit_rows(stage, &one));
+        one.ids += one.id_count;
+        one.marks = one.marks ? one.marks + one.id_count : NULL;
+    }
     return SBM_OK;
 }
 
@@ -93,11 +107,11 @@ static void work(void *context, unsigned w)
     if (w >= driver->worker_count)
         return;
     sbm_worker *worker = &driver->workers[w];
-    worker->kernel = driver->kernel;
     worker->chunk = driver->batch;
     worker->chunk.scratch = worker->scratch;
     worker->chunk.sums = worker->own_sums ? worker->own_sums : driver->pass->sums;
-    sbm_row_sink sink = {visit_rows, worker};
+    const bool sifting = driver->pass->screened && !driver->batch.screening;
+    sbm_row_sink sink = {sifting ? visit_screened_rows : visit_rows, worker};
     if (worker->gatherer)
         sink = sbm_gatherer_before(worker->gatherer, &worker->chunk, sink);
     if (worker->sampler)
@@ -115,10 +129,8 @@ static void work(void *context, unsigned w)
         (void)sbm_gatherer_flush(worker->gatherer);
 }
 
-static sbm_status run_pieces(sbm_driver *driver, sbm_kernel *kernel, unsigned workers,
-                             uint32_t begin, uint32_t end)
+static sbm_status run_pieces(sbm_driver *driver, unsigned workers, uint32_t begin, uint32_t end)
 {
-    driver->kernel = kernel;
     for (unsigned w = 0; w < workers; w++) {
         atomic_store(&driver->workers[w].next_piece, begin + (end - begin) * w / workers);
         driver->workers[w].end_piece = begin + (end - begin) * (w + 1) / workers;
@@ -131,12 +143,13 @@ static sbm_status run_pieces(sbm_driver *driver, sbm_kernel *kernel, unsigned wo
 
 static sbm_status run_screened(sbm_driver *driver, uint32_t pieces)
 {
-    const sbm_pass *pass = driver->pass;
     const uint32_t run = driver->graph->run_pieces;
     for (uint32_t begin = 0; begin < pieces; begin += run) {
         const uint32_t end = SBM_MIN(begin + run, pieces);
-        SBM_TRY(run_pieces(driver, pass->screen, driver->worker_count, begin, end));
-        SBM_TRY(run_pieces(driver, pass->visit, 1, begin, end));
+        driver->batch.screening = true;
+        SBM_TRY(run_pieces(driver, driver->worker_count, begin, end));
+        driver->batch.screening = false;
+        SBM_TRY(run_pieces(driver, 1, begin, end));
     }
     return SBM_OK;
 }
@@ -146,14 +159,14 @@ static sbm_status run_workers(sbm_driver *driver)
     const sbm_graph *graph = driver->graph;
     uint32_t begin = 0;
     uint32_t end = sbm_divide_up(driver->batch.end - driver->batch.begin, graph->piece_nodes);
-    if (driver->pass->screen)
+    if (driver->pass->screened)
         return run_screened(driver, end);
     if (driver->exchange.graph) {
         sbm_exchange_divide(&driver->exchange, &driver->batch);
         begin = driver->exchange.bounds[graph->ranks->rank];
         end = driver->exchange.bounds[graph->ranks->rank + 1];
     }
-    return run_pieces(driver, driver->pass->visit, driver->worker_count, begin, end);
+    return run_pieces(driver, driver->worker_count, begin, end);
 }
 
 static sbm_status own_values(const sbm_chunk *batch, const sbm_column *column, void *window,

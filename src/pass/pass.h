@@ -37,6 +37,7 @@ typedef struct sbm_chunk {
     void *own[SBM_PASS_COLUMNS];
     void *next[SBM_PASS_COLUMNS];
     uint8_t *changed;
+    bool screening;
 
     int64_t *sums;
     void *scratch; /* this worker's, zeroed at the start of the pass */
@@ -65,9 +66,10 @@ typedef struct sbm_pass {
     sbm_sampling sampling;
     /* One worker of each rank takes all the nodes in order, and the kernel applies any changes. */
     bool in_order;
-    /* With `in_order`, this lets the other workers help. It goes ahead of `visit` by a run of
-     * nodes, while the state holds still, and leaves it what it finds. */
-    sbm_kernel *screen;
+    /* With `in_order`, this lets the other workers help. They screen a run of nodes while the state
+     * holds still: the kernel then only sets `changed`. Those nodes alone are visited in order, and
+     * it is cleared for any that stays as it was after all. */
+    bool screened;
     bool every_rank; /* takes all the nodes, and exchanges nothing */
 
     /* Otherwise, after each batch, while `own` is old and `next` is new, these run if they are set:

@@ -14,7 +14,7 @@ typedef struct mover {
     double (*growth)[2]; /* see sbm_move */
     sbm_move_settings settings;
     uint32_t left_nodes;
-    bool in_order, screened, last;
+    bool in_order, last;
 } mover;
 
 SBM_INLINE void tally_labels(sbm_tally *tally, bool marking, const sbm_label *labels,
@@ -144,7 +144,7 @@ SBM_INLINE bool choose(const mover *self, sbm_scorer *scorer, uint32_t node, sbm
 }
 
 SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk *chunk,
-                          uint32_t node, bool screening)
+                          uint32_t node)
 {
     sbm_partition *totals = self->totals;
     const uint32_t i = node - chunk->first;
@@ -163,7 +163,7 @@ SBM_INLINE void move_node(const mover *self, sbm_scorer *scorer, const sbm_chunk
     if (!choose(self, scorer, node, &move))
         return;
     chunk->changed[i] = 1;
-    if (screening)
+    if (chunk->screening)
         return;
     if (self->in_order)
         sbm_move_apply(totals, &move);
@@ -189,15 +189,11 @@ SBM_INLINE void extend_node(const mover *self, sbm_scorer *scorer, const sbm_chu
     ((sbm_label *)chunk->next[0])[i] = (sbm_label)block;
 }
 
-SBM_INLINE void visit_rows(const mover *self, const sbm_chunk *chunk, bool marked, bool screening)
+SBM_INLINE void visit_rows(const mover *self, const sbm_chunk *chunk, bool marked)
 {
     sbm_scorer *scorer = sbm_scorer_in(chunk->scratch, self->model->blocks);
     const uint32_t *index = chunk->index;
     for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
-        if (self->screened && !screening && !chunk->changed[row->node - chunk->first]) {
-            index += row->length[0] + row->length[1];
-            continue;
-        }
         for (unsigned side = 0; side < self->model->sides; index += row->length[side++]) {
             const bool few = self->model->blocks + !self->totals <= SBM_MARKED_BLOCKS;
             if (marked && few)
@@ -214,7 +210,7 @@ SBM_INLINE void visit_rows(const mover *self, const sbm_chunk *chunk, bool marke
         if (row->flags & SBM_ROW_CONTINUES)
             continue;
         if (self->totals)
-            move_node(self, scorer, chunk, row->node, screening);
+            move_node(self, scorer, chunk, row->node);
         else
             extend_node(self, scorer, chunk, row->node);
         for (unsigned side = 0; marked && side < self->model->sides; side++) {
@@ -229,22 +225,14 @@ SBM_INLINE void visit_rows(const mover *self, const sbm_chunk *chunk, bool marke
     }
 }
 
-static void look(const mover *self, const sbm_chunk *chunk, bool screening)
-{
-    if (self->model->powers)
-        visit_rows(self, chunk, true, screening);
-    else
-        visit_rows(self, chunk, false, screening);
-}
-
 static void visit(void *context, const sbm_chunk *chunk)
 {
-    look(context, chunk, false);
+    visit_rows(context, chunk, false);
 }
 
-static void screen(void *context, const sbm_chunk *chunk)
+static void visit_marked(void *context, const sbm_chunk *chunk)
 {
-    look(context, chunk, true);
+    visit_rows(context, chunk, true);
 }
 
 /* Each end moved the edge as if the other had stayed. */
@@ -287,8 +275,7 @@ static void price_blocks(void *context)
 static sbm_pass pass_of(mover *self, sbm_labelling *labelling)
 {
     const size_t marks = self->model->powers ? 2 * (self->model->blocks + (size_t)1) : 0;
-    return (sbm_pass){.visit = visit,
-                      .screen = self->screened ? screen : NULL,
+    return (sbm_pass){.visit = marks ? visit_marked : visit,
                       .context = self,
                       .columns = {{&labelling->labels, SBM_NEAR | SBM_CHANGE}},
                       .scratch_bytes =
@@ -321,6 +308,7 @@ static sbm_status move_all(mover *self, sbm_labelling *labelling, uint64_t *move
         }
     }
     sbm_pass pass = pass_of(self, labelling);
+    pass.screened = self->in_order && labelling->graph->screened;
     if (!self->in_order)
         follow_batches(totals, &pass);
     SBM_TRY(sbm_pass_run(labelling->graph, &pass));
@@ -340,8 +328,7 @@ sbm_status SBM_KERNEL(sbm_move_nodes)(sbm_labelling *labelling, sbm_move_setting
                   .model = &labelling->totals,
                   .settings = settings,
                   .left_nodes = graph->shape.left_nodes,
-                  .in_order = graph->small,
-                  .screened = graph->small && graph->screened};
+                  .in_order = graph->small};
     const sbm_status status = move_all(&self, labelling, moved);
     sbm_free(graph->job, self.growth);
     sbm_free(graph->job, self.proposal.prior);

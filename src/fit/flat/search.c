@@ -125,7 +125,7 @@ static void search_whole(sbm_searcher *self)
 }
 
 /* For when more blocks are asked for than the data would choose. Where those `suffice`, the others
- * can only be noise. Rounds make those cheaper on a small graph, but not on a large one. */
+ * can only be noise. Rounds make those cheaper on a small graph, and gain little on another. */
 static void force_blocks(sbm_searcher *self, uint32_t fewest, bool suffice)
 {
     const uint32_t start = self->now.blocks;
@@ -137,7 +137,7 @@ static void force_blocks(sbm_searcher *self, uint32_t fewest, bool suffice)
     self->fewest = fewest;
     self->best.score = INFINITY;
     sbm_search_refine(self, start);
-    sbm_search_improve(self, sbm_search_effort(self) - (suffice && !self->graph->small));
+    sbm_search_improve(self, sbm_search_effort(self) - (suffice && self->graph->screened));
     /* The nodes of one batch do not see each other leave, so together they can empty a block. */
     if (self->best.blocks < fewest)
         sbm_search_change(self, (sbm_fit_step){&sbm_do_fill, .fewest = fewest});
