@@ -13,10 +13,6 @@
  * of a node's probability moves at once. */
 #define LONGEST_STEP 0.3F
 
-/* Neighbours follow a node that moves, so steps this much longer than Newton's halve the passes. At
- * 2 they would never settle, nor in a batch, where neighbours move together. */
-#define OVER_RELAXATION 1.5F
-
 /* For couplings that move a node, and for those that measure the likelihood. */
 #define MOVING_TOLERANCE 2e-3F
 #define MEASURING_TOLERANCE 1e-4F
@@ -201,7 +197,7 @@ SBM_INLINE void move_node(const updater *self, sbm_scorer *scorer, const sbm_chu
     int32_t gained = 1;
     for (unsigned s = 0; s < change.count; s++)
         gained += SBM_MAX(change.parts[s].weight, 0);
-    const float step = SBM_MIN(SBM_MIN(1, (self->in_order ? OVER_RELAXATION : 1) / (1 + stiffness)),
+    const float step = SBM_MIN(SBM_MIN(1, (self->relaxation) / (1 + stiffness)),
                                LONGEST_STEP * SBM_ONE / (float)gained);
     chunk->sums[counters_at(&estimator->totals) + GAIN] +=
         (int64_t)(step * SBM_MIN(gain, 1) * UNIT);

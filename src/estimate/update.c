@@ -240,8 +240,9 @@ static sbm_status pass_beliefs(updater *self, sbm_belief_result *result)
     return sbm_estimator_maximise(estimator);
 }
 
-static sbm_status propagate(sbm_estimator *estimator, bool measuring, sbm_belief_result *result)
+static sbm_status propagate(sbm_estimator *estimator, float relaxation, sbm_belief_result *result)
 {
+    const bool measuring = relaxation == 0;
     sbm_job *job = estimator->graph->job;
     const sbm_soft_totals *totals = &estimator->totals;
     updater self = updater_of(estimator, (sbm_update_settings){0});
@@ -250,6 +251,7 @@ static sbm_status propagate(sbm_estimator *estimator, bool measuring, sbm_belief
     self.reach = FULL_REACH;
     self.least_gain = 1e-6F;
     self.recounting = measuring;
+    self.relaxation = relaxation;
     const size_t rates = (size_t)totals->sides * totals->blocks * totals->stride;
     const size_t news = run_nodes(estimator->graph) * news_floats(totals);
     const bool screened = self.in_order && estimator->graph->screened && !measuring &&

@@ -30,8 +30,9 @@ typedef struct sbm_update_kernels {
                          sbm_update_result *result);
     /* Counts the totals exactly, and changes no node. */
     sbm_status (*recount)(sbm_estimator *estimator);
-    /* Sets the excess, and may lower the bound. If `measuring`, no node changes. */
-    sbm_status (*propagate)(sbm_estimator *estimator, bool measuring, sbm_belief_result *result);
+    /* Sets the excess, and may lower the bound. The steps are `relaxation` times Newton's. At 0 it
+     * only measures. */
+    sbm_status (*propagate)(sbm_estimator *estimator, float relaxation, sbm_belief_result *result);
 } sbm_update_kernels;
 SBM_DECLARE_KERNEL(const sbm_update_kernels, sbm_update);
 

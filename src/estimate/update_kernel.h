@@ -20,6 +20,7 @@ typedef struct updater {
     double pair_unit;   /* of the estimated pairs, among the pass's sums */
     size_t exposure_at; /* in the scratch, with own controls: a row of floats per side */
     float *rates;       /* for belief propagation, and otherwise NULL */
+    float relaxation;   /* its steps, over Newton's */
     float *news;        /* if that is screened, what each node of a run has heard */
 } updater;
 

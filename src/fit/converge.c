@@ -11,6 +11,7 @@ enum {
     MAX_BELIEF_PASSES = 300,
     SPARSE_DEGREE = 16,
     TRIAL_PASSES = 12, /* between two measurements of what a trial lacks */
+    MOST_SWINGS = 6,   /* before the steps of belief propagation are taken to be too long */
     /* The default's first reservoirs. They grow once if their noise lowered the bound or many
      * nodes changed, and then hold everything. */
     FIRST_CASES = 128,
@@ -26,6 +27,10 @@ enum {
 
 /* Belief propagation ends when a pass gains less than this, in nats per node. */
 #define SETTLED_GAIN 2e-5
+
+/* Neighbours follow a node that moves, so steps this much longer than Newton's halve the passes. At
+ * 2 they would never settle, nor in a batch, where neighbours move together. */
+#define OVER_RELAXATION 1.5F
 
 /* A trial of some number of blocks ends sooner: at this share of the penalty that it has to repay,
  * or of all that it still lacks. */
@@ -117,6 +122,23 @@ static double measure_beliefs(sbm_journal *journal)
     return sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_measure_beliefs}).score;
 }
 
+typedef struct swings {
+    double least, last, slope;
+    unsigned count;
+} swings;
+
+/* How often the gain has turned since it last fell to a clear new low. A climb turns it twice. */
+static unsigned count_swings(swings *self, double gain)
+{
+    const double slope = gain - self->last;
+    self->count += slope * self->slope < 0;
+    if (gain < 0.9 * self->least)
+        *self = (swings){.least = gain};
+    self->last = gain;
+    self->slope = slope;
+    return self->count;
+}
+
 /* A trial has a `penalty`, and a `goal` for the log-likelihood, which may be −∞. */
 static sbm_ending propagate(sbm_journal *journal, double penalty, double goal)
 {
@@ -127,9 +149,13 @@ static sbm_ending propagate(sbm_journal *journal, double penalty, double goal)
     const double most =
         MAX_BELIEF_PASSES *
         fmin(fmax(SPARSE_DEGREE / 2.0 * shape->nodes / (double)shape->edges, 0.05), 1);
+    float relaxation = journal->state->graph->small ? OVER_RELAXATION : 1;
+    swings gains = {.least = INFINITY};
     while (!ending.converged && ending.belief_passes < most && sbm_journal_ok(journal)) {
         const sbm_finding found =
-            sbm_journal_step(journal, (sbm_fit_step){.action = &sbm_do_propagate});
+            sbm_journal_step(journal, (sbm_fit_step){&sbm_do_propagate, .relaxation = relaxation});
+        if (count_swings(&gains, found.gain) == MOST_SWINGS)
+            relaxation = 1;
         ending.converged = found.gain <= settled;
         if (++ending.belief_passes % TRIAL_PASSES == 0 && isfinite(goal) && !ending.converged &&
             found.gain < TRIAL_PRECISION * (goal - measure_beliefs(journal)))

@@ -202,10 +202,9 @@ static sbm_status weigh_doubt(sbm_block_state *state, const sbm_fit_step *step,
 
 static sbm_status propagate(sbm_block_state *state, const sbm_fit_step *step, sbm_finding *finding)
 {
-    const bool measuring = step->action == &sbm_do_measure_beliefs;
     sbm_belief_result result;
-    SBM_TRY(
-        SBM_PICK(state->graph->job, sbm_update)->propagate(&state->estimator, measuring, &result));
+    SBM_TRY(SBM_PICK(state->graph->job, sbm_update)
+                ->propagate(&state->estimator, step->relaxation, &result));
     finding->score = result.likelihood;
     finding->gain = result.gain;
     finding->changed = result.changed;
@@ -267,6 +266,11 @@ static uint64_t hash_split(const sbm_fit_step *step)
                              step->split.max_blocks);
 }
 
+static uint64_t hash_relaxation(const sbm_fit_step *step)
+{
+    return SBM_HASH_SETTINGS(step->relaxation);
+}
+
 static uint64_t hash_update(const sbm_fit_step *step)
 {
     return SBM_HASH_SETTINGS(step->update.cases, step->update.controls, step->update.plain,
@@ -292,7 +296,7 @@ const sbm_action sbm_do_start_estimator = {"start estimator", start_estimator, h
 const sbm_action sbm_do_update = {"update", update, hash_update};
 const sbm_action sbm_do_recount = {"recount", recount, NULL};
 const sbm_action sbm_do_weigh_doubt = {"weigh doubt", weigh_doubt, NULL};
-const sbm_action sbm_do_propagate = {"propagate", propagate, NULL};
+const sbm_action sbm_do_propagate = {"propagate", propagate, hash_relaxation};
 const sbm_action sbm_do_measure_beliefs = {"measure beliefs", propagate, NULL};
 const sbm_action sbm_do_count_unused = {"count unused", count_unused, NULL};
 const sbm_action sbm_do_stop_estimator = {"stop estimator", stop_estimator, NULL};

@@ -75,6 +75,7 @@ struct sbm_fit_step {
         sbm_move_settings move;
         sbm_regroup_settings regroup;
         unsigned slot_count;
+        float relaxation;
         sbm_update_settings update;
         sbm_effect_settings effects;
         const sbm_fit_options *options;
