@@ -73,6 +73,9 @@ typedef struct sbm_effect_figures {
     double entropy;
     uint32_t capped;   /* nodes whose θ is near SBM_MOST_PULL */
     double saturation; /* the mean probability of an edge's own pair */
+    /* One control per node would add this many times the variance that chance gives its degree. It
+     * is infinite where nothing measures it. */
+    double noise;
 
     /* Over the passes since the last with a whole step. */
     uint32_t averaged;
@@ -165,8 +168,8 @@ typedef struct sbm_effect_settings {
     /* The parameters go 1/`turn` of the way, so turns of 1, 2, 3... average the passes. A fit ends
      * with 0, at which they stay, and the bound is theirs. */
     uint32_t turn;
-    bool searching; /* empty cells allow moves, a collinear term keeps its effect, and no bound is
-                       summed */
+    bool searching; /* empty cells allow moves, and a collinear term keeps its effect */
+    bool with_bound;
     bool hold_effects; /* while the slopes catch up with new blocks */
     /* A node's θ and slopes that come from the same controls err together, which biases β. */
     bool hold_slopes;

@@ -69,6 +69,7 @@ SBM_INLINE sbm_floats lanes_distance(sbm_pair_term term, const lanes *own, const
     if (term.count == 1)
         return sbm_lanes_max((sbm_floats)((sbm_ints)gap & INT32_MAX), sbm_splat(0));
     sbm_floats square = gap * gap;
+#pragma GCC unroll 1
     for (uint32_t i = term.first + 1; i < term.first + term.count; i++) {
         gap = own->values[i] - values[i];
         square += gap * gap;
@@ -81,14 +82,14 @@ SBM_INLINE sbm_floats lanes_distance(sbm_pair_term term, const lanes *own, const
 
 /* Returns t = θ θ exp(β·x), and sets the terms x. */
 SBM_INLINE sbm_floats lanes_pull(const pairing *pairs, const lanes *own, const sbm_control *control,
-                                 unsigned terms, sbm_floats *x)
+                                 unsigned terms, bool distances, sbm_floats *x)
 {
     const float *values = control->sides + pairs->values_at;
     sbm_floats factor = sbm_splat(1), exponent = sbm_splat(0);
 #pragma GCC unroll 4
     for (unsigned t = 0; t < terms; t++) {
         const sbm_pair_term term = pairs->terms.term[t];
-        if (term.distance) {
+        if (distances && term.distance) {
             x[t] = lanes_distance(term, own, values);
             exponent += x[t] * pairs->effect[t];
             continue;
@@ -100,11 +101,12 @@ SBM_INLINE sbm_floats lanes_pull(const pairing *pairs, const lanes *own, const s
         factor *= (sbm_floats)(((sbm_ints)sbm_splat(pairs->effect[t]) & same) |
                                ((sbm_ints)sbm_splat(1) & ~same));
     }
-    if (pairs->has_distance)
+    if (distances)
         factor *= lanes_exp(sbm_lanes_max(lanes_min(exponent, SBM_MOST_LOG_FACTOR),
                                           sbm_splat(-SBM_MOST_LOG_FACTOR)));
-    return lanes_min(factor, 2.35e17F /* exp SBM_MOST_LOG_FACTOR */) *
-           (own->pull * control->sides[pairs->side_at]);
+    if (distances || terms > 1)
+        factor = lanes_min(factor, 2.35e17F /* exp SBM_MOST_LOG_FACTOR */);
+    return factor * (own->pull * control->sides[pairs->side_at]);
 }
 
 /* A node is no control of its own. */
@@ -127,7 +129,8 @@ SBM_INLINE const sbm_control *control_at(const pairing *pairs, size_t place)
 }
 
 /* Σ ln(1 + odds). */
-SBM_INLINE sbm_floats cost_with(const pairing *pairs, const lanes *own, unsigned terms)
+SBM_INLINE sbm_floats cost_with(const pairing *pairs, const lanes *own, unsigned terms,
+                                bool distances)
 {
     sbm_floats cost = sbm_splat(0);
     for (uint32_t v = 0; v < pairs->effects->figures.blocks.all; v++) {
@@ -136,7 +139,7 @@ SBM_INLINE sbm_floats cost_with(const pairing *pairs, const lanes *own, unsigned
         for (uint32_t place = pairs->starts[v]; place < pairs->starts[v + 1]; place++) {
             const sbm_control *control = control_at(pairs, place);
             sum += lanes_weight(own, control) *
-                   lanes_log1p(rate * lanes_pull(pairs, own, control, terms, x));
+                   lanes_log1p(rate * lanes_pull(pairs, own, control, terms, distances, x));
         }
         cost += sum;
     }
@@ -144,14 +147,14 @@ SBM_INLINE sbm_floats cost_with(const pairing *pairs, const lanes *own, unsigned
 }
 
 /* `cells` gets, for each block, the vectors from SBM_CELL_EXPOSURE on, but for SBM_CELL_STEPS. */
-SBM_INLINE void measure_with(const pairing *pairs, const lanes *own, unsigned terms, bool with_cost,
+SBM_INLINE void measure_with(const pairing *pairs, const lanes *own, unsigned terms, bool distances,
                              lane_sums *restrict all, sbm_floats *restrict cells)
 {
     const sbm_effects *effects = pairs->effects;
     lane_sums sums = {0};
     for (uint32_t v = 0; v < effects->figures.blocks.all; v++, cells += SBM_CELL_TERMS + terms) {
         const sbm_floats rate = lanes_gather(own, effects->odds, v, 1);
-        sbm_floats exposure = sbm_splat(0), variance = exposure, cost = exposure;
+        sbm_floats exposure = sbm_splat(0), variance = exposure;
         sbm_floats explained[SBM_MAX_TERMS], left[SBM_MAX_TERMS], x[SBM_MAX_TERMS];
         for (unsigned t = 0; t < terms; t++) {
             explained[t] = own->slopes[t] + lanes_gather(own, effects->slopes + t, v, terms);
@@ -159,15 +162,13 @@ SBM_INLINE void measure_with(const pairing *pairs, const lanes *own, unsigned te
         }
         for (uint32_t place = pairs->starts[v]; place < pairs->starts[v + 1]; place++) {
             const sbm_control *control = control_at(pairs, place);
-            const sbm_floats pull = lanes_pull(pairs, own, control, terms, x);
+            const sbm_floats pull = lanes_pull(pairs, own, control, terms, distances, x);
             const sbm_floats weight = lanes_weight(own, control), odds = rate * pull;
             const sbm_floats absent = 1 / (1 + odds);
             const sbm_floats once = pull * absent * weight, twice = once * absent;
             const sbm_floats probability = once * rate;
             exposure += once;
             variance += twice;
-            if (with_cost)
-                cost += weight * lanes_log1p(odds);
 #pragma GCC unroll 4
             for (unsigned t = 0; t < terms; t++) {
                 x[t] -= explained[t] + control->sides[pairs->side_at + 1 + t];
@@ -181,7 +182,6 @@ SBM_INLINE void measure_with(const pairing *pairs, const lanes *own, unsigned te
         }
         cells[SBM_CELL_EXPOSURE] = exposure;
         cells[SBM_CELL_VARIANCE] = variance;
-        sums.cost += cost;
         sums.expected += rate * exposure;
         sums.variance += rate * variance;
         for (unsigned t = 0; t < terms; t++) {
@@ -193,39 +193,45 @@ SBM_INLINE void measure_with(const pairing *pairs, const lanes *own, unsigned te
 }
 
 /* With the usual numbers of terms as constants, the sums stay in registers. */
-#define BY_TERMS(count, call)                                                                      \
+#define BY_COUNT(count, other, call)                                                               \
     do {                                                                                           \
         switch (count) {                                                                           \
         case 1:                                                                                    \
-            call(1);                                                                               \
+            call(1, other);                                                                        \
             break;                                                                                 \
         case 2:                                                                                    \
-            call(2);                                                                               \
+            call(2, other);                                                                        \
             break;                                                                                 \
         case 3:                                                                                    \
-            call(3);                                                                               \
+            call(3, other);                                                                        \
             break;                                                                                 \
         case 4:                                                                                    \
-            call(4);                                                                               \
+            call(4, other);                                                                        \
             break;                                                                                 \
         default:                                                                                   \
-            call(count);                                                                           \
+            call(count, other);                                                                    \
         }                                                                                          \
     } while (0)
 
 static __attribute__((noinline)) void lanes_cost(const pairing *pairs, const lanes *own,
                                                  sbm_floats *cost)
 {
-#define COST(terms) *cost += cost_with(pairs, own, terms)
-    BY_TERMS(pairs->terms.count, COST);
+#define COST(terms, distances) *cost += cost_with(pairs, own, terms, distances)
+    if (pairs->has_distance)
+        BY_COUNT(pairs->terms.count, true, COST);
+    else
+        BY_COUNT(pairs->terms.count, false, COST);
 }
 
+/* Leaves the cost at 0. */
 static __attribute__((noinline)) void lanes_measure(const pairing *pairs, const lanes *own,
-                                                    bool with_cost, lane_sums *sums,
-                                                    sbm_floats *cells)
+                                                    lane_sums *sums, sbm_floats *cells)
 {
-#define MEASURE(terms) measure_with(pairs, own, terms, with_cost, sums, cells)
-    BY_TERMS(pairs->terms.count, MEASURE);
+#define MEASURE(terms, distances) measure_with(pairs, own, terms, distances, sums, cells)
+    if (pairs->has_distance)
+        BY_COUNT(pairs->terms.count, true, MEASURE);
+    else
+        BY_COUNT(pairs->terms.count, false, MEASURE);
 }
 
 #endif

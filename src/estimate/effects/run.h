@@ -45,9 +45,16 @@ static int64_t *tally_of(const run *self, unsigned index, unsigned side)
 }
 
 /* A sum that has run away is only the parameters' next step, so it may be cut short. */
+#define MOST_UNITS 0x1p56F
+
 SBM_INLINE int64_t to_units(float value)
 {
-    return (int64_t)(value < 0x1p56F ? SBM_MAX(value, -0x1p56F) : 0x1p56F);
+    return (int64_t)(value < MOST_UNITS ? SBM_MAX(value, -MOST_UNITS) : MOST_UNITS);
+}
+
+SBM_INLINE sbm_floats lanes_cut_short(sbm_floats value)
+{
+    return sbm_lanes_max(lanes_min(value, MOST_UNITS), sbm_splat(-MOST_UNITS));
 }
 
 /* Draw 0 is the run's own panel. Neighbouring panels share nodes, so the others lie far apart. */

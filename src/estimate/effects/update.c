@@ -8,7 +8,7 @@
 #define PRIOR_EDGES 0.25F
 #define LEAST_ODDS 1e-12F
 /* M uniform controls give a node's cost the variance n s / M for each edge, where s is the
- * saturation. The panels' design leaves about this share of that. */
+ * saturation. The panels' design leaves up to about this share of that. */
 #define NOISE_LEFT 0.5
 enum { SCALING_ROUNDS = 3 };
 
@@ -34,8 +34,10 @@ static void fill_move_tables(updater *self)
     sbm_visit *visit = &self->visit;
     const size_t k = effects->figures.blocks.all, stride = sbm_stride(k);
     if (visit->settings.controls != SBM_RESERVOIR_ALL)
-        visit->noise = (float)(NOISE_LEFT * effects->graph->shape.nodes *
-                               effects->figures.saturation / visit->settings.controls);
+        visit->noise =
+            (float)(fmin(NOISE_LEFT * effects->graph->shape.nodes * effects->figures.saturation,
+                         effects->figures.noise) /
+                    visit->settings.controls);
     for (size_t u = 0; u < k; u++) {
         const sbm_effect_block *block = &effects->blocks[u];
         visit->prior[u] =
@@ -248,6 +250,16 @@ static void match_edges(const updater *self)
         effects->odds[cell] = SBM_MIN(effects->odds[cell] * factor, SBM_MOST_ODDS);
 }
 
+/* Once the θ have settled, their steps are all noise. Until then, this errs on the high side. */
+static double noise_of(const sbm_visit *visit, const sbm_visit_totals *totals)
+{
+    const double turn = visit->settings.turn;
+    if (!totals->stepped)
+        return INFINITY;
+    return 2 * (double)totals->unsettled / visit->unit * turn * turn / (double)totals->stepped *
+           visit->settings.controls;
+}
+
 static sbm_status update(updater *self, size_t cell_sums, sbm_effect_result *result)
 {
     sbm_effects *effects = self->effects;
@@ -257,10 +269,11 @@ static sbm_status update(updater *self, size_t cell_sums, sbm_effect_result *res
     *result = (sbm_effect_result){.changed = (uint64_t)totals->changed,
                                   .moved = (double)totals->moved / self->visit.unit,
                                   .unsettled = (double)totals->unsettled / self->visit.unit};
+    effects->figures.noise = noise_of(&self->visit, totals);
     step_cells(self, result);
     effects->figures.saturation =
         self->expected > 0 ? 1 - self->score.variance / self->expected : 0;
-    if (!settings.searching)
+    if (settings.with_bound)
         sum_bound(self, totals);
     if (settings.turn == 0 && settings.controls != SBM_RESERVOIR_ALL)
         match_edges(self);

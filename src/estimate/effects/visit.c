@@ -36,32 +36,50 @@ static void step_node(const run *self, const member *members, unsigned first, un
     steps[0] = damping * step * (turn > 1 ? SBM_MIN(degree / expected, MOST_REWEIGHTING) : 1);
     for (unsigned t = 0; t < terms && !self->visit->settings.hold_slopes; t++)
         fitted[1 + t] += steps[1 + t] = damping / (float)turn * left[t] / variance;
+    self->totals->stepped++;
     self->totals->unsettled += to_units(step * step * variance / 2 * (float)self->visit->unit);
 }
 
-static void add_lane(const run *self, const lanes *own, member who, unsigned lane, unsigned side,
-                     const lane_sums *sums, const float *steps)
+/* Turns the cells' vectors into what each lane adds to the pass's sums. `steps` is as from
+ * step_node, with a vector for each. */
+static void scale_cells(const run *self, sbm_floats unit, const sbm_floats *steps)
 {
     const unsigned terms = self->pairs.terms.count;
-    const size_t width = SBM_CELL_TERMS + terms;
-    const int64_t weight = node_of(self, who.index)->slots[who.slot].weight;
-    const float unit = (float)self->visit->unit * (float)weight / SBM_ONE;
-    const float turn_unit = unit / (float)SBM_MAX(self->visit->settings.turn, 1);
-    const int64_t *tally = tally_of(self, who.index, side);
+    const sbm_floats turn_unit = unit / (float)SBM_MAX(self->visit->settings.turn, 1);
+    sbm_floats *cell = self->cells;
+    for (size_t v = self->effects->figures.blocks.all; v > 0; v--, cell += SBM_CELL_TERMS + terms) {
+        const sbm_floats variance = unit * cell[SBM_CELL_VARIANCE];
+        cell[SBM_CELL_EXPOSURE] = lanes_cut_short(unit * cell[SBM_CELL_EXPOSURE]);
+        cell[SBM_CELL_VARIANCE] = lanes_cut_short(variance);
+        cell[SBM_CELL_STEPS] = lanes_cut_short(variance * steps[0]);
+        for (unsigned t = 0; t < terms; t++)
+            cell[SBM_CELL_TERMS + t] =
+                lanes_cut_short(turn_unit * cell[SBM_CELL_TERMS + t] - 2 * variance * steps[1 + t]);
+    }
+}
+
+SBM_INLINE void add_cells(const run *self, const lanes *own, unsigned lane, int64_t weight,
+                          const int64_t *tally, size_t width)
+{
     const float *from = (const float *)self->cells + lane;
     int64_t *to = self->chunk->sums + own->cells[lane] * width;
-    for (size_t v = 0; v < self->effects->figures.blocks.all; v++) {
-        int64_t *cell = to + v * own->cell_step * width;
-        const float *found = from + v * width * SBM_LANES;
-        const float variance = unit * found[(size_t)SBM_CELL_VARIANCE * SBM_LANES];
-        cell[SBM_CELL_EDGES] += weight * tally[v];
-        cell[SBM_CELL_EXPOSURE] += to_units(unit * found[(size_t)SBM_CELL_EXPOSURE * SBM_LANES]);
-        cell[SBM_CELL_VARIANCE] += to_units(variance);
-        cell[SBM_CELL_STEPS] += to_units(variance * steps[0]);
-        for (size_t t = 0; t < terms; t++)
-            cell[SBM_CELL_TERMS + t] += to_units(
-                turn_unit * found[(SBM_CELL_TERMS + t) * SBM_LANES] - 2 * variance * steps[1 + t]);
+    const size_t step = own->cell_step * width;
+    for (const int64_t *end = tally + self->effects->figures.blocks.all; tally < end;
+         tally++, to += step, from += width * SBM_LANES) {
+        to[SBM_CELL_EDGES] += weight * *tally;
+        for (size_t sum = SBM_CELL_EXPOSURE; sum < width; sum++)
+            to[sum] += (int64_t)from[sum * SBM_LANES];
     }
+}
+
+static void add_lane(const run *self, const lanes *own, member who, unsigned lane, unsigned side,
+                     const lane_sums *sums, float unit)
+{
+    const unsigned terms = self->pairs.terms.count;
+    const int64_t weight = node_of(self, who.index)->slots[who.slot].weight;
+    const int64_t *tally = tally_of(self, who.index, side);
+#define ADD(terms, sums) add_cells(self, own, lane, weight, tally, (sums) + (terms))
+    BY_COUNT(terms, (size_t)SBM_CELL_TERMS, ADD);
     self->totals->cost += to_units(unit * sums->cost[lane]);
     for (unsigned t = 0; t < terms; t++) {
         self->totals->expected[t] += to_units(unit * sums->expected_terms[t][lane]);
@@ -73,19 +91,30 @@ static void add_lane(const run *self, const lanes *own, member who, unsigned lan
 
 static void measure_members(run *self, const member *members, unsigned count)
 {
+    sbm_floats unit = {0};
+    for (unsigned lane = 0; lane < count; lane++)
+        unit[lane] = (float)self->visit->unit / SBM_ONE *
+                     (float)node_of(self, members[lane].index)->slots[members[lane].slot].weight;
     for (unsigned side = 0; side < self->sides; side++) {
         lanes own;
         lane_sums sums;
         load_lanes(self, members, count, side, &own);
-        lanes_measure(&self->pairs, &own, !self->visit->settings.searching, &sums, self->cells);
+        lanes_measure(&self->pairs, &own, &sums, self->cells);
+        if (self->visit->settings.with_bound)
+            lanes_cost(&self->pairs, &own, &sums.cost);
+        sbm_floats steps[1 + SBM_MAX_TERMS] = {0};
         for (unsigned first = 0, end = 0; first < count; first = end) {
             while (end < count && members[end].index == members[first].index)
                 end++;
-            float steps[1 + SBM_MAX_TERMS];
-            step_node(self, members, first, end, side, &sums, steps);
+            float taken[1 + SBM_MAX_TERMS];
+            step_node(self, members, first, end, side, &sums, taken);
             for (unsigned lane = first; lane < end; lane++)
-                add_lane(self, &own, members[lane], lane, side, &sums, steps);
+                for (unsigned t = 0; t <= self->pairs.terms.count; t++)
+                    steps[t][lane] = taken[t];
         }
+        scale_cells(self, unit, steps);
+        for (unsigned lane = 0; lane < count; lane++)
+            add_lane(self, &own, members[lane], lane, side, &sums, unit[lane]);
     }
 }
 

@@ -22,6 +22,7 @@ enum {
 /* These follow the cells. */
 typedef struct sbm_visit_totals {
     int64_t changed, moved, unsettled;
+    int64_t stepped;                                   /* the θ that `unsettled` is of */
     int64_t cost;                                      /* Σ ln(1 + odds) */
     int64_t expected[SBM_MAX_TERMS];                   /* Σ p x̃ */
     int64_t information[SBM_MAX_TERMS][SBM_MAX_TERMS]; /* Σ p (1 − p) x̃ x̃, the lower triangle */

@@ -31,6 +31,8 @@ enum {
 
 /* The effects are near enough for the search once a step is this small, in log odds. */
 #define ROUGH_STEP 0.1
+/* What controls may add to the variance of a degree while nodes move, as a share of its own. */
+#define ALLOWED_NOISE 0.25
 /* Memberships have settled when a pass gains this many nats per node, or this share of the least so
  * far. */
 #define SETTLED_PER_NODE 1e-3
@@ -46,7 +48,7 @@ typedef struct fitter {
     const sbm_shape *shape;
     uint32_t blocks;
     bool degree_corrected;
-    double saturation; /* as the last pass found these two */
+    double saturation, noise; /* as the last pass found these three */
     sbm_stray strays;
     sbm_finding found;
 } fitter;
@@ -65,6 +67,17 @@ static uint32_t choose_controls(const fitter *self)
     return 2 * wanted >= nodes ? SBM_RESERVOIR_ALL : (uint32_t)sbm_round_up((uint64_t)wanted, 32);
 }
 
+/* Only the passes that β is averaged over need so many. The θ and the memberships feel just the
+ * noise that the strata leave, which is far less where the terms are weak. */
+static uint32_t choose_fewer_controls(const fitter *self)
+{
+    const uint32_t most = choose_controls(self);
+    const double wanted = SBM_MAX(self->noise / ALLOWED_NOISE, FEWEST_CONTROLS);
+    if (self->options->controls || most == SBM_RESERVOIR_ALL || wanted >= most)
+        return most;
+    return (uint32_t)sbm_round_up((uint64_t)wanted, 32);
+}
+
 static void take(fitter *self, sbm_fit_step step)
 {
     self->found = sbm_journal_step(self->journal, step);
@@ -73,19 +86,21 @@ static void take(fitter *self, sbm_fit_step step)
 
 static void pass(fitter *self, sbm_effect_settings settings)
 {
-    settings.controls = settings.controls ? settings.controls : choose_controls(self);
+    settings.controls = settings.controls ? settings.controls : choose_fewer_controls(self);
+    settings.with_bound = !settings.searching && !settings.hold_slopes;
     settings.keep_blocks =
         settings.moves == SBM_MOVE_HARD &&
         (self->options->min_blocks > sbm_fewest_blocks(self->shape) || !settings.searching);
     take(self, (sbm_fit_step){&sbm_do_update_effects, .effects = settings});
     self->saturation = self->found.sketch[SBM_FOUND_SATURATION];
+    self->noise = self->found.sketch[SBM_FOUND_NOISE];
     self->strays = (sbm_stray)self->found.sketch[SBM_FOUND_STRAYS];
     sbm_trace_row *row = settings.searching ? NULL
                                             : sbm_array_add(self->journal->state->graph->job,
                                                             &self->journal->trace, sizeof *row);
     if (row)
         *row = (sbm_trace_row){SBM_RESERVOIR_ALL, settings.controls, self->found.changed,
-                               self->found.score, self->found.seconds};
+                               settings.with_bound ? self->found.score : NAN, self->found.seconds};
 }
 
 static void search_pass(fitter *self, sbm_effect_moves moves, bool hold_effects)
@@ -268,7 +283,7 @@ static bool converge_by_sampling(fitter *self, sbm_effect_moves moves, uint32_t 
     for (unsigned passes = 1;
          idle < effort && passes <= SETTLING_PASSES * effort && sbm_journal_ok(self->journal);
          passes++) {
-        pass(self, (sbm_effect_settings){controls, moves, .turn = SBM_MIN(passes, 2)});
+        pass(self, (sbm_effect_settings){.moves = moves, .turn = SBM_MIN(passes, 2)});
         const double moved = self->found.sketch[SBM_FOUND_MOVED];
         idle += passes >= 3 &&
                 (moved <= SETTLED_PER_NODE * self->shape->nodes || moved > SETTLED_SHARE * least);
@@ -308,6 +323,11 @@ static bool converge(fitter *self)
         converged = converge_by_sampling(self, moves, controls);
     }
     pass(self, (sbm_effect_settings){controls, SBM_STAY, .turn = 0});
+    /* The averaged passes sum no bound of their own, and get that of their mean. */
+    sbm_trace_row *rows = self->journal->trace.items;
+    for (size_t row = 0; row < self->journal->trace.count; row++)
+        if (isnan(rows[row].objective))
+            rows[row].objective = self->found.score;
     return converged;
 }
 

@@ -40,6 +40,7 @@ static sbm_status update(sbm_block_state *state, const sbm_fit_step *step, sbm_f
     finding->sketch[SBM_FOUND_UNSETTLED] = (float)result.unsettled;
     finding->sketch[SBM_FOUND_STEP] = (float)result.step;
     finding->sketch[SBM_FOUND_SATURATION] = (float)figures->saturation;
+    finding->sketch[SBM_FOUND_NOISE] = (float)figures->noise;
     sbm_stray worst = SBM_NO_STRAY;
     for (unsigned t = 0; t < sbm_term_count(&state->effects); t++)
         if (figures->status[t] != SBM_EFFECT_ESTIMATED && figures->effect[t] != 0)
@@ -67,7 +68,7 @@ static uint64_t hash_update(const sbm_fit_step *step)
     const sbm_effect_settings *settings = &step->effects;
     return SBM_HASH_SETTINGS(settings->controls, settings->moves, settings->turn,
                              settings->searching, settings->hold_effects, settings->hold_slopes,
-                             settings->keep_blocks);
+                             settings->keep_blocks, settings->with_bound);
 }
 
 static uint64_t hash_model(const sbm_fit_step *step)

@@ -14,6 +14,7 @@ enum {
     SBM_FOUND_UNSETTLED,
     SBM_FOUND_STEP,
     SBM_FOUND_SATURATION,
+    SBM_FOUND_NOISE,
     SBM_FOUND_STRAYS
 };
 
@@ -21,7 +22,7 @@ enum {
 extern const sbm_action sbm_do_begin_effects;
 extern const sbm_action sbm_do_restart_effects; /* under `model` */
 extern const sbm_action sbm_do_adopt_labels;    /* cuts the blocks by the labelling's */
-/* By `effects`. Unless it is searching, `score` is the bound. */
+/* By `effects`. If that asks for the bound, it is `score`. */
 extern const sbm_action sbm_do_update_effects;
 extern const sbm_action sbm_do_merge_exposed; /* to between `fewest` and `most` */
 extern const sbm_action sbm_do_weigh_pulls;   /* `score` is their dispersion */
