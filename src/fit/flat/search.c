@@ -169,8 +169,12 @@ sbm_flat_verdict sbm_search(sbm_journal *journal)
     sbm_search_revert(&self);
     sbm_journal_begin_phase(journal, SBM_PHASE_RULES);
     const double least = self.best.score - journal->rulings[SBM_RULE_ISOLATED].cost;
-    sbm_flat_verdict verdict = {
-        suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES, chosen, least, large, isolated, false};
+    sbm_flat_verdict verdict = {.kind = suffices ? SBM_FLAT_SUFFICES : SBM_FLAT_COMPETES,
+                                .model = chosen,
+                                .length = least,
+                                .saving = sbm_search_saving(&self, least),
+                                .large = large,
+                                .isolated = isolated};
 
     /* One block is no evidence that degrees matter, so the nested search must not cut by them. */
     if (self.best.blocks == sbm_search_least(&self))

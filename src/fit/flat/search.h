@@ -13,6 +13,7 @@ typedef struct sbm_flat_verdict {
     } kind;
     sbm_model_kind model; /* to go on with: as `auto` would, even if the Bernoulli model is named */
     double length;        /* the least that it met, before any rule overruled that */
+    double saving;        /* of that, against a single block */
     bool large;           /* blocks */
     uint32_t isolated;    /* the nodes without edges, if they are too many for chance */
     bool dear_levels; /* even without --hard, a hierarchy must repay what it adds to the weights */

@@ -26,6 +26,9 @@ enum {
 /* What a step at full heat may lose, in nats per node. */
 #define NOISE 0.05
 
+/* Over a single block, in nats per node. Heat alone adds up to about half of this. */
+#define HOPELESS_EXCESS 1.0
+
 /* Going on from an earlier fit takes one more round for this share of changed edge ends. */
 #define CHANGE_PER_ROUND 0.08
 
@@ -36,6 +39,7 @@ typedef struct searcher {
     uint32_t linked; /* the nodes, less those that are set apart */
     uint32_t sets;
     sbm_finding best;
+    double hopeless;            /* a length at which the rounds end */
     sbm_finding first_law, law; /* as from sbm_do_weigh_nesting; zeros without weights */
 } searcher;
 
@@ -139,6 +143,8 @@ static void anneal(searcher *self, unsigned first, unsigned total)
         self->settings.progress =
             (sbm_stage_part){SBM_STAGE_LEVELS, round - first, count, total - first};
         const double gain = take_rounds(self, (sbm_rounds){round, count, total});
+        if (self->best.score > self->hopeless)
+            break;
         round += count;
         if (gain >= 0 && gain < idle)
             round = SBM_MAX(round, total - SHARED_ROUNDS);
@@ -224,14 +230,18 @@ static double prune(searcher *self)
     return self->best.score - pruned.saving;
 }
 
-/* True if it finds a hierarchy that is shorter than `bar`. */
-static bool search(searcher *self, double bar, bool dear_levels)
+/* True if it finds a hierarchy that is shorter than `bar`, which saves `saving`. Where a graph has
+ * few blocks and faint, the search starts from noise, and stays far longer than a single block. */
+static bool search(searcher *self, double bar, double saving, bool dear_levels)
 {
     self->sets = (uint32_t)take(self, &sbm_do_nest).sets;
     const unsigned total = count_rounds(self);
     weigh_start(self);
     (void)choose_law(self);
+    self->hopeless =
+        bar + self->first_law.credit - self->law.credit + saving + HOPELESS_EXCESS * self->linked;
     anneal(self, 0, total);
+    self->hopeless = INFINITY;
     if (choose_law(self))
         anneal(self, total - SOLE_ROUNDS, total);
     bar += self->first_law.credit - self->law.credit;
@@ -257,6 +267,7 @@ static searcher searcher_of(sbm_journal *journal, sbm_model_kind model, uint32_t
     isolated = options->hard ? 0 : isolated;
     return (searcher){.journal = journal,
                       .shape = shape,
+                      .hopeless = INFINITY,
                       .linked = shape->nodes - isolated,
                       .settings = {.model = model,
                                    .isolated = isolated,
@@ -277,7 +288,7 @@ sbm_model_kind sbm_search_nested(sbm_journal *journal, sbm_flat_verdict flat)
     const sbm_array flat_candidates = journal->candidates;
     journal->candidates = (sbm_array){0};
     searcher self = searcher_of(journal, flat.model, flat.isolated);
-    const bool shorter = search(&self, bar, options->hard || flat.dear_levels);
+    const bool shorter = search(&self, bar, flat.saving, options->hard || flat.dear_levels);
     /* The two searches' candidates are not under the same prior, so only the winner's stay. */
     sbm_free(journal->state->graph->job,
              shorter ? flat_candidates.items : journal->candidates.items);
