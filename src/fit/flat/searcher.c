@@ -145,16 +145,13 @@ void sbm_search_cut_groups(sbm_searcher *self, uint32_t ways)
     regroup(self, SBM_MIN(ways, room), sbm_overshoot(self->most));
 }
 
-/* Groups cost a large graph dearly, and a few large blocks seldom need them, least of all when
- * every cut has just been undone. Where they would take several turns, a nested fit leaves them to
- * its work sets. */
-static uint32_t count_group_turns(const sbm_searcher *self, uint32_t blocks_before)
+/* Groups cost all but the smallest graphs dearly, and a few large blocks seldom need them. Where
+ * they would take several turns, a nested fit leaves them to its work sets. */
+static uint32_t count_group_turns(const sbm_searcher *self)
 {
     const uint32_t parts = sbm_group_parts(self->graph->shape.nodes);
-    const bool undone = self->now.blocks == blocks_before && blocks_before > self->fewest &&
-                        blocks_before < self->most;
-    const bool needed = (self->graph->small && !(self->graph->screened && undone)) ||
-                        sbm_graph_is_sparse(self) || !sbm_blocks_are_large(self);
+    const bool needed =
+        !self->graph->screened || sbm_graph_is_sparse(self) || !sbm_blocks_are_large(self);
     if (self->now.blocks == 1 || !sbm_search_has_groups(self) || !needed ||
         (parts > 1 && self->journal->options->nested))
         return 0;
@@ -189,7 +186,7 @@ double sbm_search_refine(sbm_searcher *self, uint32_t blocks_before)
     sbm_search_merge(self, 1, SBM_MAX_SEARCH_BLOCKS);
     if (self->now.blocks > self->most)
         sbm_search_merge(self, self->most, self->most);
-    for (uint32_t turns = count_group_turns(self, blocks_before); turns > 0; turns--)
+    for (uint32_t turns = count_group_turns(self); turns > 0; turns--)
         regroup(self, GROUP_WAYS, 0);
     if (self->now.blocks < self->fewest)
         sbm_search_change(self, (sbm_fit_step){&sbm_do_fill, .fewest = self->fewest});
