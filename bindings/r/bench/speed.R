@@ -1,24 +1,30 @@
 # The time and memory of fit_sbm beside those of the programs, which must be on PATH.
 #
-#     Rscript bindings/r/bench/speed.R [EDGES...]
+#     Rscript bindings/r/bench/speed.R [GRAPH...]
+#
+# A graph is a file with two columns of integer ids, or a number of edges for sbm-sim to draw.
 library(sbmstream)
 
-sizes <- as.numeric(commandArgs(trailingOnly = TRUE))
-repeats <- 5
+graphs <- commandArgs(trailingOnly = TRUE)
 
 run <- function(program, ...) {
   stopifnot(system2(paste0("sbm-", program), shQuote(c("--quiet", ...)), stdout = FALSE) == 0)
 }
 
 # A column for each job: the least wall time, and the least processor time, children's included.
-# The jobs take turns, so that they meet the same load.
+# The jobs take turns, so that they meet the same load: five each, or as many as start in a minute.
 seconds <- function(...) {
   jobs <- list(...)
   time <- function(job) {
     times <- system.time(job())
     c(times[3], sum(times[-3]))
   }
-  Reduce(pmin, replicate(repeats, vapply(jobs, time, numeric(2)), simplify = FALSE))
+  deadline <- Sys.time() + 60
+  least <- Inf
+  for (turn in 1:5) {
+    if (Sys.time() < deadline) least <- pmin(vapply(jobs, time, numeric(2)), least)
+  }
+  least
 }
 
 status_mib <- function(field) {
@@ -37,10 +43,14 @@ memory_mib <- function(edges, cap) {
 
 cat("| Edges | Programs, s | R, s | Ratio | Of processor time | Under 64M, MiB | The result, MiB |",
     "|---|--:|--:|--:|--:|--:|--:|", sep = "\n")
-for (size in if (length(sizes)) sizes else c(1e6, 2e7)) {
+for (graph in if (length(graphs)) graphs else c("1e6", "2e7")) {
   paths <- tempfile(c("edges", "store", "fit"))
-  run("sim", "--nodes", sprintf("%.0f", size / 20), "--blocks", 32, "--degree", 40,
-      "--mixing", 0.4, "--hubs", "-o", paths[1])
+  if (file.exists(graph)) {
+    file.symlink(normalizePath(graph), paths[1])
+  } else {
+    run("sim", "--nodes", sprintf("%.0f", as.numeric(graph) / 20), "--blocks", 32, "--degree", 40,
+        "--mixing", 0.4, "--hubs", "-o", paths[1])
+  }
   edges <- list2DF(scan(paths[1], list(from = 0L, to = 0L), comment.char = "#", quiet = TRUE))
   memory <- memory_mib(edges, "64M")
   times <- seconds(function() {
