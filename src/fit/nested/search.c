@@ -199,7 +199,6 @@ static void weigh_start(searcher *self)
 /* Many blocks may suit another law than a few did. True if the law has changed. */
 static bool choose_law(searcher *self)
 {
-    self->law.score = self->best.weights + sbm_price_nested_sharing(self->journal);
     if (!sbm_try_weight_laws(self->journal, weighing_step(self), self->law, &self->law))
         return false;
     self->settings.cell_price = self->law.cell_price;
@@ -242,6 +241,7 @@ static bool search(searcher *self, double bar, double saving, bool dear_levels)
         bar + self->first_law.credit - self->law.credit + saving + HOPELESS_EXCESS * self->linked;
     anneal(self, 0, total);
     self->hopeless = INFINITY;
+    self->law.score = self->best.weights + sbm_price_nested_sharing(self->journal);
     if (choose_law(self))
         anneal(self, total - SOLE_ROUNDS, total);
     bar += self->first_law.credit - self->law.credit;

@@ -26,7 +26,8 @@ static sbm_status count_weights(sbm_nesting *nesting, sbm_weight_cells *cells)
     return sbm_job_status(graph->job);
 }
 
-sbm_status sbm_weigh_nesting(sbm_nesting *nesting, sbm_finding *finding)
+/* `with_levels` also sets the score, to the weights' length with what the upper levels add. */
+static sbm_status weigh(sbm_nesting *nesting, bool with_levels, sbm_finding *finding)
 {
     const sbm_weighting *weighting = nesting->graph->weighting;
     sbm_weight_cells cells;
@@ -34,35 +35,39 @@ sbm_status sbm_weigh_nesting(sbm_nesting *nesting, sbm_finding *finding)
         finding->weights = cells.length;
         finding->cell_price = sbm_sharing_cost(weighting, cells.ends[1] + 1, cells.total) -
                               sbm_sharing_cost(weighting, cells.ends[1], cells.total);
+        if (with_levels && weighting->law->sharing_cost)
+            (void)sbm_weight_cells_fold(&cells, &nesting->tree);
+        if (with_levels)
+            finding->score = cells.length + cells.sharing;
     }
     sbm_weight_cells_close(&cells);
     return sbm_job_status(nesting->graph->job);
 }
 
-static sbm_status price_sharing(sbm_block_state *state, const sbm_fit_step *step,
-                                sbm_finding *finding)
+sbm_status sbm_weigh_nesting(sbm_nesting *nesting, sbm_finding *finding)
 {
-    (void)step;
-    sbm_nesting *nesting = sbm_current_nesting(&state->nested);
-    sbm_weight_cells cells = {0};
-    if (state->graph->weighting->law->sharing_cost && count_weights(nesting, &cells) == SBM_OK)
-        (void)sbm_weight_cells_fold(&cells, &nesting->tree);
-    finding->score = cells.sharing;
-    sbm_weight_cells_close(&cells);
-    return sbm_job_status(state->graph->job);
+    return weigh(nesting, false, finding);
 }
 
 static sbm_status weigh_nesting(sbm_block_state *state, const sbm_fit_step *step,
                                 sbm_finding *finding)
 {
     sbm_switch_weight_law(state, step->law, finding);
-    SBM_TRY(sbm_weigh_nesting(sbm_current_nesting(&state->nested), finding));
-    SBM_TRY(price_sharing(state, step, finding));
-    finding->score += finding->weights;
-    return SBM_OK;
+    return weigh(sbm_current_nesting(&state->nested), true, finding);
 }
 
 const sbm_action sbm_do_weigh_nesting = {"weigh the nesting", weigh_nesting, sbm_hash_weight_law};
+
+static sbm_status price_sharing(sbm_block_state *state, const sbm_fit_step *step,
+                                sbm_finding *finding)
+{
+    (void)step;
+    if (!state->graph->weighting->law->sharing_cost)
+        return SBM_OK;
+    SBM_TRY(weigh(sbm_current_nesting(&state->nested), true, finding));
+    finding->score -= finding->weights;
+    return SBM_OK;
+}
 
 static const sbm_action do_price_sharing = {"price the sharing", price_sharing, NULL};
 
