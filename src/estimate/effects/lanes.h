@@ -148,13 +148,13 @@ SBM_INLINE sbm_floats cost_with(const pairing *pairs, const lanes *own, unsigned
 
 /* `cells` gets, for each block, the vectors from SBM_CELL_EXPOSURE on, but for SBM_CELL_STEPS. */
 SBM_INLINE void measure_with(const pairing *pairs, const lanes *own, unsigned terms, bool distances,
-                             lane_sums *restrict all, sbm_floats *restrict cells)
+                             bool with_cost, lane_sums *restrict all, sbm_floats *restrict cells)
 {
     const sbm_effects *effects = pairs->effects;
     lane_sums sums = {0};
     for (uint32_t v = 0; v < effects->figures.blocks.all; v++, cells += SBM_CELL_TERMS + terms) {
         const sbm_floats rate = lanes_gather(own, effects->odds, v, 1);
-        sbm_floats exposure = sbm_splat(0), variance = exposure;
+        sbm_floats exposure = sbm_splat(0), variance = exposure, cost = exposure;
         sbm_floats explained[SBM_MAX_TERMS], left[SBM_MAX_TERMS], x[SBM_MAX_TERMS];
         for (unsigned t = 0; t < terms; t++) {
             explained[t] = own->slopes[t] + lanes_gather(own, effects->slopes + t, v, terms);
@@ -169,6 +169,8 @@ SBM_INLINE void measure_with(const pairing *pairs, const lanes *own, unsigned te
             const sbm_floats probability = once * rate;
             exposure += once;
             variance += twice;
+            if (with_cost)
+                cost += weight * lanes_log1p(odds);
 #pragma GCC unroll 4
             for (unsigned t = 0; t < terms; t++) {
                 x[t] -= explained[t] + control->sides[pairs->side_at + 1 + t];
@@ -182,6 +184,7 @@ SBM_INLINE void measure_with(const pairing *pairs, const lanes *own, unsigned te
         }
         cells[SBM_CELL_EXPOSURE] = exposure;
         cells[SBM_CELL_VARIANCE] = variance;
+        sums.cost += cost;
         sums.expected += rate * exposure;
         sums.variance += rate * variance;
         for (unsigned t = 0; t < terms; t++) {
@@ -223,11 +226,11 @@ static __attribute__((noinline)) void lanes_cost(const pairing *pairs, const lan
         BY_COUNT(pairs->terms.count, false, COST);
 }
 
-/* Leaves the cost at 0. */
 static __attribute__((noinline)) void lanes_measure(const pairing *pairs, const lanes *own,
-                                                    lane_sums *sums, sbm_floats *cells)
+                                                    bool with_cost, lane_sums *sums,
+                                                    sbm_floats *cells)
 {
-#define MEASURE(terms, distances) measure_with(pairs, own, terms, distances, sums, cells)
+#define MEASURE(terms, distances) measure_with(pairs, own, terms, distances, with_cost, sums, cells)
     if (pairs->has_distance)
         BY_COUNT(pairs->terms.count, true, MEASURE);
     else

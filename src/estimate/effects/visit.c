@@ -99,9 +99,7 @@ static void measure_members(run *self, const member *members, unsigned count)
         lanes own;
         lane_sums sums;
         load_lanes(self, members, count, side, &own);
-        lanes_measure(&self->pairs, &own, &sums, self->cells);
-        if (self->visit->settings.with_bound)
-            lanes_cost(&self->pairs, &own, &sums.cost);
+        lanes_measure(&self->pairs, &own, self->visit->settings.with_bound, &sums, self->cells);
         sbm_floats steps[1 + SBM_MAX_TERMS] = {0};
         for (unsigned first = 0, end = 0; first < count; first = end) {
             while (end < count && members[end].index == members[first].index)
