@@ -6,5 +6,6 @@ unit_tests += {
     'clusters': files('clusters.c') + nested_support,
     'sharing': files('sharing.c') + nested_support,
     'soft': files('soft.c') + nested_support,
+    'trials': files('trials.c'),
     'windows': files('windows.c') + nested_support,
 }
