@@ -95,9 +95,9 @@ not change them.
 	counted. A table that shares no id with the graph, or repeats one, is refused.
 
 	A column of whole numbers holds codes, as one of words does, and *2.0* is *2*.
-	A column with a fraction in it holds measurements. Without a header, columns
-	go by their numbers, from 1. A cell is kept up to 200 bytes; longer ones are
-	still told apart.
+	A column with a fraction in it holds measurements. Without a header, the second
+	column is called _column 2_, or just _2_ in *--covariates*. A cell is kept up
+	to 200 bytes; longer ones are still told apart.
 
 	The fit then tells how closely each level follows each column, by adjusted
 	mutual information. It describes each block by the codes that mark it out,

@@ -220,3 +220,19 @@ def test_a_failed_allocation_fails_the_fit_or_changes_nothing(sbm, unsanitized):
         if path.exists():
             assert (path / "descriptions.tsv").read_bytes() == wanted
             shutil.rmtree(path)
+
+
+def test_columns_without_a_header(sbm):
+    graph = draw(1 + 9 * np.eye(2), 100, 20)
+    table = sbm.fresh_path(".txt")
+    table.write_text("".join(f"{node} {8 + block} {node % 3}\n"
+                             for node, block in enumerate(graph.truth)))
+    store = sbm.ingest(graph.write(sbm.fresh_path(".txt")))
+    fit = sbm.fit(store, "--attributes", table)
+    assert list(fit["attributes"]) == ["column 2", "column 3"]
+    words = (fit.path / "descriptions.tsv").read_text()
+    assert '"column 2 8, 100%"' in words and '"column 2 9, 100%"' in words
+    fits = [sbm.fit(store, "--attributes", table, "--covariates", f"same:{name}")
+            for name in ("3", "column 3", "2")]
+    effects = [each["covariates"][0]["effect"] for each in fits]
+    assert effects[0] == effects[1] != effects[2]

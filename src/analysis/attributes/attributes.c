@@ -124,12 +124,15 @@ uint32_t sbm_attributes_find(const sbm_attributes *table, const char *name, size
 {
     const sbm_field wanted = {.text = name, .length = (uint32_t)length};
     uint32_t found = SBM_NO_ATTRIBUTE;
+    const size_t prefix = strlen(SBM_UNNAMED_COLUMN);
     for (uint32_t column = table->count; column--;) {
-        if (!sbm_field_is(&wanted, table->columns[column].name))
-            continue;
-        if (memcmp(table->columns[column].name, name, length) == 0)
+        const char *own = table->columns[column].name;
+        const bool named = sbm_field_is(&wanted, own);
+        if (named && memcmp(own, name, length) == 0)
             return column;
-        found = column;
+        if (named ||
+            (strncmp(own, SBM_UNNAMED_COLUMN, prefix) == 0 && sbm_field_is(&wanted, own + prefix)))
+            found = column;
     }
     return found;
 }

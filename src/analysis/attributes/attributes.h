@@ -10,6 +10,9 @@
 #define SBM_NO_CODE UINT32_MAX
 #define SBM_NO_ATTRIBUTE UINT32_MAX
 
+/* With its number, from 1, the name of a column that has none. */
+#define SBM_UNNAMED_COLUMN "column "
+
 typedef enum sbm_attribute_kind {
     SBM_ATTRIBUTE_WORDS,  /* some value is no number */
     SBM_ATTRIBUTE_CODES,  /* whole numbers, which name classes unless a distance is asked for; or
@@ -25,7 +28,7 @@ typedef struct sbm_witness {
 
 /* Only the rows of the store's nodes count. */
 typedef struct sbm_attribute {
-    char name[SBM_CELL_BYTES + 1]; /* unique; a column without one goes by its number, from 1 */
+    char name[SBM_CELL_BYTES + 1]; /* unique */
     sbm_attribute_kind kind;
     uint32_t values;  /* distinct ones; 0 if they have no codes, as a rule SBM_ATTRIBUTE_NUMBERS */
     uint32_t missing; /* nodes without a value, those without a row included */
@@ -56,7 +59,8 @@ sbm_status sbm_attributes_open(sbm_job *job, sbm_store *store, const char *path,
 /* Takes NULL. */
 void sbm_attributes_close(sbm_attributes *table);
 
-/* By its exact name, or else in any letter case. SBM_NO_ATTRIBUTE if there is none. */
+/* By its exact name; or else in any letter case, or by its bare number if it had no name.
+ * SBM_NO_ATTRIBUTE if there is none. */
 uint32_t sbm_attributes_find(const sbm_attributes *table, const char *name, size_t length);
 
 /* These two read one column for the nodes from `first` on, with one system call.

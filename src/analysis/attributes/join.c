@@ -99,7 +99,7 @@ static void name_columns(sbm_attributes *table, const char *names, const uint16_
         names = sbm_unpack_cell(names, &text, &length);
         *(char *)mempcpy(name, text, length) = '\0';
         if (!length)
-            *sbm_table_number(name, place[index]) = '\0';
+            (void)sprintf(name, SBM_UNNAMED_COLUMN "%u", place[index]);
         for (uint32_t earlier = 0; earlier < index; earlier++)
             if (strcmp(table->columns[earlier].name, name) == 0)
                 (void)sprintf(name + SBM_MIN(strlen(name), SBM_CELL_BYTES - sizeof ".1024"), ".%u",

@@ -58,7 +58,7 @@ static void columns_are_read_in_any_dialect(void **state)
         {",dorm,year\n2,a,5\n0,a,6\n", "dorm=a|-|a|year:6|-|5|"},
         {",student,dorm\n0,2,a\n1,1,b\n", "dorm=-|b|a|"},
         {"\"dorm\" \"year\"\n\"2\" \"a\" 5\n\"0\" \"b\" NA\n", "dorm=b|-|a|year:-|-|5|"},
-        {"0 red 4\n2 blue 5\n", "2=red|-|blue|3:4|-|5|"},
+        {"0 red 4\n2 blue 5\n", "column 2=red|-|blue|column 3:4|-|5|"},
         {"who,2019,2020\n0,1,2\n1,3,4\n", "2019:1|3|-|2020:2|4|-|"},
         {"Students\n\nid,a,a,\n0,x,y,\n1,z\n", "a=x|z|-|a.3=y|-|-|"},
         {"id,n\n0,9007199254740993\n1,9007199254740992\n",
