@@ -38,7 +38,7 @@ typedef struct sbm_nested_settings {
     sbm_model_kind model;
     sbm_rounds rounds;  /* for the step that takes some */
     unsigned restraint; /* only one work set in 2^restraint may change */
-    uint32_t label;     /* the first flat one whose large blocks may be joined */
+    uint32_t label;     /* where a trial goes on from: a flat label to join, or a tier to thin */
     uint32_t isolated;  /* the nodes without edges, if they are to keep a block of their own */
     bool hard;
     bool nodes_wait;   /* as in sbm_subtree */
@@ -97,7 +97,7 @@ extern const sbm_action sbm_do_fill;      /* up to `fewest` */
 extern const sbm_action sbm_do_set_apart; /* the isolated nodes */
 extern const sbm_action sbm_do_revert;    /* to the kept partition */
 
-extern const sbm_action sbm_do_keep;
+extern const sbm_action sbm_do_keep; /* `saving` is the weights', over a single cell */
 extern const sbm_action sbm_do_regroup;
 /* `saving` is what they would save the Bernoulli model, given the `model` that was asked for. */
 extern const sbm_action sbm_do_weigh_degree_cuts;
@@ -112,7 +112,8 @@ extern const sbm_action sbm_do_update; /* `undone` if it lowered the bound */
 extern const sbm_action sbm_do_recount;
 /* `score` is what the bound gains over a single block's, and `entropy` is the memberships'. */
 extern const sbm_action sbm_do_weigh_doubt;
-extern const sbm_action sbm_do_propagate;       /* `gain` is about what the likelihood gained */
+/* With steps `relaxation` times Newton's. `gain` is about what the likelihood gained. */
+extern const sbm_action sbm_do_propagate;
 extern const sbm_action sbm_do_measure_beliefs; /* `score` is the marginal log-likelihood */
 extern const sbm_action
     sbm_do_count_unused; /* `changed` counts the blocks that are no node's likeliest */

@@ -125,7 +125,8 @@ static void search_whole(sbm_searcher *self)
 }
 
 /* For when more blocks are asked for than the data would choose. Where those `suffice`, the others
- * can only be noise. Rounds make those cheaper on a small graph, and gain little on another. */
+ * can only be noise. Rounds make those cheaper, but gain little on a graph of the size that is
+ * screened. */
 static void force_blocks(sbm_searcher *self, uint32_t fewest, bool suffice)
 {
     const uint32_t start = self->now.blocks;
