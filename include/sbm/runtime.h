@@ -36,6 +36,7 @@ typedef struct sbm_runtime {
     void *user;
 
     bool calling_thread_only; /* no other thread polls `should_stop` */
+    bool terse; /* `note` hears no forecasts, nor of what was read without a surprise */
     sbm_wording wording;
     struct sbm_folder *folder; /* the library's own; leave it NULL */
 } sbm_runtime;

@@ -194,7 +194,7 @@ static sbm_status forecast(sbm_fit *fit, const sbm_fit_request *request)
                                      .forecast = fit->needs.text};
     if (fit->options.dry_run)
         return SBM_OK;
-    sbm_note(job, "%s", fit->needs.text);
+    sbm_note_routine(job, "%s", fit->needs.text);
     return sbm_require_room(job, &fit->needs,
                             fit->staging ? sbm_staging_directory(fit->staging) : NULL);
 }

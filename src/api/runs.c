@@ -46,7 +46,7 @@ sbm_status sbm_fit_runs(sbm_job *job, const sbm_fit_request *request, sbm_fit_re
         return sbm_fit_run(job, request, result);
     *result = NULL;
     for (unsigned run = 0; run < runs; run++) {
-        sbm_note(job, "Run %u of %u.", run + 1, runs);
+        sbm_note_routine(job, "Run %u of %u.", run + 1, runs);
         SBM_TRY(take_run(job, *request, run, false, result));
         SBM_TRY(sbm_stability_add(stability, *result, seed_of(request->options, run)));
     }

@@ -120,9 +120,9 @@ void sbm_progress_count(sbm_job *job, const char *stage, uint64_t done, const ch
     job->runtime.progress(job->runtime.user, total ? stage : counted, done, total);
 }
 
-void sbm_note(const sbm_job *job, const char *format, ...)
+void sbm_tell(const sbm_job *job, bool routine, const char *format, ...)
 {
-    if (!job->runtime.note)
+    if (!job->runtime.note || (routine && job->runtime.terse))
         return;
     char line[1024];
     va_list arguments;

@@ -61,7 +61,11 @@ void sbm_progress(sbm_job *job, const char *stage, uint64_t done, uint64_t total
 /* For a stage that cannot tell its total. Unless it is outlined, it goes by what it has `counted`.
  */
 void sbm_progress_count(sbm_job *job, const char *stage, uint64_t done, const char *counted);
-void sbm_note(const sbm_job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* A `routine` note tells of nothing amiss, so a terse runtime leaves it out. */
+void sbm_tell(const sbm_job *job, bool routine, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+#define sbm_note(job, ...) sbm_tell(job, false, __VA_ARGS__)
+#define sbm_note_routine(job, ...) sbm_tell(job, true, __VA_ARGS__)
 
 /* Seconds on a monotonic clock. */
 double sbm_seconds(void);

@@ -304,8 +304,8 @@ static sbm_status read_checkpoint(stream *io)
         state->estimator.bound = sbm_maximise(&state->estimator.totals, &state->estimator.tables);
     }
     state->graph->passes = state->graph->stage_start = head.passes;
-    sbm_note(io->job, "resuming after pass %u, from %s", state->graph->passes,
-             io->journal->checkpoint);
+    sbm_note_routine(io->job, "resuming after pass %u, from %s", state->graph->passes,
+                     io->journal->checkpoint);
     return SBM_OK;
 }
 

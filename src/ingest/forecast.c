@@ -87,11 +87,12 @@ static needs estimate(const sbm_collector *collector, double scale)
 
 static void announce_needs(const sbm_job *job, needs needed)
 {
-    sbm_note(job,
-             "Forecast: up to about %" PRIu64 "M of memory; on disk, about %" PRIu64
-             "M of temporaries and %" PRIu64 "M for the store.",
-             sbm_divide_up(needed.memory, SBM_MIB), sbm_divide_up(needed.temporary, SBM_MIB),
-             sbm_divide_up(needed.store, SBM_MIB));
+    sbm_note_routine(job,
+                     "Forecast: up to about %" PRIu64 "M of memory; on disk, about %" PRIu64
+                     "M of temporaries and %" PRIu64 "M for the store.",
+                     sbm_divide_up(needed.memory, SBM_MIB),
+                     sbm_divide_up(needed.temporary, SBM_MIB),
+                     sbm_divide_up(needed.store, SBM_MIB));
 }
 
 /* Only half of the store is demanded, since many dumps list each edge from both ends. */
@@ -119,13 +120,14 @@ sbm_status sbm_forecast_from_part(const sbm_collector *collector, const char *di
 
 void sbm_forecast_rate(const sbm_collector *collector)
 {
-    sbm_note(collector->job,
-             "Forecast: at most %" PRIu64 "M of memory; on disk, for each million edges, about %uM "
-             "of temporaries and %" PRIu64 "M for the store.",
-             collector->job->runtime.memory / SBM_MIB,
-             SBM_MAX(10 + 2 * sbm_weight_bytes(collector), pair_bytes(collector)) +
-                 (sbm_file_can_discard(&collector->pairs.file) ? 0 : pair_bytes(collector)),
-             7 + sbm_weights_estimate_bytes(weight_kind(collector), 1));
+    sbm_note_routine(collector->job,
+                     "Forecast: at most %" PRIu64
+                     "M of memory; on disk, for each million edges, about %uM "
+                     "of temporaries and %" PRIu64 "M for the store.",
+                     collector->job->runtime.memory / SBM_MIB,
+                     SBM_MAX(10 + 2 * sbm_weight_bytes(collector), pair_bytes(collector)) +
+                         (sbm_file_can_discard(&collector->pairs.file) ? 0 : pair_bytes(collector)),
+                     7 + sbm_weights_estimate_bytes(weight_kind(collector), 1));
 }
 
 sbm_status sbm_forecast_rest(const sbm_collector *collector, const char *directory, bool announce)

@@ -78,8 +78,8 @@ void sbm_rows_note(const sbm_rows *rows, const char *contents)
     const sbm_text *text = &rows->text;
     char caveats[SBM_CAVEAT_BYTES];
     sbm_text_caveats(text, caveats);
-    sbm_note(text->job, "Read %s, with %s header; %s in %s%s.", text->name,
-             rows->table.layout.header ? "a" : "no", contents, text->columns, caveats);
+    sbm_note_routine(text->job, "Read %s, with %s header; %s in %s%s.", text->name,
+                     rows->table.layout.header ? "a" : "no", contents, text->columns, caveats);
 }
 
 const char *sbm_rows_name(const sbm_rows *rows)

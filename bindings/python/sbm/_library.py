@@ -37,7 +37,7 @@ class Runtime(ctypes.Structure):
         ("memory", c_uint64), ("threads", ctypes.c_uint), ("temp_dir", c_char_p),
         ("portable", c_bool), ("progress", ON_PROGRESS), ("note", ON_NOTE),
         ("should_stop", c_void_p), ("user", c_void_p), ("calling_thread_only", c_bool),
-        ("wording", c_int), ("folder", c_void_p),
+        ("terse", c_bool), ("wording", c_int), ("folder", c_void_p),
     ]
 
 

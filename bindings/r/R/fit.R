@@ -39,16 +39,12 @@ fit_sbm <- function(graph, k = NULL, ..., directed = NULL, bipartite = NULL, wei
     "fit", c(options, tables[!in_memory]),
     paths = graph$paths, edges = list(graph$edges), nodes = by_side(graph$nodes, sided),
     attributes = by_side(attributes, sided), start = by_side(init, sided),
-    notify = if (isTRUE(verbose) || isTRUE(options[["dry_run"]])) say
+    verbose = isTRUE(verbose) || isTRUE(options[["dry_run"]])
   )
   if (is.null(pack)) {
     return(invisible())
   }
   new_fit(pack, graph, options[intersect(names(options), runtime_options)])
-}
-
-say <- function(line) {
-  message(printable(line))
 }
 
 # These also serve the later calls on a fit.

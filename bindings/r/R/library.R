@@ -8,11 +8,15 @@ fail <- function(..., kind = "usage") {
 }
 
 call_library <- function(job, options = list(), ...) {
-  value <- .Call(c_call_library, job, list(options = option_texts(options), ...))
+  value <- .Call(c_call_library, job, list(options = option_texts(options), notify = say, ...))
   if (inherits(value, "sbm_failure")) {
     fail(printable(value$message), kind = error_kinds[value$status])
   }
   value
+}
+
+say <- function(line) {
+  message(printable(line))
 }
 
 # The library quotes ids, which may hold any bytes.

@@ -38,7 +38,8 @@ fit_sbm(graph, k = NULL, ..., directed = NULL, bipartite = NULL,
 \item{memory}{the cap on what the fit holds, in bytes or as \code{"512M"}, from 32M. What R holds is
   not counted. The default is 1G, or half of the machine's if that is less.}
 \item{seed}{for the random draws. R's own generator is neither used nor changed.}
-\item{verbose}{\code{TRUE} for notes and progress, as messages.}
+\item{verbose}{\code{TRUE} for the forecast and progress, as messages. What may surprise, such
+    as attributes that lack some nodes, gets a message in any case.}
 }
 \section{Graphs}{
 Loops are dropped, and repeated edges merged. Ids are whole numbers or text.

@@ -89,10 +89,9 @@ static sbm_status prepare(run *self)
     runtime->calling_thread_only = true;
     runtime->should_stop = should_stop;
     runtime->user = self;
-    if (!Rf_isNull(self->notify)) {
-        runtime->note = note;
-        runtime->progress = progress;
-    }
+    runtime->terse = Rf_asLogical(list_item(self->request, "verbose")) != TRUE;
+    runtime->note = note;
+    runtime->progress = runtime->terse ? NULL : progress;
 
     SEXP options = list_item(self->request, "options");
     SEXP names = Rf_getAttrib(options, R_NamesSymbol);

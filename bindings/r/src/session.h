@@ -23,7 +23,8 @@ typedef struct session {
 typedef SEXP session_job(session *self, SEXP request);
 
 /* Does the job under the request's `options`, with its `pack`, if it has one, as the result. Notes
- * and progress go to its function `notify`. A failure is returned, with the class sbm_failure. */
+ * go to its function `notify`: routine ones, and progress, only if it is `verbose`. A failure is
+ * returned, with the class sbm_failure. */
 SEXP session_run(session_job *job, SEXP request);
 
 #endif

@@ -16,7 +16,7 @@ static void note_counts(const sbm_attributes *table, const sbm_rows *rows)
         missing += table->columns[column].missing - table->absent_nodes;
     char caveats[SBM_CAVEAT_BYTES];
     sbm_rows_caveats(rows, caveats);
-    sbm_note(table->job,
+    sbm_tell(table->job, !table->absent_nodes && !table->unknown_rows,
              "Read %" PRIu32 " attribute%s from %s, with the ids in %s%s. Missing cells: %" PRIu64
              "; nodes without a row: %" PRIu32 "; rows of ids that the graph lacks: %" PRIu64 ".",
              table->count, table->count == 1 ? "" : "s", table->name, sbm_rows_columns(rows),

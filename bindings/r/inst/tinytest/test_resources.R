@@ -25,6 +25,11 @@ round_of_calls <- function(...) {
 before <- held()
 expect_inherits(round_of_calls(temp = temp), "message")
 expect_silent(fit_sbm(edges))
+described <- function(id, kind = "a") fit_sbm(cbind(1:5, 2:6), attributes = data.frame(id, kind))
+expect_silent(described(1:6))
+expect_message(described(1:4), "nodes without a row: 2; rows of ids that the graph lacks: 0")
+expect_message(described(1:7), "nodes without a row: 0; rows of ids that the graph lacks: 1")
+expect_message(described(1:6, c("Red", "red")), "differ only in letter case")
 
 # R's own heap grows in a few steps, and a leak would show in every stretch.
 sizes <- replicate(8, {
