@@ -2,6 +2,9 @@
 
 static const char what[] = "a pass's buffers";
 
+/* The most that a worker's sampler and gatherer take for each place in the larger reservoir. */
+enum { BYTES_PER_DRAW = 384 };
+
 static sbm_column *column_at(const sbm_driver *driver, unsigned c)
 {
     return c < SBM_PASS_COLUMNS ? driver->pass->columns[c].column : &driver->graph->degrees;
@@ -25,16 +28,17 @@ static size_t batch_bytes(const sbm_driver *driver)
     return per_node * driver->graph->batch_nodes;
 }
 
-/* Each worker has its own sums, so large ones leave room for fewer workers. No pass may fail for
- * workers that it could have done without. */
+/* Each worker has its own sums and reservoirs, so large ones leave room for fewer workers. No pass
+ * may fail for workers that it could have done without. */
 static unsigned count_workers(const sbm_driver *driver)
 {
     const sbm_graph *graph = driver->graph;
     if ((driver->pass->in_order && !driver->pass->screened) || graph->workers == 1)
         return 1;
     const size_t sums = driver->pass->sum_count * sizeof(int64_t);
-    const size_t each =
-        sums + driver->pass->scratch_bytes + SBM_PASS_WORKER_BYTES + SBM_CURSOR_BYTES;
+    const size_t draws = SBM_MAX(driver->pass->sampling.cases, driver->pass->sampling.controls);
+    const size_t each = sums + draws * BYTES_PER_DRAW + driver->pass->scratch_bytes +
+                        SBM_PASS_WORKER_BYTES + SBM_CURSOR_BYTES;
     const size_t room = sbm_columns_room(graph) + SBM_CURSOR_BYTES;
     const size_t affordable = SBM_MIN(1 + graph->job->runtime.memory / 8 / (sums + 1),
                                       (room - SBM_MIN(room, batch_bytes(driver))) / each);

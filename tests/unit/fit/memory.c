@@ -73,11 +73,42 @@ static void every_operator_runs_under_the_lowest_cap(void **state)
     free_graph(&drawn);
 }
 
+static void count_controls(void *context, const sbm_chunk *chunk)
+{
+    (void)context;
+    for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++)
+        chunk->sums[0] += row->flags & SBM_ROW_CONTROLS ? row->length[0] + row->length[1] : 0;
+}
+
+/* There is room for one worker's reservoirs, and not for two. */
+static void the_largest_reservoirs_leave_room_for_fewer_workers(void **state)
+{
+    enum { NODES = 50 };
+    scratch *place = *state;
+    test_graph drawn = draw_graph(place, (recipe){NODES, 2, 4, 80, true, false});
+    sbm_graph graph;
+    open_graph(place, &drawn, 1, 2, &graph);
+    assert_ok(sbm_graph_survey(&graph));
+    const size_t withheld = sbm_budget_left(&place->job) - 10 * SBM_MIB;
+    assert_ok(sbm_charge(&place->job, withheld, "the test"));
+    int64_t controls = 0;
+    sbm_pass pass = {.visit = count_controls,
+                     .sums = &controls,
+                     .sum_count = 1,
+                     .sampling = {SBM_MAX_RESERVOIR, SBM_MAX_RESERVOIR, 1}};
+    assert_ok(sbm_pass_run(&graph, &pass));
+    assert_int_equal(controls, (size_t)2 * NODES * (NODES - 1) - drawn.arc_count);
+    sbm_refund(&place->job, withheld);
+    sbm_graph_close(&graph);
+    free_graph(&drawn);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_lowest_cap_holds_a_frugal_fit),
         scratch_test(every_operator_runs_under_the_lowest_cap),
+        scratch_test(the_largest_reservoirs_leave_room_for_fewer_workers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
