@@ -36,6 +36,9 @@ enum {
  * or of all that it still lacks. */
 #define TRIAL_PRECISION 0.01
 
+/* A pattern that is still growing may come to gain this many times as fast. */
+#define RISING_PACE 4
+
 /* A fall in the bound of under a nat is no evidence that one fit is worse than another. */
 #define LEAST_LOSS 1.0
 
@@ -150,6 +153,7 @@ static sbm_ending propagate(sbm_journal *journal, double penalty, double goal)
         MAX_BELIEF_PASSES *
         fmin(fmax(SPARSE_DEGREE / 2.0 * shape->nodes / (double)shape->edges, 0.05), 1);
     float relaxation = journal->state->graph->small ? OVER_RELAXATION : 1;
+    double reached = -INFINITY;
     swings gains = {.least = INFINITY};
     while (!ending.converged && ending.belief_passes < most && sbm_journal_ok(journal)) {
         const sbm_finding found =
@@ -157,8 +161,13 @@ static sbm_ending propagate(sbm_journal *journal, double penalty, double goal)
         if (count_swings(&gains, found.gain) == MOST_SWINGS)
             relaxation = 1;
         ending.converged = found.gain <= settled;
-        if (++ending.belief_passes % TRIAL_PASSES == 0 && isfinite(goal) && !ending.converged &&
-            found.gain < TRIAL_PRECISION * (goal - measure_beliefs(journal)))
+        if (++ending.belief_passes % TRIAL_PASSES || !isfinite(goal) || ending.converged)
+            continue;
+        /* Nodes can gain for ever by trading spare blocks, while the likelihood stands still. */
+        const double before = reached;
+        reached = measure_beliefs(journal);
+        const double pace = fmin(found.gain, RISING_PACE * (reached - before) / TRIAL_PASSES);
+        if (reached < goal && pace < TRIAL_PRECISION * (goal - reached))
             break;
     }
     return ending;

@@ -154,3 +154,12 @@ def test_the_chosen_model_has_the_best_candidate_near_its_k(sbm, ingest):
     own = [row for row in fit["candidates"] if row["blocks"] == fit["blocks"]]
     assert best["model"] == fit["model"] == DEGREE_CORRECTED
     assert min(row["score"] for row in own) <= 1.01 * best["score"]
+
+
+@pytest.mark.slow
+def test_a_spare_degree_corrected_block_does_not_decide_the_model(sbm):
+    """At this size, degree correction can keep a fourth block, which Bernoulli's law cannot use."""
+    edges = sbm.fresh_path(".txt")
+    sbm.run("sim", "--nodes", 100_000, "--blocks", 3, "--degree", 5, "--mixing", 0.15, "-o", edges)
+    fit = sbm.fit(sbm.ingest(edges), "--hard", "--flat")
+    assert (fit["model"], fit["blocks"]) == (BERNOULLI, 3)

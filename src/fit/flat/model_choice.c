@@ -70,6 +70,17 @@ static void cut_by_degree(sbm_searcher *self, sbm_model_kind asked_for)
     sbm_search_revert(self);
 }
 
+/* A block that is a little shorter under degree correction can be much longer without it. The step
+ * draws nothing, and where nothing merges, there is nothing to revert. */
+static void merge_spare_blocks(sbm_searcher *self)
+{
+    const uint32_t before = self->now.blocks;
+    const bool at_best = self->at_best;
+    sbm_search_change(self,
+                      (sbm_fit_step){&sbm_do_merge, 1, .fewest = self->fewest, .most = self->most});
+    self->at_best = at_best && self->now.blocks == before;
+}
+
 /* The Bernoulli model starts from the degree-corrected partition, and true says that it won. It
  * then gets rounds of its own, since its cheaper blocks let fainter cuts pay. */
 static bool try_bernoulli(sbm_searcher *self, bool explained)
@@ -77,6 +88,8 @@ static bool try_bernoulli(sbm_searcher *self, bool explained)
     const double to_beat = challenge(self);
     self->dense = self->credit > DENSE * self->best.score;
     self->best.score = self->rival = to_beat;
+    if (self->now.score >= to_beat + BENEFIT_OF_DOUBT)
+        merge_spare_blocks(self);
     if (self->now.score < to_beat + BENEFIT_OF_DOUBT) {
         sbm_search_move(self, 2, 0, 0);
         sbm_search_keep_if_better(self);
