@@ -68,8 +68,10 @@ void sbm_window_close(sbm_window *window, uint32_t *target, bool keep)
 {
     if (keep && find_groups(window))
         write_back(window);
-    for (const sbm_item *item = window->items; item < window->items + window->item_count; item++)
-        sbm_aim_leaves(window->tree, item->vertex, window->tree->parent[item->vertex], target);
+    for (uint32_t item = 0; item < window->item_count; item++) {
+        const uint32_t vertex = window->items[item].vertex;
+        sbm_aim_leaves(window->tree, vertex, window->tree->parent[vertex], target);
+    }
 }
 
 void sbm_window_list_items(sbm_window *window)
