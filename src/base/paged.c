@@ -8,19 +8,22 @@
 /* Copying a page of this size costs less than the system call that does it. */
 enum { PAGE_BYTES = 1024, FEWEST_PAGES = 16 };
 
+/* With so many pages, a record from outside a stripe seldom evicts one that is wanted next. */
+enum { STRIPE_PAGES = 4096, MOST_PAGE_BYTES = 32768 };
+
 static size_t page_bytes(const sbm_paged *array)
 {
     return array->width << array->page_bits;
 }
 
-sbm_status sbm_paged_open(sbm_job *job, uint64_t count, size_t width, size_t memory,
-                          const char *what, sbm_paged *array)
+static sbm_status open_pages(sbm_job *job, uint64_t count, size_t width, size_t memory, size_t page,
+                             const char *what, sbm_paged *array)
 {
     *array = (sbm_paged){.job = job,
                          .width = width,
                          .stripe = count,
                          .direct = count,
-                         .page_bits = sbm_bit_length(PAGE_BYTES / width / 2)};
+                         .page_bits = sbm_bit_length(page / width / 2)};
     const uint64_t pages = sbm_divide_up(count, UINT64_C(1) << array->page_bits);
     const uint64_t cached = SBM_MAX(memory / page_bytes(array), FEWEST_PAGES);
     if (pages <= cached) {
@@ -37,6 +40,19 @@ sbm_status sbm_paged_open(sbm_job *job, uint64_t count, size_t width, size_t mem
     if (ftruncate(array->file.descriptor, (off_t)(pages * page_bytes(array))) != 0)
         return sbm_fail_errno(job, "cannot extend %s", array->file.name);
     return SBM_OK;
+}
+
+sbm_status sbm_paged_open(sbm_job *job, uint64_t count, size_t width, size_t memory,
+                          const char *what, sbm_paged *array)
+{
+    return open_pages(job, count, width, memory, PAGE_BYTES, what, array);
+}
+
+sbm_status sbm_paged_open_striped(sbm_job *job, uint64_t count, size_t width, size_t memory,
+                                  const char *what, sbm_paged *array)
+{
+    const size_t page = SBM_MAX(SBM_MIN(memory / STRIPE_PAGES, MOST_PAGE_BYTES), PAGE_BYTES);
+    return open_pages(job, count, width, memory, page, what, array);
 }
 
 void sbm_paged_close(sbm_paged *array)

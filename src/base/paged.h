@@ -26,6 +26,9 @@ typedef struct sbm_paged {
 /* Starts as zeros, and takes about `memory` at most. Close it even after a failure. */
 sbm_status sbm_paged_open(sbm_job *job, uint64_t count, size_t width, size_t memory,
                           const char *what, sbm_paged *array);
+/* The same with longer pages, for an array that is used a stripe at a time. */
+sbm_status sbm_paged_open_striped(sbm_job *job, uint64_t count, size_t width, size_t memory,
+                                  const char *what, sbm_paged *array);
 void sbm_paged_close(sbm_paged *array);
 
 /* Leaves every record undefined, and makes the first ones as quick to reach as they were at first.
@@ -45,6 +48,16 @@ static inline void *sbm_paged_edit(sbm_paged *array, uint64_t index)
 {
     return index < array->direct ? array->data + index * array->width
                                  : sbm_paged_fetch(array, index, true);
+}
+
+/* Starts to bring a record into the processor's cache, if it is resident. */
+static inline void sbm_paged_prefetch(const sbm_paged *array, uint64_t index)
+{
+    if (array->tags) {
+        const uint32_t page = (uint32_t)(index >> array->page_bits);
+        index -= (uint64_t)(page - page % array->cached) << array->page_bits;
+    }
+    __builtin_prefetch(array->data + index * array->width);
 }
 
 /* The last of `count` records from `first` on for which `passes` holds, or else the first. Those

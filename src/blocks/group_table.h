@@ -21,6 +21,17 @@ static inline sbm_status sbm_group_table_open(const sbm_tree *tree, size_t width
                           "the table of blocks", &table->records);
 }
 
+/* Tiers that are read together, a stripe of blocks and their ancestors at a time, would evict each
+ * other from one table. This is a tier's part of the memory, if each has its own. */
+static inline size_t sbm_tier_share(const sbm_tree *tree, unsigned tier, size_t memory)
+{
+    double groups = 0;
+    for (unsigned each = 1; each <= tree->height; each++)
+        groups += tree->count[each];
+    const size_t even = memory / 32;
+    return even / tree->height + (size_t)((double)(memory - even) * tree->count[tier] / groups);
+}
+
 static inline const void *sbm_group_get(sbm_group_table *table, unsigned tier, sbm_block_id group)
 {
     return sbm_paged_get(&table->records, table->first[tier] + group);

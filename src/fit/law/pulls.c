@@ -1,6 +1,7 @@
 /* The refit's passes over the nodes. */
 #include <math.h>
 
+#include "base/exact_sum.h"
 #include "fit/law/refit.h"
 
 /* A node's pair with itself is left in the sums where it is this small a part of its degree. */
@@ -179,22 +180,34 @@ static float step_node(sbm_refit *refit, sbm_fitted_node node, bool half, float 
     return amiss;
 }
 
+/* One pass, for the nodes whose likeliest blocks are resident together. Their others are near. */
+static sbm_status step_stripe(sbm_refit *refit, uint64_t first, bool half, sbm_exact *amiss)
+{
+    sbm_node_range *range = &refit->range;
+    for (uint32_t node = 0; node < refit->result->nodes;) {
+        SBM_TRY(sbm_node_range_load(range, node));
+        for (; sbm_node_range_holds(range, node); node++) {
+            const sbm_fitted_node fitted = sbm_node_range_get(range, node);
+            if (fitted.shares->block - first < refit->tiers[1].stripe)
+                *amiss += sbm_to_exact(step_node(refit, fitted, half, pulls_of(refit, node)));
+        }
+        SBM_TRY(store_pulls(refit));
+    }
+    return SBM_OK;
+}
+
 sbm_status sbm_step_pulls(sbm_refit *refit, bool half, double *amiss)
 {
     const sbm_fit_result *result = refit->result;
-    sbm_node_range *range = &refit->range;
     for (sbm_block_id block = 0; block < result->blocks; block++)
         for (unsigned side = 0; side < refit->sides; side++)
             sbm_rungs_close_curve(&refit->ladder, sbm_rungs_of(refit, 1, block, side));
-    double sum = 0;
-    for (uint32_t node = 0; node < result->nodes;) {
-        SBM_TRY(sbm_node_range_load(range, node));
-        for (; sbm_node_range_holds(range, node); node++)
-            sum += step_node(refit, sbm_node_range_get(range, node), half, pulls_of(refit, node));
-        SBM_TRY(store_pulls(refit));
-    }
+    sbm_exact sum = 0;
+    for (uint64_t first = 0; first < result->blocks; first += refit->tiers[1].stripe)
+        SBM_TRY(step_stripe(refit, first, half, &sum));
     const sbm_group_totals all =
         sbm_totals_of(result->hierarchy, result->hierarchy->tree.height, 0);
-    *amiss = sum * result->visible / (double)SBM_MAX(all.degrees[0] + all.degrees[1], 1);
+    *amiss =
+        sbm_from_exact(sum) * result->visible / (double)SBM_MAX(all.degrees[0] + all.degrees[1], 1);
     return sbm_job_poll(result->job);
 }

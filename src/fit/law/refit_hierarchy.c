@@ -39,17 +39,14 @@ static sbm_status open_summer(summer *sum)
     /* The groups' sizes and their rungs get the same share of what they could use. */
     const size_t width = refit->sides * sbm_rungs_bytes(&refit->ladder);
     const size_t rates_width = SBM_RATES_GROUP_BYTES * 8 / 5, room = sbm_fit_room(result) / 8 * 5;
-    const double held = (double)room / (double)(width + rates_width);
-    double groups = 0;
-    for (unsigned tier = 1; tier <= tree->height; tier++)
-        groups += tree->count[tier];
-    SBM_TRY(sbm_shrunk_rates_open(&sum->saved, (size_t)held * rates_width, &sum->rates));
+    const size_t held = room / (width + rates_width);
+    SBM_TRY(sbm_shrunk_rates_open(&sum->saved, held * rates_width, &sum->rates));
     sum->rated.rates = &sum->rates;
     SBM_TRY(sbm_rated_rows_open(&sum->rated, room / 8));
     for (unsigned tier = 1; tier <= tree->height; tier++)
-        SBM_TRY(sbm_paged_open(result->job, tree->count[tier], width,
-                               (size_t)(held * tree->count[tier] / groups) * width,
-                               "the table of blocks", &refit->tiers[tier]));
+        SBM_TRY(sbm_paged_open_striped(result->job, tree->count[tier], width,
+                                       sbm_tier_share(tree, tier, held * width),
+                                       "the table of blocks", &refit->tiers[tier]));
     return SBM_OK;
 }
 
@@ -79,6 +76,9 @@ static void link_row(summer *sum, unsigned tier, sbm_block_id first)
     sbm_rungs *from = memcpy(sum->source, sbm_rungs_of(refit, tier, row->from, 0), bytes);
     for (uint32_t index = 0; index < row->count; index++) {
         const sbm_rated_cell cell = sbm_rated_cell_at(row, index);
+        if (index + SBM_CELLS_AHEAD < row->count)
+            sbm_paged_prefetch(&refit->tiers[tier],
+                               sbm_rated_cell_at(row, index + SBM_CELLS_AHEAD).to);
         if (cell.to >= first)
             sbm_rungs_link(&refit->ladder, from, sbm_rungs_of(refit, tier, cell.to, in), cell.rest,
                            cell.outer, in || cell.to != row->from);

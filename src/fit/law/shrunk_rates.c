@@ -52,7 +52,7 @@ static sbm_status read_sizes(sbm_shrunk_rates *rates, sbm_saved_reader *saved)
             const sbm_block_id first = child;
             while (child < tree->count[tier - 1] && sbm_tree_parent(tree, tier - 1, child) == group)
                 child++;
-            *(group_size *)sbm_group_edit(&rates->sizes, tier, group) =
+            *(group_size *)sbm_paged_edit(&rates->rows[tier].sizes, group) =
                 size_of(&saved->header, &totals, child - first);
             if (tier + 1 == tree->height)
                 sbm_add_totals(&sides[group >= top.left], &totals);
@@ -60,7 +60,7 @@ static sbm_status read_sizes(sbm_shrunk_rates *rates, sbm_saved_reader *saved)
     }
     /* The left side takes the root's place, and the right one the spare record after it. */
     for (unsigned side = 0; top.left && side < 2; side++)
-        *(group_size *)sbm_group_edit(&rates->sizes, tree->height, side) =
+        *(group_size *)sbm_paged_edit(&rates->rows[tree->height].sizes, side) =
             size_of(&saved->header, &sides[side], side ? sbm_right_of(top) : top.left);
     return sbm_job_status(saved->file.job);
 }
@@ -69,23 +69,25 @@ sbm_status sbm_shrunk_rates_open(sbm_saved_reader *saved, size_t memory, sbm_shr
 {
     const sbm_tree *tree = &saved->tree;
     *rates = (sbm_shrunk_rates){.saved = saved};
-    SBM_TRY(sbm_group_table_open(tree, sizeof(group_size), memory / 8 * 5, &rates->sizes));
     for (unsigned tier = 1; tier <= tree->height; tier++) {
         sbm_rate_row *row = &rates->rows[tier];
         row->from = SBM_NO_BLOCK;
         SBM_TRY(sbm_saved_rows_open(saved, tier, &row->saved));
         SBM_TRY(sbm_paged_open(tree->job, tree->count[tier], sizeof(sbm_link),
                                memory / 3 / tree->height, "a row of links", &row->cells));
+        SBM_TRY(sbm_paged_open(tree->job, (uint64_t)tree->count[tier] + 1, sizeof(group_size),
+                               sbm_tier_share(tree, tier, memory / 8 * 5), "the table of blocks",
+                               &row->sizes));
     }
     return read_sizes(rates, saved);
 }
 
 void sbm_shrunk_rates_close(sbm_shrunk_rates *rates)
 {
-    sbm_paged_close(&rates->sizes.records);
     for (sbm_rate_row *row = rates->rows; row <= rates->rows + SBM_MAX_HEIGHT; row++) {
         sbm_frame_reader_close(&row->saved.frames);
         sbm_paged_close(&row->cells);
+        sbm_paged_close(&row->sizes);
     }
 }
 
@@ -145,7 +147,7 @@ SBM_INLINE cell_pairs pairs_between(const group_size *from, const group_size *to
 
 static group_size source_size(sbm_shrunk_rates *rates, unsigned tier)
 {
-    return *(const group_size *)sbm_group_get(&rates->sizes, tier, rates->rows[tier].from);
+    return *(const group_size *)sbm_paged_get(&rates->rows[tier].sizes, rates->rows[tier].from);
 }
 
 /* One step down, to a linked cell in the source's row. The root's parent is all zeros. */
@@ -154,7 +156,7 @@ SBM_INLINE sbm_rated_cell shrink(sbm_shrunk_rates *rates, unsigned tier, const g
 {
     const sbm_saved_reader *saved = rates->saved;
     const bool across = saved->sides.left_blocks && tier == saved->tree.height;
-    const group_size *to = sbm_group_get(&rates->sizes, tier, cell.to + across);
+    const group_size *to = sbm_paged_get(&rates->rows[tier].sizes, cell.to + across);
     const cell_pairs all =
         pairs_between(from, to, rates->rows[tier].from == cell.to + across, saved->header.directed);
     const float visible = (float)saved->shrinkage.visible, edges = (float)(int64_t)cell.edges;
@@ -251,6 +253,8 @@ static sbm_status rate_row(sbm_rated_rows *rated, unsigned tier)
         const sbm_link link = link_at(links, index);
         if (link.to >= row->end)
             break;
+        if (index + SBM_CELLS_AHEAD < links->count)
+            sbm_paged_prefetch(&links->sizes, link_at(links, index + SBM_CELLS_AHEAD).to);
         const sbm_block_id group = root ? 0 : sbm_tree_parent(tree, tier, link.to);
         while (parent.to < group)
             parent = sbm_rated_cell_at(row + 1, ++above);

@@ -34,17 +34,17 @@ typedef struct sbm_rate_row {
     sbm_block_id from; /* the source's ancestor in this tier */
     uint32_t count;
     sbm_paged cells; /* of sbm_link */
+    sbm_paged sizes; /* of all the tier's groups, and one spare */
 
     sbm_rated_cell last; /* that was looked up in this row; its rate is 0 if it is empty */
 } sbm_rate_row;
 
 typedef struct sbm_shrunk_rates {
     const sbm_saved_reader *saved;
-    sbm_group_table sizes;
     sbm_rate_row rows[SBM_MAX_HEIGHT + 1];
 } sbm_shrunk_rates;
 
-enum { SBM_RATES_GROUP_BYTES = 32 };
+enum { SBM_RATES_GROUP_BYTES = 32, SBM_CELLS_AHEAD = 12 };
 
 /* Takes about `memory` at most, and five eighths of it for the groups. Zeroed rates, or those that
  * failed to open, may be closed. */

@@ -45,8 +45,10 @@ static void deal_values(dealer *dealing, hand *own, const uint32_t *restrict val
     for (uint32_t part = 0; own->held && count > 0; count -= part, index += part, own->at += part) {
         part = count;
         uint32_t *restrict words = sbm_trays_room(&dealing->trays, own->tray, own->at, &part);
-        for (uint32_t i = 0; i < part; i++)
+        for (uint32_t i = 0; i < part; i++) {
+            __builtin_prefetch(values + index[i + SBM_LOOKAHEAD]);
             words[i] = values[index[i]];
+        }
     }
 }
 

@@ -7,7 +7,10 @@ enum {
     MOST_FROZEN = 1 << 14,
     COUNTER_BITS = 21,
     TABLE_BITS = 16,
-    ANSWERED = 256 /* records at a time */
+    ANSWERED = 256, /* records at a time */
+    /* The edges that leave climb the whole tree this many at a time, so that their waits for
+     * memory overlap. */
+    CLIMBERS = 256
 };
 
 typedef struct known {
@@ -26,7 +29,8 @@ typedef struct loader {
     unsigned least;    /* edges that earn such a group a vertex */
     known *table;      /* the frozen vertices */
     uint32_t frozen;
-    uint32_t filled; /* of the list being read */
+    uint32_t filled;                      /* of the list being read */
+    uint32_t climbers[CLIMBERS], waiting; /* places outside that are yet to be counted */
 } loader;
 
 static uint64_t key_of(unsigned kind, uint32_t number)
@@ -54,30 +58,57 @@ static bool has_classes(const loader *self)
     return !self->bare && !self->tree->law->sized;
 }
 
-static void count_outside(const loader *self, uint32_t place)
+static uint8_t *counter_of(const loader *self, unsigned tier, sbm_block_id group)
 {
-    for (unsigned tier = 1; tier < self->whole->height; tier++) {
-        place = sbm_tree_parent(self->whole, tier - 1, place);
-        uint8_t *counter = &self->counters[hash_of(key_of(tier, place), COUNTER_BITS)];
-        if (*counter == UINT8_MAX)
-            break;
-        ++*counter;
+    return &self->counters[hash_of(key_of(tier, group), COUNTER_BITS)];
+}
+
+static void climb(const loader *self, unsigned tier, uint32_t *restrict groups, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        groups[i] = sbm_tree_parent(self->whole, tier - 1, groups[i]);
+        __builtin_prefetch(counter_of(self, tier, groups[i]));
     }
+}
+
+/* An edge goes no higher than a group whose counter is full. */
+static void count_outside(loader *self)
+{
+    uint32_t *groups = self->climbers, count = self->waiting;
+    for (unsigned tier = 1; count > 0 && tier < self->whole->height; tier++) {
+        climb(self, tier, groups, count);
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            uint8_t *counter = counter_of(self, tier, groups[i]);
+            const bool open = *counter < UINT8_MAX;
+            *counter += open;
+            groups[kept] = groups[i];
+            kept += open;
+        }
+        count = kept;
+    }
+    self->waiting = 0;
 }
 
 /* A hub keeps only its edges within the set. */
 static void count_row(void *user, const sbm_dealt_row *row)
 {
-    const loader *self = user;
-    const sbm_work_set *set = self->set;
-    const uint32_t leaf = row->place - set->first;
+    loader *self = user;
+    const uint32_t first = self->set->first, count = self->set->count;
+    const uint32_t leaf = row->place - first, length = row->length[0] + row->length[1];
     const bool leaving = self->counters && !is_hub(row);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < row->length[0] + row->length[1]; i++) {
-        const bool inside = row->places[i] - set->first < set->count;
-        kept += inside | leaving;
-        if (!inside && leaving)
-            count_outside(self, row->places[i]);
+    uint32_t kept = leaving ? length : 0;
+    for (uint32_t i = 0; !leaving && i < length; i++)
+        kept += row->places[i] - first < count;
+    for (uint32_t i = 0; leaving && i < length;) {
+        uint32_t waiting = self->waiting;
+        for (; i < length && waiting < CLIMBERS; i++) {
+            self->climbers[waiting] = row->places[i];
+            waiting += row->places[i] - first >= count;
+        }
+        self->waiting = waiting;
+        if (waiting == CLIMBERS)
+            count_outside(self);
     }
     if (!row->continues && has_classes(self))
         kept += 1 + self->tree->directed;
@@ -149,14 +180,30 @@ static uint32_t frozen_group(loader *self, unsigned tier, sbm_block_id group)
     return vertex;
 }
 
-static uint32_t frozen_above(loader *self, uint32_t place)
+/* Replaces each place outside by the vertex of the lowest group above it that has earned one. */
+static void freeze(loader *self, uint32_t *places, uint32_t count)
 {
-    unsigned tier = 1;
-    sbm_block_id group = sbm_tree_parent(self->whole, 0, place);
-    while (tier < self->whole->height &&
-           self->counters[hash_of(key_of(tier, group), COUNTER_BITS)] < self->least)
-        group = sbm_tree_parent(self->whole, tier++, group);
-    return frozen_group(self, tier, group);
+    uint32_t groups[CLIMBERS];
+    uint8_t whose[CLIMBERS], tiers[CLIMBERS];
+    for (uint32_t i = 0; i < count; i++) {
+        groups[i] = places[i];
+        whose[i] = (uint8_t)i;
+    }
+    for (uint32_t tier = 1, left = count; left > 0; tier++) {
+        climb(self, tier, groups, left);
+        const unsigned least = tier < self->whole->height ? self->least : 0;
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < left; i++) {
+            const uint32_t group = groups[i], owner = whose[i];
+            places[owner] = groups[kept] = group;
+            tiers[owner] = (uint8_t)tier;
+            whose[kept] = (uint8_t)owner;
+            kept += *counter_of(self, tier, group) < least;
+        }
+        left = kept;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        places[i] = frozen_group(self, tiers[i], places[i]);
 }
 
 static uint32_t degree_class(loader *self, unsigned side, uint32_t degree)
@@ -166,10 +213,36 @@ static uint32_t degree_class(loader *self, unsigned side, uint32_t degree)
     return found->key ? found->vertex : add_frozen(self, key, 1, SBM_FROZEN | SBM_DEGREE_CLASS);
 }
 
+static sbm_entry entry_of(const loader *self, uint32_t vertex, unsigned side)
+{
+    return (vertex << self->tree->directed | side) << SBM_WEIGHT_BITS | 1;
+}
+
 static void put_entry(loader *self, sbm_entry *list, uint32_t vertex, unsigned side)
 {
     self->failed |= vertex == SBM_NO_VERTEX;
-    list[self->filled++] = (vertex << self->tree->directed | side) << SBM_WEIGHT_BITS | 1;
+    list[self->filled++] = entry_of(self, vertex, side);
+}
+
+/* Gives an entry to each of up to CLIMBERS places, in the set or not. */
+static void put_entries(loader *self, sbm_entry *list, const uint32_t *places, uint32_t count,
+                        unsigned side)
+{
+    const uint32_t first = self->set->first, inside = self->set->count;
+    uint32_t outside[CLIMBERS], at[CLIMBERS], leaving = 0;
+    list += self->filled;
+    for (uint32_t i = 0; i < count; i++) {
+        list[i] = entry_of(self, places[i] - first, side);
+        outside[leaving] = places[i];
+        at[leaving] = i;
+        leaving += places[i] - first >= inside;
+    }
+    freeze(self, outside, leaving);
+    for (uint32_t i = 0; i < leaving; i++) {
+        self->failed |= outside[i] == SBM_NO_VERTEX;
+        list[at[i]] = entry_of(self, outside[i], side);
+    }
+    self->filled += count;
 }
 
 /* For the entries that copy_row is about to make. */
@@ -196,12 +269,13 @@ static void copy_row(void *user, const sbm_dealt_row *row)
     if (tree->marks)
         copy_marks(self, row, tree->marks + (list - tree->entries) + self->filled);
     for (unsigned side = 0; side <= tree->directed; side++) {
-        for (const uint32_t *end = place + row->length[side]; place < end; place++) {
-            if (*place - set->first < set->count)
-                put_entry(self, list, *place - set->first, side);
-            else if (leaving)
-                put_entry(self, list, frozen_above(self, *place), side);
-        }
+        const uint32_t length = row->length[side];
+        for (uint32_t i = 0; leaving && i < length; i += CLIMBERS)
+            put_entries(self, list, place + i, SBM_MIN(length - i, CLIMBERS), side);
+        for (uint32_t i = 0; !leaving && i < length; i++)
+            if (place[i] - set->first < set->count)
+                put_entry(self, list, place[i] - set->first, side);
+        place += length;
         if (!row->continues && has_classes(self))
             put_entry(self, list, degree_class(self, side, row->degree[side]), side);
     }
@@ -268,6 +342,7 @@ static bool read_lists(loader *self)
             return false;
         tree->start[leaf + 1] += tree->start[leaf];
     }
+    count_outside(self);
     self->least = outside ? least_edges(self->counters) : 0;
     return sbm_work_set_read(self->set, copy_row, self) == SBM_OK && !self->failed;
 }

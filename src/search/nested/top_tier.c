@@ -22,8 +22,10 @@ static void count_links(void *context, const sbm_chunk *chunk)
     const uint32_t *index = chunk->index;
     for (const sbm_graph_row *row = chunk->rows; row < chunk->rows + chunk->row_count; row++) {
         int64_t *links = chunk->sums + own[row->node - chunk->first] * groups;
-        for (const uint32_t *end = index + row->length[0]; index < end; index++)
+        for (const uint32_t *end = index + row->length[0]; index < end; index++) {
+            __builtin_prefetch(near + index[SBM_LOOKAHEAD]);
             links[near[*index]]++;
+        }
         index += row->length[1];
     }
 }
