@@ -1,14 +1,34 @@
 /* The sequence of a soft count, and the cells that the work sets could not finish. */
 #include "estimate/soft_figures.h"
 
+#include "base/paged.h"
 #include "estimate/soft_count.h"
 #include "pass/exchange.h"
 
 enum { MOST_BLOCKS = INT32_MAX }; /* that sbm_piece_key can name */
 
-static sbm_status read_block(const sbm_spool *blocks, sbm_block_id number, sbm_soft_block *block)
+/* The cells ask for their columns in no order, so the blocks' weights come into memory, on each of
+ * the graph's sides. They have half of what the window of shares has left. */
+static sbm_status read_weights(const sbm_soft_count *count, sbm_paged *weights)
 {
-    return sbm_spool_read(blocks, number * sizeof *block, block, sizeof *block);
+    sbm_job *job = count->deal->graph->job;
+    const uint32_t blocks = count->totals.blocks;
+    SBM_TRY(sbm_paged_open(job, blocks, count->totals.sides * sizeof(int64_t),
+                           job->runtime.memory / 8, "the table of blocks", weights));
+    char buffer[16 * SBM_KIB];
+    sbm_range_reader reader =
+        sbm_spool_range(&count->blocks, 0, blocks * sizeof(sbm_soft_block), buffer, sizeof buffer);
+    for (sbm_block_id number = 0; number < blocks; number++) {
+        sbm_soft_block block;
+        SBM_TRY(sbm_range_copy(&reader, &block, sizeof block));
+        memcpy(sbm_paged_edit(weights, number), block.weight, weights->width);
+    }
+    return sbm_job_status(job);
+}
+
+static int64_t weight_of(sbm_paged *weights, sbm_block_id block, unsigned side)
+{
+    return ((const int64_t *)sbm_paged_get(weights, block))[side];
 }
 
 static void put_cell(const sbm_soft_totals *totals, sbm_soft_figures *figures, size_t u, size_t v,
@@ -39,26 +59,23 @@ static sbm_status start_tables(const sbm_soft_count *count, sbm_soft_figures *fi
     return SBM_OK;
 }
 
-static sbm_status finish_pieces(sbm_soft_count *count, sbm_soft_figures *figures)
+static sbm_status finish_pieces(sbm_soft_count *count, sbm_paged *weights,
+                                sbm_soft_figures *figures)
 {
     uint64_t key = 0;
     __uint128_t sum = 0;
-    sbm_block_id loaded = SBM_NO_BLOCK;
-    sbm_soft_block row = {0}, column;
     for (bool more = sbm_keyed_sums_next(&count->pieces, &key, &sum); more;) {
         const sbm_block_id u = key >> 33, v = key >> 2 & MOST_BLOCKS;
         __uint128_t pieces[4] = {0};
         for (const uint64_t cell = key >> 2; more && key >> 2 == cell;
              more = sbm_keyed_sums_next(&count->pieces, &key, &sum))
             pieces[key & 3] = sum;
-        if (loaded != u)
-            SBM_TRY(read_block(&count->blocks, u, &row));
-        loaded = u;
-        SBM_TRY(read_block(&count->blocks, v, &column));
+        const int64_t out = weight_of(weights, u, 0);
+        const int64_t in = weight_of(weights, v, count->totals.sides - 1);
         const __int128_t self =
             (__int128_t)(pieces[SBM_PIECE_SELF_LOW] + (pieces[SBM_PIECE_SELF_HIGH] << 64));
-        const sbm_rate rate = sbm_soft_rate(&count->totals, (double)pieces[SBM_PIECE_EDGES],
-                                            row.weight[0], column.weight[1], self);
+        const sbm_rate rate =
+            sbm_soft_rate(&count->totals, (double)pieces[SBM_PIECE_EDGES], out, in, self);
         count->bound += sbm_soft_cell_bound(&count->totals, rate, u == v);
         if (count->dense)
             put_cell(&count->totals, figures, u, v, rate);
@@ -84,7 +101,11 @@ static sbm_status count_all(sbm_soft_count *count, sbm_column *shares, sbm_soft_
     }
     if (count->dense)
         SBM_TRY(start_tables(count, figures));
-    SBM_TRY(finish_pieces(count, figures));
+    sbm_paged weights;
+    if (read_weights(count, &weights) == SBM_OK)
+        (void)finish_pieces(count, &weights, figures);
+    sbm_paged_close(&weights);
+    SBM_TRY(sbm_job_status(graph->job));
     figures->lower_bound = sbm_from_exact(count->bound);
     figures->entropy = count->totals.entropy;
     figures->icl = figures->lower_bound - figures->entropy - sbm_parameter_penalty(&count->totals);
