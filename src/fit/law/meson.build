@@ -5,6 +5,7 @@ sources += files(
     'refit.c',
     'refit_hierarchy.c',
     'refit_matrix.c',
+    'relay.c',
     'shrunk_rates.c',
 )
 kernel_sources += files('ladder_sums.c')

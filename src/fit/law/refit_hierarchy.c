@@ -6,7 +6,7 @@
  * read once for each stripe of columns. Every curve still takes its terms in one order. */
 #include "base/budget.h"
 #include "fit/law/refit.h"
-#include "fit/law/shrunk_rates.h"
+#include "fit/law/relay.h"
 #include "fit/saved/writer.h"
 #include "fit/stages.h"
 
@@ -21,8 +21,27 @@ typedef struct summer {
     sbm_saved_reader saved;
     sbm_shrunk_rates rates;
     sbm_rated_rows rated;
+    sbm_relay *relay;
     sbm_rungs *source; /* a copy of the row's group */
 } summer;
+
+static void link_run(void *user, const sbm_cell_run *run, const sbm_rated_cell *cells)
+{
+    const summer *sum = user;
+    sbm_refit *refit = sum->refit;
+    const unsigned tier = run->tier, in = refit->sides - 1;
+    const size_t bytes = sbm_rungs_bytes(&refit->ladder);
+    sbm_rungs *from = memcpy(sum->source, sbm_rungs_of(refit, tier, run->from, 0), bytes);
+    for (const sbm_rated_cell *cell = cells, *end = cells + run->count; cell < end; cell++) {
+        if (end - cell > SBM_CELLS_AHEAD)
+            sbm_paged_prefetch(&refit->tiers[tier], cell[SBM_CELLS_AHEAD].to);
+        sbm_rungs_link(&refit->ladder, from, sbm_rungs_of(refit, tier, cell->to, in), cell->rest,
+                       cell->outer, in || cell->to != run->from);
+    }
+    if (run->of_stripe)
+        from->own_rate = run->own_rate;
+    memcpy(sbm_rungs_of(refit, tier, run->from, 0), from, bytes);
+}
 
 static sbm_status open_summer(summer *sum)
 {
@@ -32,8 +51,8 @@ static sbm_status open_summer(summer *sum)
     sbm_ladder_build(result->job, -OCTAVES_BELOW, sbm_top_octave(refit) + OCTAVES_ABOVE, false,
                      FAINT_ODDS, &refit->ladder);
     sum->source = sbm_alloc(result->job, 1, sbm_rungs_bytes(&refit->ladder), "a row of links");
-    if (!sum->source)
-        return SBM_ERROR_MEMORY;
+    sum->relay = sbm_relay_create(result->job, result->threads, &sum->rated, link_run, sum);
+    SBM_TRY(sbm_job_status(result->job));
     SBM_TRY(sbm_reopen_model(result, &sum->saved));
 
     /* The groups' sizes and their rungs get the same share of what they could use. */
@@ -66,26 +85,6 @@ static void tally_groups(sbm_refit *refit, const sbm_tree *tree)
         }
 }
 
-/* Adds the row's cells from the column `first` on. */
-static void link_row(summer *sum, unsigned tier, sbm_block_id first)
-{
-    sbm_refit *refit = sum->refit;
-    struct sbm_rated_row *row = &sum->rated.rows[tier];
-    const unsigned in = refit->sides - 1;
-    const size_t bytes = sbm_rungs_bytes(&refit->ladder);
-    sbm_rungs *from = memcpy(sum->source, sbm_rungs_of(refit, tier, row->from, 0), bytes);
-    for (uint32_t index = 0; index < row->count; index++) {
-        const sbm_rated_cell cell = sbm_rated_cell_at(row, index);
-        if (index + SBM_CELLS_AHEAD < row->count)
-            sbm_paged_prefetch(&refit->tiers[tier],
-                               sbm_rated_cell_at(row, index + SBM_CELLS_AHEAD).to);
-        if (cell.to >= first)
-            sbm_rungs_link(&refit->ladder, from, sbm_rungs_of(refit, tier, cell.to, in), cell.rest,
-                           cell.outer, in || cell.to != row->from);
-    }
-    memcpy(sbm_rungs_of(refit, tier, row->from, 0), from, bytes);
-}
-
 /* The end of the stripe of blocks from `first` on whose ancestors are all resident together. */
 static sbm_block_id stripe_end(const sbm_refit *refit, const sbm_tree *tree, sbm_block_id first)
 {
@@ -97,26 +96,6 @@ static sbm_block_id stripe_end(const sbm_refit *refit, const sbm_tree *tree, sbm
     return end;
 }
 
-/* A group belongs to the stripe of its first block. */
-static sbm_status link_stripe(summer *sum, sbm_block_id first, sbm_block_id end)
-{
-    const sbm_tree *tree = &sum->saved.tree;
-    const unsigned depth = sbm_tree_depth(tree, first);
-    sbm_rated_rows_confine(&sum->rated, first, end);
-    for (sbm_block_id block = 0; block < (sum->saved.header.directed ? tree->count[1] : end);
-         block++) {
-        unsigned tier = 0;
-        SBM_TRY(sbm_rated_rows_seek(&sum->rated, block, &tier));
-        for (; tier > 0; tier--)
-            if (sum->rated.rows[tier].count)
-                link_row(sum, tier, sum->rated.rows[tier].first + (tier > depth));
-        if (block >= first && block < end)
-            sbm_rungs_of(sum->refit, 1, block, 0)->own_rate =
-                (float)sbm_shrunk_rate(&sum->rates, block);
-    }
-    return SBM_OK;
-}
-
 static sbm_status draw_curves(summer *sum)
 {
     sbm_refit *refit = sum->refit;
@@ -124,7 +103,7 @@ static sbm_status draw_curves(summer *sum)
     tally_groups(refit, tree);
     for (sbm_block_id first = 0, end = 0; first < tree->count[1]; first = end) {
         end = stripe_end(refit, tree, first);
-        SBM_TRY(link_stripe(sum, first, end));
+        SBM_TRY(sbm_relay_stripe(sum->relay, first, end));
     }
     for (unsigned tier = tree->height - 1; tier > 0; tier--)
         for (sbm_block_id group = 0; group < tree->count[tier]; group++)
@@ -158,6 +137,7 @@ sbm_status sbm_refit_hierarchy(sbm_refit *refit)
 {
     summer sum = {.refit = refit};
     const sbm_status status = make_rounds(&sum);
+    sbm_relay_destroy(sum.relay);
     sbm_rated_rows_close(&sum.rated);
     sbm_shrunk_rates_close(&sum.rates);
     sbm_saved_close(&sum.saved);

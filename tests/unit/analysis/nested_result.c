@@ -159,14 +159,16 @@ static uint64_t checksum_of_outputs(scratch *place)
     return all;
 }
 
-static void the_outputs_do_not_depend_on_the_room(void **state)
+static void the_outputs_depend_on_neither_room_nor_threads(void **state)
 {
     test_graph drawn = draw_graph(*state, (recipe){150000, 500, 4, 70, true, true});
     hierarchy plain = draw_hierarchy(150000, 2, 8, 5, 100);
     uint64_t checksums[2];
     for (int tight = 0; tight < 2; tight++) {
         planted_fit fit = {&drawn, &plain, .options.model = SBM_MODEL_DEGREE_CORRECTED};
+        fit.more_threads = (unsigned)tight;
         open_planted_fit(*state, tight ? 5 * SBM_MIB : SIZE_MAX, &fit);
+        assert_int_equal(fit.state.result.threads, 1 + tight);
         assert_int_equal(fit.state.hierarchy.totals.records.tags != NULL, tight);
         assert_int_equal(fit.finished.profile.links[1].records.tags != NULL, tight);
         write_planted_fit(*state, &fit);
@@ -183,7 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(every_level_follows_from_the_edges),
         scratch_test(few_blocks_have_matrices_by_their_numbers),
-        scratch_test(the_outputs_do_not_depend_on_the_room),
+        scratch_test(the_outputs_depend_on_neither_room_nor_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -53,7 +53,8 @@ static void leave_room(planted_fit *fit, size_t room)
 
 void open_planted_fit(scratch *place, size_t room, planted_fit *fit)
 {
-    const sbm_runtime runtime = {.memory = CAP, .threads = 1, .temp_dir = place->directory};
+    const sbm_runtime runtime = {
+        .memory = CAP, .threads = 1 + fit->more_threads, .temp_dir = place->directory};
     sbm_fit_state *state = &fit->state;
     fit->degrees = plain_array(fit->plain->nodes, sizeof *fit->degrees);
     for (size_t i = 0; i < fit->drawn->arc_count; i++)

@@ -8,11 +8,12 @@
 
 #include "../nested/hierarchies.h"
 
-/* It must not move. Set `drawn`, `plain` and the options, and zero the rest. */
+/* It must not move. Set `drawn`, `plain`, the options and any threads, and zero the rest. */
 typedef struct planted_fit {
     const test_graph *drawn;
     hierarchy *plain;
     sbm_fit_options options; /* `model`, `hard` and `holdout` are read */
+    unsigned more_threads;   /* than one */
 
     sbm_job job;
     sbm_error error;
