@@ -211,7 +211,7 @@ sbm_status sbm_rated_rows_open(sbm_rated_rows *rated, size_t memory)
     const sbm_tree *tree = &rated->rates->saved->tree;
     sbm_rated_rows_confine(rated, 0, tree->count[1]);
     for (unsigned tier = 1; tier <= tree->height; tier++)
-        SBM_TRY(sbm_paged_open(tree->job, (uint64_t)tree->count[tier] + 1, sizeof(sbm_rated_cell),
+        SBM_TRY(sbm_paged_open(tree->job, tree->count[tier], sizeof(sbm_rated_cell),
                                memory / tree->height, "a row of links", &rated->rows[tier].cells));
     return SBM_OK;
 }
@@ -263,7 +263,6 @@ static sbm_status rate_row(sbm_rated_rows *rated, unsigned tier)
         *(sbm_rated_cell *)sbm_paged_edit(&row->cells, count++) =
             shrink(rates, tier, &from, link, parent);
     }
-    *(sbm_rated_cell *)sbm_paged_edit(&row->cells, count) = (sbm_rated_cell){.to = SBM_NO_BLOCK};
     row->count = count;
     return sbm_job_status(tree->job);
 }

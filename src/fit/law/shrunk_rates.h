@@ -64,7 +64,7 @@ typedef struct sbm_rated_rows {
     struct sbm_rated_row {
         sbm_block_id from, first, end; /* the row, and the columns that are wanted */
         uint32_t count;
-        sbm_paged cells; /* of sbm_rated_cell, and then one whose column is SBM_NO_BLOCK */
+        sbm_paged cells; /* of sbm_rated_cell */
     } rows[SBM_MAX_HEIGHT + 1];
 } sbm_rated_rows;
 
@@ -78,9 +78,11 @@ void sbm_rated_rows_confine(sbm_rated_rows *rated, sbm_block_id first, sbm_block
 /* Makes `block` the source. The rows from `*highest` down to tier 1 are new. */
 sbm_status sbm_rated_rows_seek(sbm_rated_rows *rated, sbm_block_id block, unsigned *highest);
 
+/* Past the row's end, the column is SBM_NO_BLOCK. */
 static inline sbm_rated_cell sbm_rated_cell_at(struct sbm_rated_row *row, uint32_t index)
 {
-    return *(const sbm_rated_cell *)sbm_paged_get(&row->cells, index);
+    return index < row->count ? *(const sbm_rated_cell *)sbm_paged_get(&row->cells, index)
+                              : (sbm_rated_cell){.to = SBM_NO_BLOCK};
 }
 
 #endif

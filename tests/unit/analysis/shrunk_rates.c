@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "analysis/holdout_pairs.h"
+#include "fit/law/shrunk_rates.h"
 #include "fit/saved/format.h"
 #include "planted_fit.h"
 #include "sbm/predict.h"
@@ -360,6 +361,30 @@ static void damage_anywhere_is_noticed(void **state)
     tear_down();
 }
 
+/* A page that could not be read or written leaves zeros. The search for a parent must still end. */
+static void a_lost_row_is_an_error(void **state)
+{
+    scratch *place = *state;
+    set_up(place, 7, (sbm_fit_options){0}, 4);
+    sbm_saved_reader saved = {0};
+    sbm_shrunk_rates rates = {0};
+    sbm_rated_rows rated = {.rates = &rates};
+    unsigned highest = 0;
+    assert_ok(sbm_saved_open(&place->job, place->directory, &saved));
+    assert_ok(sbm_shrunk_rates_open(&saved, SBM_MIB, &rates));
+    assert_ok(sbm_rated_rows_open(&rated, SBM_MIB));
+    assert_ok(sbm_rated_rows_seek(&rated, 0, &highest));
+    struct sbm_rated_row *parent = &rated.rows[2];
+    assert_true(parent->count > 1);
+    memset(parent->cells.data, 0, parent->cells.direct * parent->cells.width);
+    rated.rows[1].from = SBM_NO_BLOCK;
+    assert_int_equal(sbm_rated_rows_seek(&rated, 0, &highest), SBM_ERROR_DAMAGED);
+    sbm_rated_rows_close(&rated);
+    sbm_shrunk_rates_close(&rates);
+    sbm_saved_close(&saved);
+    tear_down();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,6 +393,7 @@ int main(void)
         scratch_test(hidden_pairs_are_scored_by_the_same_law),
         scratch_test(draws_follow_the_probabilities),
         scratch_test(damage_anywhere_is_noticed),
+        scratch_test(a_lost_row_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
