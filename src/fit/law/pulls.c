@@ -193,7 +193,7 @@ static sbm_status step_stripe(sbm_refit *refit, uint64_t first, bool half, sbm_e
         }
         SBM_TRY(store_pulls(refit));
     }
-    return SBM_OK;
+    return sbm_job_poll(refit->result->job);
 }
 
 sbm_status sbm_step_pulls(sbm_refit *refit, bool half, double *amiss)
@@ -209,5 +209,5 @@ sbm_status sbm_step_pulls(sbm_refit *refit, bool half, double *amiss)
         sbm_totals_of(result->hierarchy, result->hierarchy->tree.height, 0);
     *amiss =
         sbm_from_exact(sum) * result->visible / (double)SBM_MAX(all.degrees[0] + all.degrees[1], 1);
-    return sbm_job_poll(result->job);
+    return sbm_job_status(result->job);
 }

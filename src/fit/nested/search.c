@@ -115,8 +115,8 @@ static void try_each(searcher *self, const sbm_action *action)
     settings->label = 0;
 }
 
-/* Each stage's usual cost, in tenths of a round. The last two take one thread. Rounds under
- * another model or law lengthen the count, and do not start it again. */
+/* Each stage's usual cost, in tenths of a round. The last two go at the pace of one thread. Rounds
+ * under another model or law lengthen the count, and do not start it again. */
 static void outline_rest(const searcher *self, unsigned rounds)
 {
     sbm_job *job = self->journal->state->graph->job;
