@@ -1,14 +1,10 @@
 """Nested fits of several work sets: the same bytes however they are run."""
-import signal
-import subprocess
-import time
-
 import numpy as np
 import pytest
 
 from tests.cli.test_ranks import needs_mpi, shared_fit
 from tests.support import shapes
-from tests.support.long_fits import checkpoint_of, is_batched, result
+from tests.support.long_fits import checkpoint_of, is_batched, result, stop_in_stage
 from tests.support.planted import Graph, nmi
 from tests.support.programs import Fit
 
@@ -38,11 +34,8 @@ def test_the_communities_are_found_across_the_work_sets(graph, plain):
 def test_the_lowest_cap_and_an_interruption_change_nothing(sbm, store, plain):
     output = sbm.fresh_path()
     options = ("--model", "degree-corrected", "--threads", 1, "--resume", "-o", output, store)
-    before = sum(stage["seconds"] for stage in plain["run"]["stages"][:-4])
-    with sbm.start("fit", "--memory", "32M", *options, stderr=subprocess.PIPE) as process:
-        time.sleep(2 * before + 1)
-        process.send_signal(signal.SIGTERM)
-        assert "--resume" in process.communicate()[1].decode() and process.returncode == 1
+    status, shown = stop_in_stage("levels", "--memory", "32M", *options)
+    assert "--resume" in shown and status == 1
     assert checkpoint_of(output).exists()
     outcome = sbm.run_capped(32, "fit", *options)
     assert "resuming" in outcome.stderr and result(Fit(output, outcome)) == result(plain)

@@ -1,6 +1,10 @@
 """For the tests of fits that run in batches, are stopped, or are shared between ranks."""
+import os
+import pty
+import re
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Optional
 
@@ -54,3 +58,19 @@ def stop_at_checkpoints(
         await_checkpoints(process, output, count, checkpoint)
         process.terminate()
         assert "--resume" in process.communicate()[1].decode() and process.returncode == 1
+
+
+def stop_in_stage(stage: str, *arguments: Argument) -> tuple[int, str]:
+    """Ends a fit once its bar shows the stage at 10% or more. Gives its status and what it said."""
+    ours, theirs = pty.openpty()
+    line, shown, stopped = command("fit", *arguments), "", False
+    with subprocess.Popen(line, stderr=theirs, env={**os.environ, "TERM": "xterm"}) as process:
+        os.close(theirs)
+        with suppress(OSError):  # how a terminal tells that its last writer has gone
+            while text := os.read(ours, 4096):
+                shown += text.decode()
+                if not stopped and re.search(rf"\r{stage}: \S+ \d\d%", shown):
+                    process.terminate()
+                    stopped = True
+    os.close(ours)
+    return process.returncode, shown
