@@ -198,7 +198,7 @@ static void freeze(loader *self, uint32_t *places, uint32_t count)
             places[owner] = groups[kept] = group;
             tiers[owner] = (uint8_t)tier;
             whose[kept] = (uint8_t)owner;
-            kept += *counter_of(self, tier, group) < least;
+            kept += *counter_of(self, tier, group) < least ? 1 : 0;
         }
         left = kept;
     }
