@@ -22,7 +22,9 @@ SBM_API void sbm_result_close(sbm_result *result);
 /* One of its files, such as "fit.json", which has every figure, or "report.html"; NULL if there is
  * none such. A NULL name gives the whole pack. Valid until the result is closed. */
 SBM_API const char *sbm_result_bytes(const sbm_result *result, const char *name, size_t *size);
-/* Copies such a pack. */
+/* Copies the whole pack to `pack`, which has room for it. Only the copy stays resident. */
+SBM_API void sbm_result_copy(const sbm_result *result, void *pack);
+/* Makes a result of a copy of such a pack. */
 SBM_API sbm_status sbm_result_from_bytes(const void *pack, size_t size,
                                          const sbm_settings *settings, sbm_result **result,
                                          sbm_error *error);

@@ -163,7 +163,21 @@ const char *sbm_result_bytes(const sbm_result *result, const char *name, size_t 
     return name ? NULL : result->pack.bytes;
 }
 
-/* The pages are given back as they are copied, so that a large fit stays under the cap. */
+/* Copies call this after each MiB, so that a large fit stays under the cap. */
+static void give_back_pages(const sbm_result *result)
+{
+    (void)madvise((void *)result->pack.bytes, result->pack.size, MADV_DONTNEED);
+}
+
+void sbm_result_copy(const sbm_result *result, void *pack)
+{
+    const size_t size = result->pack.size;
+    for (size_t done = 0; done < size; done += SBM_MIB) {
+        memcpy((char *)pack + done, result->pack.bytes + done, SBM_MIN(SBM_MIB, size - done));
+        give_back_pages(result);
+    }
+}
+
 static sbm_status unpack(sbm_job *job, const sbm_result *result, const char *directory,
                          const char *const *names)
 {
@@ -178,7 +192,7 @@ static sbm_status unpack(sbm_job *job, const sbm_result *result, const char *dir
         SBM_TRY(sbm_file_open(job, path, O_WRONLY | O_CREAT | O_TRUNC, &file));
         for (size_t done = 0; done < size && sbm_job_poll(job) == SBM_OK; done += SBM_MIB) {
             (void)sbm_file_append(&file, bytes + done, SBM_MIN(SBM_MIB, size - done));
-            (void)madvise((void *)result->pack.bytes, result->pack.size, MADV_DONTNEED);
+            give_back_pages(result);
         }
         (void)sbm_file_close(&file);
         SBM_TRY(sbm_job_status(job));

@@ -107,9 +107,9 @@ static SEXP pack_of(const sbm_result *result)
     if (!result) /* after a dry run */
         return R_NilValue;
     size_t size = 0;
-    const char *bytes = sbm_result_bytes(result, NULL, &size);
+    (void)sbm_result_bytes(result, NULL, &size);
     SEXP pack = Rf_allocVector(RAWSXP, (R_xlen_t)size);
-    memcpy(RAW(pack), bytes, size);
+    sbm_result_copy(result, RAW(pack));
     return pack;
 }
 
