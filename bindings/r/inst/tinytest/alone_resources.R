@@ -9,7 +9,7 @@ held <- function() {
        files = dir(temp, all.files = TRUE, no.. = TRUE))
 }
 
-# The heap and the private mappings. Unlike the resident size, this does not swing between calls.
+# The heap and the private mappings. It swings less than the resident size.
 data_kib <- function() {
   gc()
   as.numeric(gsub("\\D", "", grep("^VmData", readLines("/proc/self/status"), value = TRUE)))
@@ -31,12 +31,14 @@ expect_message(described(1:4), "nodes without a row: 2; rows of ids that the gra
 expect_message(described(1:7), "nodes without a row: 0; rows of ids that the graph lacks: 1")
 expect_message(described(1:6, c("Red", "red")), "differ only in letter case")
 
-# R's own heap grows in a few steps, and a leak would show in every stretch.
-sizes <- replicate(8, {
+# R's own heap grows in the first stretches, and malloc's top swings by 128 KiB. A leak raises the
+# floor under those swings.
+sizes <- replicate(16, {
   for (i in 1:125) round_of_calls()
   data_kib()
 })
-expect_true(median(diff(sizes)) < 32, info = toString(sizes))
+kib_per_stretch <- (min(sizes[13:16]) - min(sizes[4:7])) / 9
+expect_true(kib_per_stretch < 32, info = toString(sizes))
 expect_identical(held(), before)
 
 # Left alone, this fit takes minutes.
