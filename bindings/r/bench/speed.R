@@ -4,6 +4,7 @@
 #
 # A graph is a file with two columns of integer ids, or a number of edges for sbm-sim to draw.
 library(sbmstream)
+source(system.file("tinytest", "sizes.R", package = "sbmstream"))
 
 graphs <- commandArgs(trailingOnly = TRUE)
 
@@ -27,20 +28,6 @@ seconds <- function(...) {
   least
 }
 
-status_mib <- function(field) {
-  line <- grep(field, readLines("/proc/self/status"), value = TRUE)
-  as.numeric(gsub("\\D", "", line)) / 1024
-}
-
-# How far a fit raises the resident size, and the size of its result.
-memory_mib <- function(edges, cap) {
-  gc()
-  writeLines("5", "/proc/self/clear_refs") # resets the peak
-  before <- status_mib("VmRSS")
-  fit <- sbmstream::fit_sbm(edges, threads = 1, memory = cap)
-  c(status_mib("VmHWM") - before, object.size(fit) / 2^20)
-}
-
 cat("| Edges | Programs, s | R, s | Ratio | Of processor time | Under 64M, MiB | The result, MiB |",
     "|---|--:|--:|--:|--:|--:|--:|", sep = "\n")
 for (graph in if (length(graphs)) graphs else c("1e6", "2e7")) {
@@ -52,7 +39,7 @@ for (graph in if (length(graphs)) graphs else c("1e6", "2e7")) {
         "--mixing", 0.4, "--hubs", "-o", paths[1])
   }
   edges <- list2DF(scan(paths[1], list(from = 0L, to = 0L), comment.char = "#", quiet = TRUE))
-  memory <- memory_mib(edges, "64M")
+  rise <- rise_mib(fit <- fit_sbm(edges, threads = 1, memory = "64M"))
   times <- seconds(function() {
     run("ingest", "--threads", 1, "--force", "-o", paths[2], paths[1])
     run("fit", "--threads", 1, "--force", "-o", paths[3], paths[2])
@@ -61,8 +48,9 @@ for (graph in if (length(graphs)) graphs else c("1e6", "2e7")) {
   own <- times[, 2]
   cat(sprintf("| %s | %.2f | %.2f | %.2f | %.2f | %.0f | %.0f |\n",
               format(nrow(edges), big.mark = ","), programs[1], own[1], own[1] / programs[1],
-              own[2] / programs[2], memory[1], memory[2]))
+              own[2] / programs[2], rise, object.size(fit) / 2^20))
   unlink(paths, recursive = TRUE)
+  rm(fit)
 }
 
 karate <- igraph::as_data_frame(igraph::make_graph("Zachary"))

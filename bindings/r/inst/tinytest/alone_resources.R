@@ -1,5 +1,6 @@
 # However a call ends, it leaves no memory, thread, descriptor or file behind.
 source("graphs.R", local = TRUE)
+source("sizes.R", local = TRUE)
 edges <- planted(41, n = 18)$edges
 temp <- tempfile()
 dir.create(temp)
@@ -7,12 +8,6 @@ dir.create(temp)
 held <- function() {
   list(threads = length(dir("/proc/self/task")), descriptors = length(dir("/proc/self/fd")),
        files = dir(temp, all.files = TRUE, no.. = TRUE))
-}
-
-# The heap and the private mappings. It swings less than the resident size.
-data_kib <- function() {
-  gc()
-  as.numeric(gsub("\\D", "", grep("^VmData", readLines("/proc/self/status"), value = TRUE)))
 }
 
 # A fit, a failure, and a jump out of a callback.
@@ -35,7 +30,8 @@ expect_message(described(1:6, c("Red", "red")), "differ only in letter case")
 # floor under those swings.
 sizes <- replicate(16, {
   for (i in 1:125) round_of_calls()
-  data_kib()
+  gc()
+  status_kib("^VmData") # the heap and private mappings, which swing less than the resident size
 })
 kib_per_stretch <- (min(sizes[13:16]) - min(sizes[4:7])) / 9
 expect_true(kib_per_stretch < 32, info = toString(sizes))
