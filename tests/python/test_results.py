@@ -1,8 +1,11 @@
 """What a fit answers, against the programs' own outputs."""
+import filecmp
 import html
 import io
 import pickle
 import shutil
+import subprocess
+import sys
 from contextlib import closing
 
 import networkx
@@ -90,6 +93,29 @@ def test_saved_and_pickled_fits_keep_the_callers_ids(tmp_path):
         assert copy.nodes.tolist() == fit.nodes.tolist()
         assert np.array_equal(copy.labels, fit.labels)
         assert copy.predict(pair) == fit.predict(pair)
+
+
+PICKLING = """
+import pickle, re, sys, sbm
+def peak_kib():
+    return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+before = peak_kib()
+with open(sys.argv[2], "wb") as file:
+    pickle.dump(sbm.load(sys.argv[1], memory="32M"), file)
+print(peak_kib() - before)
+"""
+
+
+def test_a_large_fit_is_resident_once_while_it_is_pickled(saved, tmp_path):
+    mib = 64
+    path = shutil.copytree(saved[1], tmp_path / "fit")
+    with open(path / "report.html", "ab") as page:
+        page.writelines(bytes([byte]) * (2**20 + 1) for byte in range(mib))
+    rise = subprocess.check_output([sys.executable, "-c", PICKLING, path, tmp_path / "pickle"])
+    assert int(rise) / 1024 < 1.5 * mib
+
+    pickle.loads((tmp_path / "pickle").read_bytes()).save(tmp_path / "again")
+    assert filecmp.cmp(path / "report.html", tmp_path / "again/report.html", shallow=False)
 
 
 def test_damage(saved, tmp_path):

@@ -85,6 +85,7 @@ SIGNATURES: dict[str, list[Any]] = {  # what each returns, and then what it take
     "result_save": [c_int, P, c_char_p, P, P],
     "result_close": [None, P],
     "result_bytes": [P, P, c_char_p, P],
+    "result_copy": [None, P, P],
     "result_figure": [P, P, c_char_p, P],
     "result_from_bytes": [c_int, c_char_p, c_size_t, P, P, P],
     "result_predict": [c_int, P, P, P, c_size_t, P, P, P, P],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import html
+import io
 import json
 import operator
 import os
@@ -67,10 +68,18 @@ class Fit:
         self.probabilities: Array = table["probability"][places]
         self.stability: Array | None = table["stability"][places] if "stability" in table else None
 
-    def _bytes(self, name: str | None) -> bytes:
+    def _bytes(self, name: str) -> bytes:
         size = ctypes.c_size_t()
-        start = lib.sbm_result_bytes(self._result, name and name.encode(), byref(size))
+        start = lib.sbm_result_bytes(self._result, name.encode(), byref(size))
         return bytes((ctypes.c_char * size.value).from_address(start)) if start else b""
+
+    def _pack(self) -> bytes:
+        size = ctypes.c_size_t()
+        lib.sbm_result_bytes(self._result, None, byref(size))
+        # A BytesIO lends its bytes for writing, and then hands them over without a copy.
+        pack = io.BytesIO(bytes(size.value))
+        lib.sbm_result_copy(self._result, byref(ctypes.c_char.from_buffer(pack.getbuffer())))
+        return pack.getvalue()
 
     def _figure(self, key: str) -> Any:
         """One key of fit.json, or None; the whole may hold k×k numbers."""
@@ -218,7 +227,7 @@ class Fit:
             file.write_text(json.dumps(listing, default=plain_id))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unpickle, (self._bytes(None), self._nodes if self._renamed else None, self.notes)
+        return unpickle, (self._pack(), self._nodes if self._renamed else None, self.notes)
 
     def __repr__(self) -> str:
         return (
