@@ -50,12 +50,19 @@ def meson(*arguments: str) -> None:
     subprocess.run(["meson", *arguments], check=True, env=environment)
 
 
+def set_up(folder: Path) -> str:
+    """A build within a copy of the source has the same commands anywhere, as ccache needs."""
+    for name, data in sources().items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    options = shlex.split(os.environ.get("SBM_MESON_OPTIONS", ""))
+    meson("setup", "-Dprograms=false", *options, str(folder / "build"), str(folder))
+    return str(folder / "build")
+
+
 def library() -> bytes:
     with tempfile.TemporaryDirectory() as fresh:
-        build = os.environ.get("SBM_WHEEL_BUILD_DIR", fresh)
-        if build == fresh:
-            options = shlex.split(os.environ.get("SBM_MESON_OPTIONS", ""))
-            meson("setup", "-Dprograms=false", *options, build, str(ROOT))
+        build = os.environ.get("SBM_WHEEL_BUILD_DIR") or set_up(Path(fresh))
         meson("compile", "-C", build, "sbm:shared_library")
         return Path(build, "src/libsbm.so").read_bytes()
 
@@ -63,6 +70,11 @@ def library() -> bytes:
 def files_under(path: Path) -> list[Path]:
     found = sorted(path.rglob("*")) if path.is_dir() else [path]
     return [file for file in found if file.is_file() and "__pycache__" not in file.parts]
+
+
+def sources() -> dict[str, bytes]:
+    files = (file for source in SOURCES for file in files_under(ROOT / source))
+    return {str(file.relative_to(ROOT)): file.read_bytes() for file in files}
 
 
 def build_wheel(
@@ -101,10 +113,7 @@ def prepare_metadata_for_build_wheel(
 
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
-    files = {"PKG-INFO": metadata()}
-    for source in SOURCES:
-        for file in files_under(ROOT / source):
-            files[str(file.relative_to(ROOT))] = file.read_bytes()
+    files = {"PKG-INFO": metadata(), **sources()}
     with tarfile.open(Path(sdist_directory, f"{NAME}.tar.gz"), "w:gz") as archive:
         for name, data in files.items():
             entry = tarfile.TarInfo(f"{NAME}/{name}")
