@@ -5,8 +5,14 @@ if cmocka.found()
     foreach folder : ['store', 'input', 'ingest', 'fit', 'nested', 'analysis', 'output', 'api']
         subdir('unit' / folder)
     endforeach
+    # The longest start first, so that no core waits for them at the end.
+    longest = ['nested-result', 'resuming', 'batches', 'deal', 'windows']
     foreach name, files : unit_tests
-        test(name, executable('test-' + name, files, dependencies: [sbm_internal_dep, cmocka]))
+        test(
+            name,
+            executable('test-' + name, files, dependencies: [sbm_internal_dep, cmocka]),
+            priority: name in longest ? 1 : 0,
+        )
     endforeach
 endif
 subdir('bench')
