@@ -4,7 +4,6 @@ import html
 import io
 import pickle
 import shutil
-import subprocess
 import sys
 from contextlib import closing
 
@@ -15,7 +14,7 @@ import pytest
 
 import sbm
 from tests.support import browsers
-from tests.support.programs import ROOT
+from tests.support.programs import ROOT, measure
 
 
 @pytest.fixture(scope="module")
@@ -96,13 +95,9 @@ def test_saved_and_pickled_fits_keep_the_callers_ids(tmp_path):
 
 
 PICKLING = """
-import pickle, re, sys, sbm
-def peak_kib():
-    return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-before = peak_kib()
+import pickle, sys, sbm
 with open(sys.argv[2], "wb") as file:
     pickle.dump(sbm.load(sys.argv[1], memory="32M"), file)
-print(peak_kib() - before)
 """
 
 
@@ -111,8 +106,9 @@ def test_a_large_fit_is_resident_once_while_it_is_pickled(saved, tmp_path):
     path = shutil.copytree(saved[1], tmp_path / "fit")
     with open(path / "report.html", "ab") as page:
         page.writelines(bytes([byte]) * (2**20 + 1) for byte in range(mib))
-    rise = subprocess.check_output([sys.executable, "-c", PICKLING, path, tmp_path / "pickle"])
-    assert int(rise) / 1024 < 1.5 * mib
+    idle = measure([sys.executable, "-c", "import sbm"])
+    pickling = measure([sys.executable, "-c", PICKLING, str(path), str(tmp_path / "pickle")])
+    assert (pickling.peak - idle.peak) / 2**20 < 1.5 * mib
 
     pickle.loads((tmp_path / "pickle").read_bytes()).save(tmp_path / "again")
     assert filecmp.cmp(path / "report.html", tmp_path / "again/report.html", shallow=False)
